@@ -1,0 +1,1 @@
+"""A module for each command. They import the engine late, so that `--help` is quick."""

@@ -1,0 +1,58 @@
+"""Flags that commands share, and flags made from the engine's option classes."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tracelore.options import OptionInfo, Options, describe
+
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT...", help="Files, folders or globs; - is standard input."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Html = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as a page.")
+]
+
+
+def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Replace each parameter whose type is an `Options` class by a flag for each of its fields."""
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, type[Options]] = {}
+    for parameter in inspect.signature(command, eval_str=True).parameters.values():
+        if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Options):
+            groups[parameter.name] = parameter.annotation
+            parameters += map(_flag, describe(parameter.annotation).values())
+        else:
+            parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+
+    def gathered(**flags: Any) -> None:
+        options = {
+            name: group(**{info.field: flags.pop(info.field) for info in describe(group).values()})
+            for name, group in groups.items()
+        }
+        command(**flags, **options)
+
+    gathered.__doc__ = command.__doc__
+    gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathered
+
+
+def _flag(info: OptionInfo) -> inspect.Parameter:
+    switch_off = f"/--no-{info.name}" if info.default is True else ""
+    metavar = info.metavar or "|".join(info.choices) or None
+    flag = typer.Option(f"--{info.name}{switch_off}", help=info.help, metavar=metavar)
+    kind: Any = list[str] if info.repeats else info.kind
+    return inspect.Parameter(
+        info.field,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None if info.repeats else info.default,
+        annotation=Annotated[kind | None, flag],
+    )

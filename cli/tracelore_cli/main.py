@@ -1,0 +1,60 @@
+"""The entry point: finds the command, and turns faults into messages and exit statuses."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from tracelore_cli.flags import with_option_flags
+from tracelore_cli.status import Status
+from tracelore_grammar.source import InputError
+
+COMMANDS = (
+    *("run", "learn", "mine", "check", "classify", "active", "monitor", "explain", "htn"),
+    *("inspect", "patterns", "convert", "fmt", "lsp"),
+)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _application(arguments)(arguments, prog_name="tracelore")
+    except InputError as error:
+        from tracelore_cli.terminal import show_problems
+
+        show_problems(error.problems)
+        sys.exit(Status.BAD_INPUT)
+    except KeyboardInterrupt:
+        sys.exit(Status.INTERRUPTED)
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_tracelore)
+    # Only the command that was asked for is loaded.
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        if find_spec(f"tracelore_cli.commands.{name}"):
+            command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
+            app.command(name)(with_option_flags(command))
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tracelore {version('tracelore')}")
+        raise typer.Exit
+
+
+def _tracelore(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Learn temporal formulas, rules and HTN domains from traces, logs and plans."""

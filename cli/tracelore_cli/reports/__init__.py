@@ -1,0 +1,1 @@
+"""Results as they appear in a terminal."""

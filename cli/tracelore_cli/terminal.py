@@ -1,0 +1,125 @@
+"""The one look of every report. Reports go to standard output, all else to standard error."""
+
+from __future__ import annotations
+
+import json
+import signal
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+from rich.theme import Theme
+
+from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore_cli.status import Status
+from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.source import Problem
+
+THEME = Theme(
+    {
+        "heading": "bold",
+        "formula": "bold cyan",
+        "good": "green",
+        "bad": "red",
+        "unsure": "yellow",
+        "quiet": "dim",
+        "error": "bold red",
+        "warning": "yellow",
+        "note": "dim",
+    }
+)
+PROGRESS_DELAY_SECONDS = 0.7
+
+# Markup, emoji codes and highlighting are off, so that users' text stays text.
+out = Console(theme=THEME, markup=False, emoji=False, highlight=False)
+err = Console(theme=THEME, markup=False, emoji=False, highlight=False, stderr=True)
+
+
+def text(value: object, style: str = "") -> Text:
+    """Anything that came from a user, made safe to show."""
+    return Text(escape_unprintable(str(value)), style)
+
+
+def line(*parts: Text | str) -> None:
+    """Print without wrapping, so that a formula or path can be copied whole."""
+    out.print(Text.assemble(*parts), soft_wrap=True)
+
+
+def table(*columns: str, numeric: Iterable[str] = ()) -> Table:
+    result = Table(box=None, pad_edge=False, header_style="quiet")
+    for column in columns:
+        result.add_column(column, justify="right" if column in numeric else "left", overflow="fold")
+    return result
+
+
+def bar(share: float, width: int = 10) -> Text:
+    """Full only at 1 and empty only at 0."""
+    filled = (
+        round(share * width) if share in (0, 1) else min(max(round(share * width), 1), width - 1)
+    )
+    return Text.assemble(("█" * filled, "good"), ("░" * (width - filled), "quiet"))
+
+
+def show_json(document: Any) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def show_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        place, severity = str(problem.place), problem.severity.value
+        parts = [text(f"{place}: " if place else "", "heading"), Text(f"{severity}: ", severity)]
+        err.print(Text.assemble(*parts, text(problem.message)), soft_wrap=True)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    """A progress bar that appears on a terminal once the work turns out to be slow."""
+    if not err.is_terminal:
+        yield no_progress
+        return
+    from rich import progress as bars
+
+    columns = bars.TextColumn("{task.description}", markup=False), bars.BarColumn()
+    display = bars.Progress(
+        *columns, bars.TimeElapsedColumn(), console=err, transient=True, redirect_stdout=False
+    )
+    task = display.add_task("working", total=None)
+
+    def update(stage: str, done: int, total: int | None) -> None:
+        display.tasks[0].total = total
+        display.update(task, description=escape_unprintable(stage), completed=done)
+
+    timer = threading.Timer(PROGRESS_DELAY_SECONDS, display.start)
+    timer.start()
+    try:
+        yield update
+    finally:
+        timer.cancel()
+        timer.join()
+        display.stop()
+
+
+@contextmanager
+def interruptible() -> Iterator[Deadline]:
+    """A deadline that Ctrl-C cancels, so that the block can still report what it has found.
+
+    The command then exits as interrupted. A second Ctrl-C stops it at once.
+    """
+    deadline = Deadline()
+
+    def cancel(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        deadline.cancel()
+
+    previous = signal.signal(signal.SIGINT, cancel)
+    try:
+        yield deadline
+    finally:
+        signal.signal(signal.SIGINT, previous)
+        if deadline.cancelled:
+            raise typer.Exit(Status.INTERRUPTED)

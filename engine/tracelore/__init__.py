@@ -1,0 +1,1 @@
+"""Learn temporal formulas, rules and HTN domains from traces, logs and plans."""

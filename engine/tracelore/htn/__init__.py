@@ -1,0 +1,1 @@
+"""Learning action models and HTN methods from plans."""

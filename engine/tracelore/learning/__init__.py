@@ -1,0 +1,1 @@
+"""Learning formulas that separate traces."""

@@ -1,0 +1,1 @@
+"""LTLf: normal forms, evaluation, automata and explanation."""

@@ -1,0 +1,1 @@
+"""Mining the rules that traces follow."""

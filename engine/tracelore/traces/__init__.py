@@ -1,0 +1,1 @@
+"""The one in-memory form of traces, and a reader for each file format."""

@@ -1,0 +1,1 @@
+"""The `.lore` language: formulas, syntax trees, the parser and the printers."""
