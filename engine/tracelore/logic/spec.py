@@ -1,0 +1,30 @@
+"""What traces are checked against."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import NOWHERE, Place
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    """A formula that must hold on every trace but the negative ones, or on one class alone."""
+
+    formula: Formula
+    name: str = ""
+    class_name: str | None = None
+    place: Place = NOWHERE
+
+    @property
+    def title(self) -> str:
+        """What reports call it."""
+        return self.name or str(self.formula)
+
+
+@dataclass(frozen=True, slots=True)
+class SpecFile:
+    specs: tuple[Spec, ...]
+    declared: tuple[str, ...] = ()
+    """The file's `props` or activities. If there are any, every other event counts as new."""
