@@ -1,0 +1,101 @@
+"""The words and symbols of the language, as far as they can be told apart without a parser."""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tracelore_grammar.faults import BadSyntax
+from tracelore_grammar.names import is_identifier, normalize, quote
+from tracelore_grammar.syntax import Span
+
+# Closing quotes and brackets are optional in these patterns, so that no match ever backtracks.
+# Word processors curl quotes, so curly ones open and close a string too.
+STRING = r'(?:"(?:[^"\\\n]+|\\.)*"?|[“”„](?:[^“”"\\\n]+|\\.)*[“”"]?)'
+COMMENT = r"\#[^\n]*"
+BRACES = rf'\{{(?:[^{{}}"“”„\#]+|{STRING}|{COMMENT})*\}}?'
+PARENTHESES = rf'\((?:[^)"“”„\#]+|{STRING}|{COMMENT})*\)?'
+# Wider than an identifier, so that a stray character is reported as part of its word.
+_LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f¬∧∨→↔…“”„–−]"
+WORD = rf"{_LETTER}+(?:-{_LETTER}+)*"
+
+TOKEN = re.compile(
+    rf"\s*(?:(?P<symbol>X\[!\]|<->|->|<>|\[\]|&&|\|\||!=|\.\.\.)|(?P<word>{WORD})"
+    rf"|(?P<string>{STRING})|(?P<hole>\?\??(?:{WORD}|{STRING}))|(?P<comment>{COMMENT})"
+    rf"|(?P<class>@(?:{WORD}|{STRING}))|(?P<character>\S))"
+)
+
+SPELLINGS = {
+    **{"~": "!", "¬": "!", "X[!]": "X", "<>": "F", "[]": "G"},
+    **{"&&": "&", "∧": "&", "||": "|", "∨": "|", "→": "->", "↔": "<->"},
+    **{"…": "...", "–": "-", "−": "-"},
+}
+"""Other ways to write a symbol."""
+
+
+class Lexeme(NamedTuple):
+    kind: str
+    """The name of a group of `TOKEN`."""
+    text: str
+    span: Span
+
+
+def scan(text: str, start: int = 0, end: int | None = None) -> Iterator[Lexeme]:
+    """Never fails: whatever fits nothing else is a `character`."""
+    end = len(text) if end is None else end
+    while match := TOKEN.match(text, start, end):
+        kind, start = match.lastgroup or "", match.end()
+        yield Lexeme(kind, match[kind], Span(match.start(kind), start))
+
+
+def code_end(text: str) -> int:
+    """The end of the last token that is not a comment."""
+    end = len(text)
+    while end > 0:
+        start = text.rfind("\n", 0, end) + 1
+        if ends := [t.span.end for t in scan(text, start, end) if t.kind != "comment"]:
+            return ends[-1]
+        end = start - 1
+    return 0
+
+
+def is_number(word: str) -> bool:
+    return word.isascii() and word.isdigit()
+
+
+def read_name(written: str, span: Span) -> str:
+    """The name that a word or a string stands for."""
+    if written[0] in '"“”„':
+        return normalize(read_string(written, span))
+    name = normalize(written)
+    if is_identifier(name) or is_number(name):
+        return name
+    for character in name:
+        if character != "-" and not f"_{character}".isidentifier():
+            message = f"{describe_character(character)} cannot stand in a bare name"
+            raise BadSyntax.at(span, f"{message}; remove it, or put the name in double quotes")
+    raise BadSyntax.at(span, f"a bare name starts with a letter; write {quote(name)} in quotes")
+
+
+def read_string(written: str, span: Span) -> str:
+    inside = written[1:-1]
+    escapes_the_end = (len(inside) - len(inside.rstrip("\\"))) % 2
+    closers = '"' if written[0] == '"' else '"“”'
+    if len(written) < 2 or written[-1] not in closers or escapes_the_end:
+        raise BadSyntax.at(span, 'this quote is never closed; end it with " on the same line')
+    try:
+        text: str = json.loads(f'"{inside}"', strict=False)
+        text.encode()
+    except ValueError:
+        message = r"this string has a bad escape; write \\ for a backslash, or / in a path"
+        raise BadSyntax.at(span, message) from None
+    return text
+
+
+def describe_character(character: str) -> str:
+    if character.isascii() and character.isprintable():
+        return quote(character)
+    return f"U+{ord(character):04X} ({unicodedata.name(character, 'a control character').lower()})"
