@@ -11,8 +11,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tracelore.traces.attribute import Attribute
 from tracelore_grammar.names import normalize, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
+
+__all__ = ["Attribute", "Label", "Log", "State", "Trace", "offsets_of"]
 
 State = frozenset[str]
 
@@ -44,14 +47,6 @@ class Trace:
         return " ".join(map(write_state, self.states))
 
 
-@dataclass(frozen=True, eq=False)
-class Attribute:
-    """A value for each step: `values[codes[step]]`, or none where the code is -1."""
-
-    values: Sequence[str]
-    codes: NDArray[np.int32]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Log:
     """Trace `i` is the steps `offsets[i]:offsets[i + 1]`, and is never empty."""
@@ -73,6 +68,8 @@ class Log:
     operators: str | None = None
     """The operator list that came with the traces, as `--operators` would give it."""
     notes: tuple[Problem, ...] = ()
+    times: NDArray[np.datetime64] | None = None
+    """For each step, its instant, if the input gave dates. With an offset, in UTC."""
 
     @classmethod
     def of(cls, traces: Iterable[Trace], propositions: Iterable[str] = ()) -> Log:
@@ -100,6 +97,12 @@ class Log:
             classes=[trace.class_name for trace in traces],
             sources=[trace.place.source for trace in traces],
         )
+
+    def with_label(self, label: Label) -> Log:
+        return replace(self, labels=np.full(len(self), label, np.int8))
+
+    def with_notes(self, *notes: Problem) -> Log:
+        return replace(self, notes=(*self.notes, *notes))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -162,7 +165,8 @@ class Log:
             names=[self.names[i] for i in indices],
             classes=[self.classes[i] for i in indices],
             sources=[self.sources[i] for i in indices],
-            attributes={n: Attribute(a.values, a.codes[rows]) for n, a in self.attributes.items()},
+            attributes={name: values.take(rows) for name, values in self.attributes.items()},
+            times=None if self.times is None else self.times[rows],
         )
 
     def variants(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

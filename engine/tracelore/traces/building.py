@@ -1,0 +1,142 @@
+"""Making logs from arrays, and one log from several."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tracelore.traces.attribute import Attribute
+from tracelore.traces.log import Label, Log, offsets_of
+from tracelore_grammar.names import normalize
+from tracelore_grammar.source import Problem, Severity
+
+Letters = list[tuple[int, ...]]
+
+
+def log_of_arrays(
+    source: str,
+    propositions: Sequence[str],
+    states: tuple[Letters, NDArray[np.int32]],
+    lengths: ArrayLike,
+    lines: ArrayLike,
+    labels: ArrayLike = Label.POSITIVE,
+) -> Log:
+    """Unnamed traces from one source. `lines` has an entry for each step."""
+    offsets = offsets_of(lengths)
+    traces = len(offsets) - 1
+    return Log(
+        propositions=tuple(map(normalize, propositions)),
+        letters=states[0],
+        steps=states[1],
+        lines=np.asarray(lines, np.int32),
+        offsets=offsets,
+        labels=np.full(traces, labels, np.int8),
+        names=[""] * traces,
+        classes=[None] * traces,
+        sources=[source] * traces,
+    )
+
+
+def states_of_events(events: Attribute) -> tuple[Letters, NDArray[np.int32]]:
+    return [(code,) for code in range(len(events.values))], events.codes
+
+
+def states_of_matrix(holds: NDArray[np.bool_]) -> tuple[Letters, NDArray[np.int32]]:
+    """The distinct states and each step's, from a row a step and a column a proposition."""
+    codes, examples = distinct_rows([(column, 2) for column in holds.T], len(holds))
+    rows, columns = np.nonzero(holds[examples])
+    bounds = np.searchsorted(rows, np.arange(len(examples) + 1)).tolist()
+    members = columns.tolist()
+    return [tuple(members[start:end]) for start, end in pairwise(bounds)], codes
+
+
+def states_of_runs(
+    letters: Letters, steps: NDArray[np.int32], starts: NDArray[np.intp]
+) -> tuple[Letters, NDArray[np.int32]]:
+    """Merge the steps from each start to the next into one state."""
+    merged: dict[tuple[int, ...], int] = {}
+
+    @cache
+    def code_of(run: tuple[int, ...]) -> int:
+        members = {proposition for letter in run for proposition in letters[letter]}
+        return merged.setdefault(tuple(sorted(members)), len(merged))
+
+    word = steps.tolist()
+    codes = [code_of(tuple(word[a:b])) for a, b in pairwise([*starts.tolist(), len(word)])]
+    return list(merged), np.array(codes, np.int32)
+
+
+def distinct_rows(
+    columns: Sequence[tuple[NDArray[np.integer] | NDArray[np.bool_], int]], length: int
+) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+    """Number the combinations of columns, each given with a bound on its values.
+
+    Returns each row's number, and a row that has each number.
+    """
+    keys, bound = np.zeros(length, np.int64), 1
+    for column, size in columns:
+        if bound * size >= 2**62:
+            keys, bound = np.unique(keys, return_inverse=True)[1], length
+        keys *= size
+        keys += column
+        bound *= size
+    if bound > 4 * length:
+        _, examples, codes = np.unique(keys, return_index=True, return_inverse=True)
+        return codes.astype(np.int32), examples
+    example_of = np.full(bound, -1, np.intp)
+    example_of[keys] = np.arange(length)
+    used = example_of >= 0
+    return (np.cumsum(used, dtype=np.int32) - 1)[keys], example_of[used]
+
+
+def join(logs: Sequence[Log]) -> Log:
+    """The traces of every log in turn, over one alphabet."""
+    if len(logs) <= 1:
+        return logs[0] if logs else Log.of([])
+    propositions: dict[str, int] = {}
+    letters: dict[tuple[int, ...], int] = {}
+    steps = []
+    for log in logs:
+        ids = [propositions.setdefault(name, len(propositions)) for name in log.propositions]
+        renamed = (tuple(sorted(ids[p] for p in letter)) for letter in log.letters)
+        codes = [letters.setdefault(letter, len(letters)) for letter in renamed]
+        steps.append(np.array(codes, np.int32)[log.steps])
+    times = [log.times for log in logs if log.times is not None]
+    operators, notes = _common_operators(logs)
+    return Log(
+        propositions=tuple(propositions),
+        letters=list(letters),
+        steps=np.concatenate(steps),
+        lines=np.concatenate([log.lines for log in logs]),
+        offsets=offsets_of(np.concatenate([log.lengths for log in logs])),
+        labels=np.concatenate([log.labels for log in logs]),
+        names=list(chain.from_iterable(log.names for log in logs)),
+        classes=list(chain.from_iterable(log.classes for log in logs)),
+        sources=list(chain.from_iterable(log.sources for log in logs)),
+        attributes=join_columns([(log.attributes, len(log.steps)) for log in logs]),
+        operators=operators,
+        notes=(*chain.from_iterable(log.notes for log in logs), *notes),
+        times=np.concatenate(times) if len(times) == len(logs) else None,
+    )
+
+
+def join_columns(parts: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:
+    """Stack tables of the given lengths. A column is empty where a table lacks it."""
+    return {
+        name: Attribute.concatenate(
+            [part[name] if name in part else Attribute.constant("", rows) for part, rows in parts]
+        )
+        for name in dict.fromkeys(chain.from_iterable(part for part, _ in parts))
+    }
+
+
+def _common_operators(logs: Sequence[Log]) -> tuple[str | None, list[Problem]]:
+    lists = list(dict.fromkeys(log.operators for log in logs if log.operators))
+    if len(lists) <= 1:
+        return next(iter(lists), None), []
+    message = f"the inputs list different operators, and the first list counts: {lists[0]}"
+    return lists[0], [Problem(message, severity=Severity.WARNING)]

@@ -1,0 +1,95 @@
+"""Which files an input names, and which format each is in."""
+
+from __future__ import annotations
+
+import glob
+import re
+from pathlib import Path
+
+from tracelore.traces.options import NONE, Format, ReadOptions
+from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
+from tracelore_grammar.source import InputError, Place
+
+BY_SUFFIX: dict[str, Format] = {
+    ".lore": "lore",
+    ".trace": "trace",
+    ".csv": "csv",
+    ".tsv": "tsv",
+    ".tab": "tsv",
+    ".parquet": "parquet",
+    ".xes": "xes",
+    ".log": "log",
+    ".words": "words",
+    ".texada": "texada",
+    ".plan": "plan",
+}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+# These lie beside traces in a folder, and hold none.
+_COMPANIONS = (".md", ".pddl", ".hddl", ".decl", ".templates")
+
+_JSON_SIGNS: dict[Format, str] = {
+    "bolt": r'"(?:positive_traces|negative_traces|atomic_propositions)"\s*:',
+    "otlp": r'"(?:resourceSpans|resource_spans|scopeSpans|instrumentationLibrarySpans)"\s*:',
+    "zipkin": r'\A\s*\[(?=[\s\S]*"traceId"\s*:)(?=[\s\S]*"id"\s*:)',
+}
+_TEXT_SIGNS: dict[Format, str] = {
+    "xes": r"\A\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?log\b)",
+    "trace": r"\A\s*(?:[01](?: ?[,;] ?[01])*(?:::\d+)?\s*\n)*---|\A[01](?:,[01])*(?:;[01](?:,[01])*){3}",
+    "plan": r"\A(?:\s*;.*\n)*\s*(?:\(\s*:trajectory|\([\w-]+(?: [\w-]+)*\) *$)|^==> *$",
+    "texada": r"^(?:--|\.\.) *$",
+    "lore": r"\A(?:\s*#.*\n)*\s*(?:[-+?] \S|@\S+ |(?:props|types) \S+,|use \"|(?:spec|plan) \S+:)",
+}
+
+
+def expand(name: str | Path) -> list[str]:
+    """The files of a folder or glob, in natural order; otherwise the name itself."""
+    path = Path(name)
+    if name == STANDARD_INPUT or not (
+        path.is_dir() or (not path.exists() and glob.has_magic(str(name)))
+    ):
+        return [str(name)]
+    pattern = str(Path(glob.escape(str(path)), "**")) if path.is_dir() else str(name)
+    found = [
+        file
+        for file in glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob is relative only)
+        if Path(file).is_file() and not (path.is_dir() and plain_suffix(Path(file)) in _COMPANIONS)
+    ]
+    if not found:
+        raise InputError.at(Place(str(name)), "there are no files here; check the path")
+    return sorted(found, key=_natural_order)
+
+
+def format_of(source: Source, options: ReadOptions) -> Format:
+    if source.first_bytes.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise source.error("this is a workbook or an archive; save it as CSV, or unpack it")
+    if options.format:
+        return options.format
+    if source.first_bytes.startswith(b"PAR1"):
+        return "parquet"
+    known = BY_SUFFIX.get(source.suffix)
+    if known not in (None, "log"):
+        return known
+    if source.suffix in _JSON_SUFFIXES or re.match(r'\s*(?:\[\s*)*\{\s*"[^"]*"\s*:', source.head):
+        return _first_sign(_JSON_SIGNS, source.head) or "jsonl"
+    if source.suffix == ".decl":
+        raise source.error("a Declare model holds no traces; give it to check with --spec")
+    return known or _first_sign(_TEXT_SIGNS, source.head) or _plain_text_format(source, options)
+
+
+def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
+    return next((name for name, sign in signs.items() if re.search(sign, head, re.M)), None)
+
+
+def _plain_text_format(source: Source, options: ReadOptions) -> Format:
+    from tracelore.traces.formats.delimited import has_header
+
+    if has_header(source.head, options):
+        return "csv"
+    lines = [line for line in source.head.split("\n")[:50] if line[:1].strip()]
+    clocks = sum(bool(re.search(r"\d:\d\d:\d\d", line)) for line in lines)
+    asked = options.case not in (None, NONE) or options.event or options.gap or options.templates
+    return "log" if asked or 2 * clocks > len(lines) else "words"
+
+
+def _natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

@@ -1,0 +1,2 @@
+def has_header(head, options):
+    return False

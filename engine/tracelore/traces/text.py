@@ -1,0 +1,142 @@
+"""The bytes and text of an input: a file or standard input, compressed or not."""
+
+from __future__ import annotations
+
+import bz2
+import codecs
+import gzip
+import io
+import json
+import lzma
+import sys
+import zlib
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from tracelore.deadline import Progress, no_progress
+from tracelore_grammar.source import InputError, Place, did_you_mean
+
+STANDARD_INPUT = "-"
+BLOCK_BYTES = 1 << 24
+HEAD_BYTES = 1 << 16
+_COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh91AY": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+
+
+def read_text(path: str | Path, encoding: str | None = None) -> str:
+    """The whole text, with `\\n` for every line end and no byte-order mark."""
+    return Source(path, encoding).text()
+
+
+class Source:
+    """An input that can be read more than once."""
+
+    def __init__(
+        self, path: str | Path, encoding: str | None = None, progress: Progress = no_progress
+    ) -> None:
+        self.path = Path(path)
+        self._is_standard_input = path == STANDARD_INPUT
+        self.name = "<stdin>" if self._is_standard_input else str(path)
+        self.encoding = encoding
+        self._progress = progress
+
+    @property
+    def suffix(self) -> str:
+        return plain_suffix(self.path)
+
+    @cached_property
+    def first_bytes(self) -> bytes:
+        with closing(self.byte_blocks(HEAD_BYTES)) as blocks:
+            return next(blocks, b"")
+
+    @cached_property
+    def head(self) -> str:
+        """The start of the text, enough to tell its format."""
+        return self._decoder("replace").decode(self.first_bytes, final=True)
+
+    def error(self, message: str, line: int = 0, column: int = 0) -> InputError:
+        return InputError.at(Place(self.name, line, column), message)
+
+    def text(self) -> str:
+        return "".join(self.text_blocks())
+
+    def text_blocks(self) -> Iterator[str]:
+        decoder = self._decoder("strict")
+        blocks_read = 0
+        try:
+            for block in self.byte_blocks():
+                yield decoder.decode(block)
+                blocks_read += 1
+            yield decoder.decode(b"", final=True)
+        except UnicodeDecodeError as error:
+            raise self._undecodable(error, blocks_read) from error
+
+    def byte_blocks(self, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
+        try:
+            with self._open() as raw:
+                total = raw.seek(0, io.SEEK_END)
+                stream = _decompressed(raw)
+                while block := stream.read(size):
+                    self._progress(f"reading {self.path.name}", raw.tell(), total)
+                    yield block
+        except EOFError as error:
+            raise self.error("this compressed file is cut off; fetch or write it again") from error
+        except FileNotFoundError as error:
+            neighbours = (str(path) for path in self.path.parent.glob("*"))
+            raise self.error(f"no such file{did_you_mean(self.name, neighbours)}") from error
+        except (OSError, zlib.error, lzma.LZMAError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise self.error(f"cannot read this file: {cause}") from error
+
+    def _open(self) -> BinaryIO:
+        if self._is_standard_input or not self.path.is_file():
+            return io.BytesIO(self._piped)
+        return self.path.open("rb")
+
+    @cached_property
+    def _piped(self) -> bytes:
+        return sys.stdin.buffer.read() if self._is_standard_input else self.path.read_bytes()
+
+    def _decoder(self, errors: str) -> io.IncrementalNewlineDecoder:
+        # A byte-order mark says more than an option that was meant for another input.
+        detected = json.detect_encoding(self.first_bytes)
+        encoding = self.encoding if self.encoding and detected == "utf-8" else detected
+        try:
+            "a".encode(encoding)
+        except LookupError as error:
+            message = f'"{encoding}" is not an encoding; usual ones are cp1252, cp1251 and cp932'
+            raise InputError.because(message) from error
+        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+
+    def _undecodable(self, error: UnicodeDecodeError, blocks_read: int) -> InputError:
+        earlier = sum(block.count(b"\n") for block in islice(self.byte_blocks(), blocks_read))
+        return self.error(
+            f"byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()} text; save "
+            "the file as UTF-8, or name its encoding, as in --encoding cp1252 for Western Windows",
+            line=earlier + error.object.count(b"\n", 0, error.start) + 1,
+        )
+
+
+def plain_suffix(path: Path) -> str:
+    """The extension in lower case, beneath that of any compression."""
+    return (
+        path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
+    ).suffix.lower()
+
+
+def _decompressed(raw: BinaryIO) -> BinaryIO:
+    raw.seek(0)
+    magic = raw.read(8)
+    raw.seek(0)
+    for prefix, open_compressed in _COMPRESSIONS.items():
+        if magic.startswith(prefix):
+            return cast(BinaryIO, open_compressed(raw))
+    return raw
