@@ -70,6 +70,30 @@ class Bdd:
     def either(self, a: int, b: int) -> int:
         return self.choose(a, YES, b)
 
+    def factors(self, diagram: int) -> list[int]:
+        """Diagrams over separate runs of variables whose conjunction is this one."""
+        factors = []
+        while (cut := self._bottleneck(diagram)) != YES:
+            factors.append(self._up_to(diagram, {NO: NO, cut: YES}))
+            diagram = cut
+        return [*factors, diagram]
+
+    def _bottleneck(self, diagram: int) -> int:
+        """The first node below the root that every path to YES goes through."""
+        frontier = {diagram}
+        while diagram > YES:
+            top = min(frontier, key=self.nodes.__getitem__)
+            frontier = (frontier | {*self.nodes[top][1:]}) - {top, NO}
+            if len(frontier) == 1:
+                return frontier.pop()
+        return YES
+
+    def _up_to(self, diagram: int, done: dict[int, int]) -> int:
+        if diagram not in done:
+            variable, *branches = self.nodes[diagram]
+            done[diagram] = self.node(variable, *(self._up_to(b, done) for b in branches))
+        return done[diagram]
+
     def cubes(self, diagram: int) -> Iterable[Cube]:
         """A sum of products with nothing redundant (Minato and Morreale)."""
         return self._cover(diagram, diagram)[0]

@@ -22,6 +22,9 @@ class Verdict(Enum):
     TRUE_SO_FAR = "true so far"
     SATISFIED = "satisfied"
 
+    # Enum's own hash runs in Python, and a monitor looks up millions of verdicts.
+    __hash__ = object.__hash__
+
     @property
     def certain(self) -> bool:
         return self in (Verdict.VIOLATED, Verdict.SATISFIED)
@@ -63,6 +66,18 @@ class Dfa:
         for letter in letters:
             state = self.step(state, letter)
         return self.accepting[state]
+
+    def smallest_letters(self, state: int) -> dict[int, frozenset[str]]:
+        """For each successor, a letter with the fewest true propositions that leads to it."""
+        letters: dict[int, frozenset[str]] = {}
+        queue: list[tuple[int, frozenset[str]]] = [(self.roots[state], frozenset())]
+        for place, letter in queue:
+            while place not in letters:
+                letters[place] = letter
+                if place >= 0:
+                    variable, place, high = self.nodes[place]
+                    queue.append((high, letter | {self.propositions[variable]}))
+        return {~place: letter for place, letter in letters.items() if place < 0}
 
     def verdict(self, state: int) -> Verdict:
         # In a minimal automaton, the states whose answer cannot change are the sinks.

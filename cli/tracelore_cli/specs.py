@@ -1,0 +1,68 @@
+"""Gathering the specs that a command was given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tracelore.logic.spec import Spec, SpecFile
+from tracelore.traces.options import ReadOptions
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.names import normalize
+from tracelore_grammar.parser import parse_formula
+from tracelore_grammar.source import InputError, Place
+
+
+def parse_closed(text: str, source: str) -> Formula:
+    """A formula that may have no holes."""
+    formula = parse_formula(text, source)
+    if holes := formula.holes():
+        message = f"{holes[0]} is a hole; write a proposition there, or let learn or mine fill it"
+        raise InputError.at(Place(source), message)
+    return formula
+
+
+def split_names(text: str) -> list[str]:
+    return [normalize(name.strip()) for name in text.split(",") if name.strip()]
+
+
+def given_specs(formulas: Sequence[str], paths: Sequence[str]) -> SpecFile:
+    typed = (Spec(parse_closed(text, "--formula"), place=Place("--formula")) for text in formulas)
+    files = [SpecFile(tuple(typed))]
+    for path in paths:
+        files.append(_load(path))
+        if not files[-1].specs:
+            raise InputError.at(Place(path), "there are no specs here; add a line spec FORMULA")
+    return _joined(files)
+
+
+def file_or_formula(argument: str) -> SpecFile:
+    from tracelore.traces.text import plain_suffix
+
+    if plain_suffix(Path(argument)) in (".lore", ".decl"):
+        return given_specs([], [argument])
+    return SpecFile((Spec(parse_closed(argument, "formula")),))
+
+
+def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:
+    """The specs that stand in the inputs themselves."""
+    from tracelore.traces.detection import expand, format_of
+    from tracelore.traces.text import STANDARD_INPUT, Source
+
+    paths = [path for name in inputs for path in expand(name) if path != STANDARD_INPUT]
+    found = _joined(_load(path) for path in paths if format_of(Source(path), options) == "lore")
+    if not found.specs:
+        raise InputError.because("there is nothing to check; give --formula F or --spec FILE")
+    return found
+
+
+def _load(path: str) -> SpecFile:
+    from tracelore.traces.specs import load_spec_file
+
+    return load_spec_file(path)
+
+
+def _joined(files: Iterable[SpecFile]) -> SpecFile:
+    files = list(files)
+    specs = tuple(spec for file in files for spec in file.specs)
+    return SpecFile(specs, tuple(name for file in files for name in file.declared))

@@ -1,0 +1,134 @@
+"""All that can be said of a formula without any trace, and of how two formulas relate."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from tracelore.deadline import Deadline
+from tracelore.logic.dfa import Dfa, Verdict
+from tracelore.logic.dialects import to_ltlf2dfa, to_spot
+from tracelore.logic.edges import edges
+from tracelore.logic.english import english
+from tracelore.logic.examples import examples
+from tracelore.logic.normal_form import size
+from tracelore.logic.options import AutomatonOptions
+from tracelore.logic.reasoning import Assumptions, counterexample
+from tracelore.logic.translation import to_dfa
+from tracelore.traces.log import Trace
+from tracelore_grammar.formula import Formula
+
+MOST_STATES_IN_JSON = 64
+
+
+class Relation(Enum):
+    EQUIVALENT = "equivalent"
+    STRONGER = "stronger"  # the first implies the second
+    WEAKER = "weaker"
+    INCOMPARABLE = "incomparable"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    first: Formula
+    second: Formula
+    only_first: Trace | None
+    """A shortest trace that satisfies the first and not the second."""
+    only_second: Trace | None
+
+    @property
+    def relation(self) -> Relation:
+        if self.only_first is None:
+            return Relation.EQUIVALENT if self.only_second is None else Relation.STRONGER
+        return Relation.WEAKER if self.only_second is None else Relation.INCOMPARABLE
+
+
+@dataclass(frozen=True)
+class Explanation:
+    formula: Formula
+    english: str
+    size: int
+    dfa: Dfa
+    accepted: tuple[Trace, ...]
+    rejected: tuple[Trace, ...]
+
+    @property
+    def satisfiable(self) -> bool:
+        return self.dfa.verdict(0) is not Verdict.VIOLATED
+
+    @property
+    def valid(self) -> bool:
+        return self.dfa.verdict(0) is Verdict.SATISFIED
+
+
+def explain(
+    formula: Formula,
+    options: AutomatonOptions | None = None,
+    *,
+    count: int = 3,
+    deadline: Deadline | None = None,
+) -> Explanation:
+    """With up to `count` accepted and rejected traces. Raises `Undecided`."""
+    options = options or AutomatonOptions()
+    dfa = to_dfa(
+        formula, one_event=options.one_event, max_states=options.max_states, deadline=deadline
+    )
+    words = english(formula, events=options.one_event)
+    accepted, rejected = examples(dfa, True, count), examples(dfa, False, count)
+    return Explanation(formula, words, size(formula), dfa, accepted, rejected)
+
+
+def compare(
+    first: Formula,
+    second: Formula,
+    options: AutomatonOptions | None = None,
+    *,
+    deadline: Deadline | None = None,
+) -> Comparison:
+    options = options or AutomatonOptions()
+    given = Assumptions(
+        one_event=options.one_event, max_states=options.max_states, deadline=deadline
+    )
+    only_first = counterexample(first, second, **given)
+    return Comparison(first, second, only_first, counterexample(second, first, **given))
+
+
+def explanation_json(explanation: Explanation) -> dict[str, Any]:
+    dfa = explanation.dfa
+    listed = None
+    if len(dfa) <= MOST_STATES_IN_JSON:
+        listed = [{"from": e.source, "to": e.target, "when": str(e.guard)} for e in edges(dfa)]
+    return {
+        "formula": str(explanation.formula),
+        "english": explanation.english,
+        "size": explanation.size,
+        "satisfiable": explanation.satisfiable,
+        "valid": explanation.valid,
+        "accepted": list(map(_trace_json, explanation.accepted)),
+        "rejected": list(map(_trace_json, explanation.rejected)),
+        "automaton": {
+            "states": len(dfa),
+            "start": 0,
+            "accepting": [state for state, accepts in enumerate(dfa.accepting) if accepts],
+            "edges": listed,
+        },
+        "spot": to_spot(explanation.formula),
+        "ltlf2dfa": to_ltlf2dfa(explanation.formula),
+    }
+
+
+def comparison_json(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "formula": str(comparison.first),
+        "against": str(comparison.second),
+        "relation": comparison.relation.value,
+        "implies": comparison.only_first is None,
+        "implied": comparison.only_second is None,
+        "only_formula": _trace_json(comparison.only_first),
+        "only_against": _trace_json(comparison.only_second),
+    }
+
+
+def _trace_json(trace: Trace | None) -> list[list[str]] | None:
+    return None if trace is None else [sorted(state) for state in trace.states]

@@ -1,0 +1,85 @@
+"""The step at which a formula fails, for many traces at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.logic.dfa import Dfa
+from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.limits import TooManyStates
+from tracelore.logic.translation import to_dfa
+from tracelore.traces.log import Log
+from tracelore_grammar.formula import Formula, Op, operands
+
+MAX_STATES = 5_000
+LARGEST_TABLE = 200_000
+FEW_TRACES = 48
+CHUNK = 1 << 16
+
+Steps = NDArray[np.int64]
+Traces = NDArray[np.intp]
+
+
+def failure_steps(formula: Formula, evaluator: Evaluator, failing: Traces) -> tuple[Steps, bool]:
+    """For traces that break the formula, the step from 1; and whether each is known earliest.
+
+    For `G body` it is the first step at which the body fails. Otherwise it is the first after
+    which no continuation could satisfy the formula, or the last step if some always could.
+    """
+    log = evaluator.log
+    if not len(failing):
+        return np.zeros(0, np.int64), True
+    if formula.op is Op.ALWAYS:
+        broken = np.flatnonzero(~evaluator.steps(formula.children[0]))
+        starts = log.offsets[failing]
+        return broken[np.searchsorted(broken, starts)] - starts + 1, True
+    if (steps := _certain_steps(formula, log, failing)) is not None:
+        return steps, True
+    # Failure is certain once that of any conjunct is, though it may have been so before.
+    steps = log.lengths[failing]
+    for part in set(operands(formula, Op.AND)) - {formula}:
+        if (own := _certain_steps(part, log, failing)) is not None:
+            steps = np.minimum(steps, own)
+    return steps, False
+
+
+def _certain_steps(formula: Formula, log: Log, traces: Traces) -> Steps | None:
+    try:
+        dfa = to_dfa(formula, max_states=MAX_STATES)
+    except TooManyStates:
+        return None
+    return log.lengths[traces] if dfa.dead is None else _steps_to_death(dfa, log, traces)
+
+
+def _steps_to_death(dfa: Dfa, log: Log, traces: Traces) -> Steps:
+    """Run all traces abreast while many are alive, then the longest ones one by one."""
+    mentioned = frozenset(dfa.propositions)
+    numbers: dict[frozenset[str], int] = {}
+    kind_of = np.array([numbers.setdefault(s & mentioned, len(numbers)) for s in log.states])
+    kinds = list(numbers)
+    steps, starts = log.lengths[traces], log.offsets[traces]
+    alive, states, done = np.arange(len(traces)), np.zeros(len(traces), np.intp), 0
+    if len(alive) > FEW_TRACES and len(dfa) * len(kinds) <= LARGEST_TABLE:
+        table = np.array([[dfa.step(s, kind) for kind in kinds] for s in range(len(dfa))])
+        while len(alive) > FEW_TRACES:
+            states = table[states, kind_of[log.steps[starts[alive] + done]]]
+            done += 1
+            steps[alive[states == dfa.dead]] = done
+            going = steps[alive] > done
+            alive, states = alive[going], states[going]
+    step = cache(lambda state, kind: dfa.step(state, kinds[kind]))
+    for index, state in zip(alive.tolist(), states.tolist(), strict=True):
+        steps[index] = done + _run(step, state, dfa.dead, kind_of[log.word(traces[index])[done:]])
+    return steps
+
+
+def _run(step: Callable[[int, int], int], state: int, dead: int | None, word: Traces) -> int:
+    for start in range(0, len(word), CHUNK):
+        for count, kind in enumerate(word[start : start + CHUNK].tolist(), start + 1):
+            if (state := step(state, kind)) == dead:
+                return count
+    return len(word)

@@ -1,0 +1,171 @@
+"""One trace against one formula: the steps that matter, and which subformulas hold at them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from tracelore.logic.blame import Blame, Truth, blame
+from tracelore.logic.checking import check
+from tracelore.traces.log import Label, Log, State
+from tracelore.views import svg
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import Place
+
+MOST_COLUMNS = 4
+SHOWN_WHOLE = 10
+CONTEXT = 2
+
+ROW = 22
+COLUMN = 20
+MARGIN = 10
+LONGEST_TEXT = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Moment:
+    """Steps `first` to `last`, counted from 1, that are all alike."""
+
+    first: int
+    last: int
+    state: State
+    values: tuple[bool, ...]
+    """For each of the timeline's columns, whether it holds here."""
+    skipped: int
+    """How many steps just before this one are left out."""
+    note: str
+    failing: bool
+
+    @property
+    def steps(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first}-{self.last}"
+
+    @property
+    def text(self) -> str:
+        names = ", ".join(sorted(self.state))
+        repeats = f" ×{self.last - self.first + 1}" if self.last > self.first else ""
+        return (names if len(self.state) == 1 else f"{{{names}}}") + repeats
+
+
+@dataclass(frozen=True, slots=True)
+class Timeline:
+    title: str
+    place: Place
+    """Where the failing step is written, or else the trace."""
+    step: int | None
+    """The step at which the formula fails, or None if it holds."""
+    blame: Blame | None
+    columns: tuple[Formula, ...]
+    moments: tuple[Moment, ...]
+
+    @property
+    def summary(self) -> str:
+        return "holds" if self.blame is None else f"fails at step {self.step}: {self.blame.reason}"
+
+
+def timeline(formula: Formula, log: Log, trace: int, step: int | None = None) -> Timeline:
+    """Giving the `step` at which the trace fails, if it is known, saves finding it again."""
+    truth = Truth(formula, log, trace)
+    found = None if truth.at(formula, 1) else blame(truth)
+    notes: dict[int, str] = {}
+    if found is None:
+        step = None
+    else:
+        if step is None:
+            [result] = check(log.select([trace]).with_label(Label.POSITIVE), [formula]).specs
+            step = int(result.violations.steps[0])
+        notes[found.step] = "to blame"
+        if found.trigger:
+            notes[found.trigger.step] = "triggered"
+        notes[step] = "fails here" if found.step <= step else "triggered"
+    columns = _columns(formula, found)
+    moments = tuple(_moments(log, trace, truth, columns, notes, step))
+    place = log.place(trace, (step or 1) - 1)
+    return Timeline(log.title(trace), place, step, found, columns, moments)
+
+
+def _columns(formula: Formula, found: Blame | None) -> tuple[Formula, ...]:
+    if found is None:
+        return tuple(formula.subformulas())[-MOST_COLUMNS:]
+    trigger = [found.trigger.formula] if found.trigger else []
+    parts = [*trigger, *found.formula.children, found.formula]
+    return tuple(dict.fromkeys(parts))[:MOST_COLUMNS]
+
+
+def _moments(
+    log: Log,
+    trace: int,
+    truth: Truth,
+    columns: tuple[Formula, ...],
+    notes: dict[int, str],
+    failing: int | None,
+) -> Iterator[Moment]:
+    """Runs of like steps: all of a short trace, else its ends and those around the noted steps."""
+    word = log.word(trace)
+    opens_run = np.zeros(len(word) + 1, np.bool_)
+    for row in (word, *map(truth.steps, columns)):
+        opens_run[1:-1] |= row[1:] != row[:-1]
+    opens_run[[0, -1, *notes, *(step - 1 for step in notes)]] = True
+    bounds = np.flatnonzero(opens_run)
+    runs = len(bounds) - 1
+    shown = {0, runs - 1, *range(SHOWN_WHOLE if runs <= SHOWN_WHOLE or not notes else 0)}
+    for centre in np.searchsorted(bounds, [step - 1 for step in notes]).tolist():
+        shown.update(range(centre - CONTEXT, centre + CONTEXT + 1))
+    # A gap takes a line, so it never stands for a single run.
+    shown |= {run + 1 for run in shown if run + 2 in shown}
+    previous = 0
+    for run in sorted(run for run in shown if 0 <= run < runs):
+        first, last = int(bounds[run]) + 1, int(bounds[run + 1])
+        values = tuple(truth.at(column, first) for column in columns)
+        state, skipped = log.states[word[first - 1]], first - previous - 1
+        yield Moment(first, last, state, values, skipped, notes.get(first, ""), first == failing)
+        previous = last
+
+
+def timeline_svg(view: Timeline) -> str:
+    """Time runs downwards, so that long event names fit a narrow panel."""
+    heading = f"{view.title} {view.summary}"
+    left = MARGIN + max(svg.label_width(moment.steps, LONGEST_TEXT) for moment in view.moments) + 20
+    centres = [left + COLUMN * column for column in range(len(view.columns))]
+    text_at = centres[-1] + COLUMN
+    note_at = text_at + max(svg.label_width(m.text, LONGEST_TEXT) for m in view.moments) + 16
+    height = ROW * (2 + len(centres) + sum(1 + bool(moment.skipped) for moment in view.moments))
+    width = MARGIN + max(
+        MARGIN + svg.label_width(heading, 2 * LONGEST_TEXT),
+        note_at + max(svg.label_width(f"← {m.note}", LONGEST_TEXT) for m in view.moments),
+        text_at + max(svg.label_width(str(column), LONGEST_TEXT) for column in view.columns),
+    )
+    y = ROW * 0.8
+    colour = svg.GOOD if view.blame is None else svg.BAD
+    parts = [svg.label(MARGIN, y, heading, 2 * LONGEST_TEXT, fill=colour)]
+    for x, column in zip(centres, view.columns, strict=True):
+        y += ROW
+        parts.append(svg.stroke(f"M{x + 8:g} {y:g}H{x:g}V{height - ROW:g}", opacity=0.35))
+        parts.append(svg.label(x + 12, y, str(column), LONGEST_TEXT))
+    for moment in view.moments:
+        if moment.skipped:
+            y += ROW
+            parts.append(svg.label(text_at, y, f"⋮ {moment.skipped:,} steps", LONGEST_TEXT))
+        y += ROW
+        if moment.note:
+            parts += _note(moment, y, note_at, width)
+        parts.append(svg.label(left - 20, y, moment.steps, LONGEST_TEXT, "end"))
+        parts += (_dot(x, y, value) for x, value in zip(centres, moment.values, strict=True))
+        parts.append(svg.label(text_at, y, moment.text, LONGEST_TEXT))
+    return svg.document(width, height, heading, parts)
+
+
+def _note(moment: Moment, y: float, x: float, width: float) -> list[str]:
+    colour = svg.BAD if moment.failing else svg.NOTICE
+    band = svg.element(
+        "rect", x=2, y=y - ROW / 2, width=width - 4, height=ROW, rx=4, fill=colour, opacity=0.12
+    )
+    return [band, svg.label(x, y, f"← {moment.note}", LONGEST_TEXT, fill=colour)]
+
+
+def _dot(x: float, y: float, value: bool) -> str:
+    return svg.element(
+        "circle", cx=x, cy=y, r=5.5 if value else 2, fill=svg.GOOD if value else svg.INK
+    )
