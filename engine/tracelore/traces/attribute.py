@@ -13,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.traces.numbers import read_numbers
+from tracelore_grammar.names import normalize
 
 if TYPE_CHECKING:
     import polars as pl
 
 MISSING = -1
+MOST_UNPACKED = 20_000
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
 
 
@@ -37,6 +39,26 @@ class Attribute:
         index = numbering()
         codes = np.fromiter(map(index.__getitem__, cells), np.int32, len(cells))
         return cls(list(index)[1:], codes)
+
+    @classmethod
+    def of_series(cls, series: pl.Series, *, distinct: bool = False) -> Attribute:
+        """From polars text, tidied. Unless `distinct`, values that mostly differ stay as they are."""
+        import polars as pl
+
+        if not distinct and series.approx_n_unique() > max(MOST_UNPACKED, len(series) // 2):  # type: ignore[operator]
+            column = cls(PackedText(series), np.arange(len(series), dtype=np.int32))
+        else:
+            values = series.drop_nulls().unique(maintain_order=True)
+            codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(MISSING)
+            column = cls(PackedText(values), codes.to_numpy())
+            if len(values) <= MOST_UNPACKED:
+                return cls(values.to_list(), column.codes).map(tidy)
+        trimmed = as_series(column.values).str.strip_chars()
+        trimmed = trimmed.set(trimmed == "", None)
+        if not trimmed.null_count():
+            return cls(PackedText(trimmed), column.codes)
+        codes = np.where(column.spread(trimmed.is_null().to_numpy(), True), MISSING, column.codes)
+        return cls(PackedText(trimmed), codes)
 
     @classmethod
     def constant(cls, value: str, length: int) -> Attribute:
@@ -86,11 +108,17 @@ class Attribute:
 
     def spread(self, by_value: Sequence[Any] | NDArray[Any], missing: Any) -> NDArray[Any]:
         """Turn something known of each value into an array over the steps."""
-        known = np.asarray(by_value, None if len(by_value) else type(missing))
+        is_typed = isinstance(by_value, np.ndarray) or len(by_value)
+        known = np.asarray(by_value, None if is_typed else type(missing))
         return np.append(known, np.array(missing, known.dtype))[self.codes]
 
     def where(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
         return self.spread([bool(test(value)) for value in self.values], False)
+
+    def equals(self, text: str) -> NDArray[np.bool_]:
+        if isinstance(self.values, PackedText):
+            return self.spread(self.values.series.eq_missing(text).to_numpy(), False)
+        return self.where(text.__eq__)
 
     def take(self, rows: Rows) -> Attribute:
         return Attribute(self.values, self.codes[rows])
@@ -100,7 +128,20 @@ class Attribute:
         changed = Attribute.of([change(value) for value in self.values])
         if len(changed.values) == len(self.values):
             return Attribute(changed.values, self.codes)
-        return Attribute(changed.values, self.spread(changed.codes, MISSING).astype(np.int32))
+        return Attribute(changed.values, self.spread(changed.codes, MISSING))
+
+    def distinct(self) -> Attribute:
+        """The same column, with no value stored twice."""
+        if not isinstance(self.values, PackedText):
+            return self
+        merged = Attribute.of_series(self.values.series, distinct=True)
+        return Attribute(merged.values, self.spread(merged.codes, MISSING))
+
+    def is_compact(self) -> bool:
+        """Whether every value occurs."""
+        occurs = np.zeros(len(self.values) + 1, np.bool_)
+        occurs[self.codes] = True
+        return bool(occurs[:-1].all())
 
     def compact(self) -> Attribute:
         """Only the values that occur, in order of first appearance."""
@@ -128,13 +169,18 @@ class PackedText(Sequence[str]):
         return PackedText(found) if isinstance(index, slice) else found or ""
 
     def __iter__(self) -> Iterator[str]:
-        return (value or "" for value in self.series)
+        return iter(self.series.fill_null(""))
 
 
 def as_series(values: Sequence[str]) -> pl.Series:
     import polars as pl
 
     return values.series if isinstance(values, PackedText) else pl.Series(values, dtype=pl.String)
+
+
+def tidy(cell: str) -> str:
+    """A cell without the padding that exports add."""
+    return normalize(cell.strip().strip("\0").replace("\xa0", " "))
 
 
 def numbering() -> dict[str, int]:

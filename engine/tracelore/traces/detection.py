@@ -81,7 +81,7 @@ def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
 
 
 def _plain_text_format(source: Source, options: ReadOptions) -> Format:
-    from tracelore.traces.formats.delimited import has_header
+    from tracelore.traces.formats.dialect import has_header
 
     if has_header(source.head, options):
         return "csv"

@@ -47,8 +47,8 @@ class ReadOptions(Options):
     event: tuple[str, ...] = option(
         (), "A column that names events, or in a raw log NAME=REGEX. Repeatable.", metavar="COLUMN"
     )
-    time: str | None = option(
-        None, "The column that orders events; none for file order.", metavar="COLUMN"
+    time: tuple[str, ...] = option(
+        (), "The column that orders events; none for file order. Repeatable.", metavar="COLUMN"
     )
     label: str | None = option(None, "The column with each case's class.", metavar="COLUMN")
     positive: tuple[str, ...] = option(
@@ -71,7 +71,7 @@ class ReadOptions(Options):
     separate_files: bool = option(False, "Never join cases of the same name from several files.")
     skip_incomplete: bool = option(False, "Leave out rows with no case, event or time.")
     time_format: str | None = option(
-        None, "day-first, month-first, or a pattern such as %d.%m.%Y.", metavar="FORMAT"
+        None, "day-first, month-first, year-first, or a pattern such as %d.%m.%Y.", metavar="FORMAT"
     )
     separator: str | None = option(None, "The character between a table's cells.", metavar="CHAR")
     encoding: str | None = option(None, "For text that is not Unicode, as cp1252.", metavar="NAME")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, Rows
-from tracelore_grammar.names import normalize
+from tracelore.traces.attribute import Attribute, Rows, tidy
+from tracelore.traces.building import join_columns
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 
@@ -19,7 +20,7 @@ class Roles:
 
     case: str | None = None
     event: tuple[str, ...] = ()
-    time: str | None = None
+    time: tuple[str, ...] = ()
     label: str | None = None
 
 
@@ -33,18 +34,24 @@ class Table:
     roles: Roles | None = None
     """What the format itself says of its columns."""
     traces: Attribute | None = None
-    """Each row's trace, where the format groups and orders the rows itself. Names may repeat."""
+    """Each row's trace, where the format groups the rows itself. Names may repeat."""
+    in_order: bool = False
+    """Whether the rows' order counts for more than their times."""
 
     @classmethod
-    def of_records(
-        cls, source: str, records: Sequence[Mapping[str, str]], lines: Iterable[int]
-    ) -> Table:
-        names = dict.fromkeys(name for record in records for name in record)
-        columns = {
-            tidy(name): Attribute.of([record.get(name, "") for record in records]).map(tidy)
-            for name in names
-        }
-        return cls(source, columns, np.fromiter(lines, np.int32, len(records)))
+    def of_records(cls, source: str, records: Iterable[tuple[int, Mapping[str, str]]]) -> Table:
+        """From each row's line and cells. Only a batch of them is held at a time."""
+        records = iter(records)
+        batches, lines = [], []
+        while batch := list(islice(records, 50_000)):
+            names = dict.fromkeys(chain.from_iterable(cells for _, cells in batch))
+            columns = {
+                tidy(name): Attribute.of([cells.get(name, "") for _, cells in batch]).map(tidy)
+                for name in names
+            }
+            batches.append((columns, len(batch)))
+            lines += [line for line, _ in batch]
+        return cls(source, join_columns(batches), np.array(lines, np.int32))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -69,11 +76,6 @@ class Table:
         self, message: str, row: int | None = None, severity: Severity = Severity.NOTE
     ) -> None:
         self.notes.append(Problem(message, self.place(row), severity))
-
-
-def tidy(cell: str) -> str:
-    """A cell without the padding that exports add."""
-    return normalize(cell.strip().strip("\0").replace("\xa0", " "))
 
 
 def first(rows: NDArray[np.bool_]) -> int:

@@ -10,7 +10,7 @@ import json
 import lzma
 import sys
 import zlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -68,16 +68,16 @@ class Source:
     def text(self) -> str:
         return "".join(self.text_blocks())
 
-    def text_blocks(self) -> Iterator[str]:
+    def text_blocks(self, size: int = BLOCK_BYTES) -> Iterator[str]:
         decoder = self._decoder("strict")
         blocks_read = 0
         try:
-            for block in self.byte_blocks():
+            for block in self.byte_blocks(size):
                 yield decoder.decode(block)
                 blocks_read += 1
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
-            raise self._undecodable(error, blocks_read) from error
+            raise self._undecodable(error, islice(self.byte_blocks(size), blocks_read)) from error
 
     def byte_blocks(self, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
         try:
@@ -116,8 +116,8 @@ class Source:
             raise InputError.because(message) from error
         return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
 
-    def _undecodable(self, error: UnicodeDecodeError, blocks_read: int) -> InputError:
-        earlier = sum(block.count(b"\n") for block in islice(self.byte_blocks(), blocks_read))
+    def _undecodable(self, error: UnicodeDecodeError, blocks_before: Iterable[bytes]) -> InputError:
+        earlier = sum(block.count(b"\n") for block in blocks_before)
         return self.error(
             f"byte 0x{error.object[error.start]:02x} is not {error.encoding.upper()} text; save "
             "the file as UTF-8, or name its encoding, as in --encoding cp1252 for Western Windows",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from tracelore.traces.text import Source
@@ -35,7 +35,7 @@ def documents(source: Source, *, numbers_as_text: bool = False) -> Iterator[tupl
         yield line, value
 
 
-def flatten(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
+def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     """A record's values as text, with dots in the names of nested ones."""
     cells = {}
     for key, value in record.items():
@@ -43,6 +43,8 @@ def flatten(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
             cells[prefix + key] = value
         elif isinstance(value, dict):
             cells.update(flatten(value, f"{prefix}{key}."))
+        elif isinstance(value, bool | list):
+            cells[prefix + key] = json.dumps(value, ensure_ascii=False, default=str)
         elif value is not None:
-            cells[prefix + key] = json.dumps(value, ensure_ascii=False)
+            cells[prefix + key] = str(value)
     return cells

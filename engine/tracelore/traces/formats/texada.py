@@ -24,7 +24,7 @@ def read(source: Source, options: ReadOptions) -> Log:
     text = text.map(lambda line: normalize(line.strip()))
     rows = np.flatnonzero(text.present)
     text = text.take(rows)
-    ends_trace, ends_state = text.where(END_OF_TRACE.__eq__), text.where(END_OF_STATE.__eq__)
+    ends_trace, ends_state = text.equals(END_OF_TRACE), text.equals(END_OF_STATE)
     names = text.map(lambda line: "" if line in (END_OF_TRACE, END_OF_STATE) else line)
     if ends_state.any():
         # `..` right after another mark is a state where nothing holds.

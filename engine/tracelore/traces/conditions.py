@@ -1,0 +1,253 @@
+"""The small language of `--prop 'hot=temp > 30'`. It is parsed, and never run as Python."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+from typing import Any
+
+import numpy as np
+from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
+from lark.exceptions import VisitError
+from numpy.typing import NDArray
+
+from tracelore.traces.attribute import Attribute, tidy
+from tracelore.traces.columns import find_column, unknown_column
+from tracelore.traces.numbers import DECIMAL_COMMA, read_number
+from tracelore.traces.regexes import compile_regex
+from tracelore.traces.signals import Signals, is_on, is_switch
+from tracelore.traces.table import first
+from tracelore_grammar.source import InputError
+
+_GRAMMAR = r"""
+?start: conjunction | start ("or" | "|" | "||") conjunction -> either
+?conjunction: negation | conjunction ("and" | "&" | "&&") negation -> both
+?negation: test | ("not" | "!") negation -> negated
+?test: sum
+    | sum (RELATION sum)+ -> compared
+    | sum "in" "(" sum ("," sum)* ")" -> among
+    | sum "not" "in" "(" sum ("," sum)* ")" -> not_among
+    | sum "contains" TEXT -> contains
+    | sum "matches" TEXT -> matches
+?sum: product | sum (PLUS | MINUS) product -> arithmetic
+?product: signed | product SCALE signed -> arithmetic
+?signed: atom | MINUS signed -> negative
+?atom: NUMBER -> number
+    | TEXT -> text
+    | NAME -> column
+    | QUOTED_NAME -> column
+    | "true" -> true
+    | "false" -> false
+    | "abs" "(" start ")" -> absolute
+    | "has" "(" start ")" -> has
+    | "(" start ")"
+
+RELATION.2: "<=" | ">=" | "==" | "!=" | "<" | ">" | "="
+PLUS: "+"
+MINUS: "-"
+SCALE: "*" | "/" | "%"
+NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+NAME: /[^\W\d][\w:.]*/
+QUOTED_NAME: /`[^`]+`/
+TEXT: /"[^"]*"|'[^']*'/
+%ignore /\s+/
+"""
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    **{"=": operator.eq, "==": operator.eq, "!=": operator.ne},
+    **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod},
+}
+_EQUALITIES = ("=", "==", "!=")
+
+RowError = Callable[[str, int], InputError]
+Truths = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    cells: Attribute
+
+
+Value = _Column | str | NDArray[Any]
+
+
+def define_propositions(
+    definitions: Sequence[str],
+    columns: Mapping[str, Attribute],
+    taken: Collection[str],
+    error_at: RowError,
+) -> Signals:
+    """Where each `name=test` holds. A comparison with a missing value is false."""
+    signals: Signals = {}
+    for definition in definitions:
+        name, equals, test = (tidy(part) for part in definition.partition("="))
+        if not (name and equals and test) or name[-1] in "<>!" or test[0] == "=":
+            raise _fault(definition, "write a name, = and a test, as in 'hot=temp > 30'")
+        if name in taken or name in signals:
+            raise _fault(definition, f'"{name}" is already a proposition; choose another name')
+        signals[name] = _Evaluation(definition, columns, error_at).run(test)
+    return signals
+
+
+def _fault(definition: str, message: str) -> InputError:
+    return InputError.because(f"prop '{definition}': {message}")
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr")
+
+
+@v_args(inline=True)
+class _Evaluation(Transformer_NonRecursive[Token, Value]):
+    def __init__(
+        self, definition: str, columns: Mapping[str, Attribute], error_at: RowError
+    ) -> None:
+        super().__init__()
+        self._definition, self._columns, self._error_at = definition, columns, error_at
+
+    def run(self, test: str) -> Truths:
+        try:
+            with np.errstate(all="ignore"):
+                holds = self._truths(self.transform(_parser().parse(test)))
+        except UnexpectedInput as error:
+            ended = getattr(getattr(error, "token", None), "type", "") == "$END"
+            cause = "it ends too soon" if ended else f'cannot read "{test[error.pos_in_stream :]}"'
+            raise self._fault(
+                f"{cause}; put text in quotes, and odd column names in `backticks`"
+            ) from error
+        except VisitError as error:
+            raise error.orig_exc from None
+        if not holds.ndim:
+            raise self._fault("it tests no attribute; a column's name goes bare, or in `backticks`")
+        return holds
+
+    def column(self, token: Token) -> Value:
+        name = find_column(token.strip("`"), self._columns)
+        if name is None:
+            raise self._fault(unknown_column(token.strip("`"), self._columns, "attribute"))
+        return _Column(name, self._columns[name])
+
+    def number(self, token: Token) -> Value:
+        return np.array(float(token))
+
+    def text(self, token: Token) -> str:
+        return str(token[1:-1])
+
+    def true(self) -> Value:
+        return np.array(True)
+
+    def false(self) -> Value:
+        return np.array(False)
+
+    def either(self, left: Value, right: Value) -> Value:
+        return self._truths(left) | self._truths(right)
+
+    def both(self, left: Value, right: Value) -> Value:
+        return self._truths(left) & self._truths(right)
+
+    def negated(self, value: Value) -> Value:
+        return ~self._truths(value)
+
+    def arithmetic(self, left: Value, sign: Token, right: Value) -> Value:
+        return np.asarray(_OPERATORS[sign](self._numbers(left), self._numbers(right)))
+
+    def negative(self, _: Token, value: Value) -> Value:
+        return -self._numbers(value)
+
+    def absolute(self, value: Value) -> Value:
+        return np.abs(self._numbers(value))
+
+    def has(self, value: Value) -> Truths:
+        if isinstance(value, _Column) and value.cells.numbers is None:
+            return value.cells.present
+        return ~np.isnan(self._numbers(value))
+
+    def compared(self, *chain: Any) -> Value:
+        links = zip(chain[:-1:2], chain[1::2], chain[2::2], strict=True)
+        return reduce(np.logical_and, (self._compare(*link) for link in links))
+
+    def among(self, value: Value, *choices: Value) -> Truths:
+        return reduce(np.logical_or, (self._compare(value, "==", choice) for choice in choices))
+
+    def not_among(self, value: Value, *choices: Value) -> Value:
+        return self.has(value) & ~self.among(value, *choices)
+
+    def contains(self, value: Value, token: Token) -> Value:
+        part = self.text(token)
+        return self._cells(value).where(lambda cell: part in cell)
+
+    def matches(self, value: Value, token: Token) -> Value:
+        return self._cells(value).where(compile_regex(self.text(token), "prop").search)
+
+    def _compare(self, left: Value, relation: str, right: Value) -> Truths:
+        compare, sides = _OPERATORS[relation], (left, right)
+        if (
+            relation in _EQUALITIES
+            and any(map(_is_text, sides))
+            and not any(isinstance(side, np.ndarray | np.generic) for side in sides)
+        ):
+            if isinstance(left, str):
+                left, right = right, left
+            if isinstance(right, str):
+                return self._cells(left).where(lambda cell: compare(cell, right))
+            one, other = self._cells(left), self._cells(right)
+            codes = Attribute.concatenate([one, other]).distinct().codes.reshape(2, -1)
+            return np.asarray(compare(*codes) & one.present & other.present)
+        if relation in _EQUALITIES and any(map(_is_truth, sides)):
+            return np.asarray(
+                compare(self._truths(left), self._truths(right)) & self.has(left) & self.has(right)
+            )
+        a, b = self._numbers(left), self._numbers(right)
+        return np.asarray(compare(a, b) & ~np.isnan(a) & ~np.isnan(b))
+
+    def _cells(self, value: Value) -> Attribute:
+        if not isinstance(value, _Column):
+            raise self._fault("text can only be compared with an attribute, bare or in `backticks`")
+        return value.cells
+
+    def _truths(self, value: Value) -> Truths:
+        if isinstance(value, _Column) and is_switch(value.cells):
+            return is_on(value.cells)
+        if not _is_truth(value):
+            what = f'"{value.name}"' if isinstance(value, _Column) else "a number or text"
+            raise self._fault(f"{what} is not true or false; compare it with something")
+        return np.asarray(value)
+
+    def _numbers(self, value: Value) -> NDArray[np.float64]:
+        if isinstance(value, str):
+            raise self._fault(
+                f'"{value}" is text, not a number; a column\'s name goes in `backticks`'
+            )
+        if not isinstance(value, _Column):
+            return np.asarray(value, np.float64)
+        if value.cells.numbers is not None:
+            return value.cells.numbers
+        text = value.cells.where(
+            lambda cell: read_number(cell) is None and read_number(cell, DECIMAL_COMMA) is None
+        )
+        commas = value.cells.where(lambda cell: "," in cell)
+        if not (text.any() or commas.any()):
+            return np.full(len(value.cells), np.nan)
+        row = first(text if text.any() else commas)
+        cause = (
+            "is not a number" if text.any() else "has a comma that may mark decimals or thousands"
+        )
+        message = (
+            f'"{value.cells[row]}" in "{value.name}" {cause}; write it as 1234.5, or leave it empty'
+        )
+        raise self._error_at(message, row)
+
+    def _fault(self, message: str) -> InputError:
+        return _fault(self._definition, message)
+
+
+def _is_text(value: Value) -> bool:
+    return isinstance(value, str) or (isinstance(value, _Column) and value.cells.numbers is None)
+
+
+def _is_truth(value: Value) -> bool:
+    return isinstance(value, np.ndarray | np.generic) and value.dtype == np.bool_

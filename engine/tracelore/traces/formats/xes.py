@@ -1,0 +1,199 @@
+"""XES (IEEE 1849), streamed through expat. A trace's attributes become `case:` columns."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from itertools import repeat
+from xml.parsers import expat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.traces.attribute import MISSING, Attribute, numbering, tidy
+from tracelore.traces.options import ReadOptions
+from tracelore.traces.table import Roles, Table, counted, listed
+from tracelore.traces.text import Source
+from tracelore_grammar.source import InputError, Place, Problem, Severity, did_you_mean
+
+NAME = "concept:name"
+TIME = "time:timestamp"
+_BLOCK_BYTES = 1 << 20
+_LOG, _TRACE, _EVENT, _EVENT_ATTRIBUTE = 1, 2, 3, 4  # depths
+
+
+def read(source: Source, options: ReadOptions) -> Table:
+    if declared := re.match(r"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", source.head, re.I):
+        source.encoding = declared[1]
+    document = _Document(source)
+    if source.head.strip():
+        document.parse()
+    lengths = np.diff([*document.first_events, len(document.events.lines)]).astype(np.intp)
+    trace_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+    of_traces = document.traces.columns()
+    names = of_traces.pop(NAME).cells() if NAME in of_traces else [""] * len(lengths)
+    columns = document.events.columns()
+    columns |= {f"case:{key}": column.take(trace_of) for key, column in of_traces.items()}
+    event = _event_keys(source, document.classifiers, columns, options.classifier)
+    for key in event:
+        columns.setdefault(key, Attribute.constant("", len(trace_of)))
+    return Table(
+        source.name,
+        columns,
+        np.array(document.events.lines, np.int32),
+        notes=list(_warnings(source, names, lengths.tolist(), document.traces.lines)),
+        roles=Roles(event=event, time=(TIME,) if TIME in columns else ()),
+        traces=Attribute(names, trace_of),
+        in_order=True,
+    )
+
+
+class _Elements:
+    """The attributes of all events, or of all traces."""
+
+    def __init__(self) -> None:
+        self.lines: list[int] = []
+        self.starts: list[int] = []
+        """For each element, how many attributes were pending when it began."""
+        self.pending: list[dict[str, str]] = []
+        self._keys, self._values = numbering(), numbering()
+        self._codes: list[NDArray[np.int32]] = []
+
+    def encode(self) -> None:
+        """Turn the pending attributes into codes, so that memory stays small."""
+        count = len(self.pending)
+        begun = np.searchsorted(self.starts, np.arange(count), side="right")
+        rows = begun + (len(self.lines) - len(self.starts) - 1)
+        keys, values = (
+            np.fromiter(
+                map(codes.__getitem__, map(dict.get, self.pending, repeat(name), repeat(""))),
+                np.int32,
+                count,
+            )
+            for codes, name in ((self._keys, "key"), (self._values, "value"))
+        )
+        self._codes.append(np.array([rows, keys, values], np.int32))
+        self.pending.clear()
+        self.starts.clear()
+
+    def columns(self) -> dict[str, Attribute]:
+        self.encode()
+        rows, keys, values = np.concatenate(self._codes, axis=1)
+        texts = list(self._values)[1:]
+        columns = {}
+        for code, key in enumerate(list(self._keys)[1:]):
+            codes = np.full(len(self.lines), MISSING, np.int32)
+            has_key = keys == code
+            codes[rows[has_key]] = values[has_key]
+            column = Attribute(texts, codes).compact()
+            columns[key] = column if key == TIME else column.map(tidy)
+        return columns
+
+
+class _Document:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.traces, self.events = _Elements(), _Elements()
+        self.first_events: list[int] = []
+        self.classifiers: dict[str, str] = {}
+        self._parser = expat.ParserCreate()
+        self._closed: list[str] = []
+
+    def parse(self) -> None:
+        parser = self._parser
+        parser.StartElementHandler = self._start_handler()
+        # Only the number of closed elements matters, and so no Python code runs for them.
+        parser.EndElementHandler = self._closed.append
+        parser.StartDoctypeDeclHandler = self._refuse_doctype
+        try:
+            for block in self.source.text_blocks(_BLOCK_BYTES):
+                parser.Parse(block)
+                self.events.encode()
+        except expat.ExpatError as error:
+            message = f"this is not valid XML ({expat.ErrorString(error.code)}); mend it there"
+            raise self.source.error(message, error.lineno, error.offset + 1) from error
+        try:
+            parser.Parse("", True)
+        except expat.ExpatError as error:
+            message = "the file ends before the log does; it is cut off, so fetch or write it again"
+            raise self.source.error(message, error.lineno) from error
+
+    def _start_handler(self) -> Callable[[str, dict[str, str]], None]:
+        parser, closed, events, traces = self._parser, self._closed, self.events, self.traces
+        pending, add_attribute = events.pending, events.pending.append
+        opened, in_trace, in_event = 0, False, False
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            nonlocal opened, in_trace, in_event
+            opened += 1
+            depth = opened - len(closed)
+            if depth == _EVENT_ATTRIBUTE:
+                if in_event:
+                    add_attribute(attributes)
+            elif depth == _EVENT and in_trace:
+                if in_event := tag == "event" or tag.endswith(":event"):
+                    events.lines.append(parser.CurrentLineNumber)
+                    events.starts.append(len(pending))
+                else:
+                    traces.pending.append(attributes)
+            elif depth <= _TRACE:
+                opened, in_event = depth, False
+                closed.clear()
+                in_trace = self._start_outer(tag.rpartition(":")[2], attributes, depth)
+
+        return start
+
+    def _start_outer(self, tag: str, attributes: dict[str, str], depth: int) -> bool:
+        """Returns whether a trace begins."""
+        if depth == _LOG and tag != "log":
+            raise self._error(f"this XML holds <{tag}>, not an XES <log>; export the log as XES")
+        if tag == "event":
+            raise self._error("this event is outside any trace; put it in a <trace>")
+        if tag == "classifier" and attributes.get("scope", "event") == "event":
+            self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
+        if tag == "trace":
+            self.traces.lines.append(self._parser.CurrentLineNumber)
+            self.traces.starts.append(len(self.traces.pending))
+            self.first_events.append(len(self.events.lines))
+        return tag == "trace"
+
+    def _refuse_doctype(
+        self, name: str, system: str | None, public: str | None, has_subset: int
+    ) -> None:
+        if system or public or has_subset:
+            raise self._error("XML entities are never expanded or fetched; remove the DOCTYPE")
+
+    def _error(self, message: str) -> InputError:
+        return self.source.error(message, self._parser.CurrentLineNumber)
+
+
+def _event_keys(
+    source: Source, classifiers: dict[str, str], keys: Collection[str], wanted: str | None
+) -> tuple[str, ...]:
+    if wanted is None:
+        if NAME in keys or not classifiers:
+            return (NAME,)
+        wanted = next(iter(classifiers))
+    listing = {name.casefold(): listing for name, listing in classifiers.items()}.get(
+        wanted.casefold()
+    )
+    if not listing:
+        remedy = did_you_mean(wanted, classifiers) or f"; there are {listed(classifiers) or 'none'}"
+        raise source.error(f'there is no classifier "{wanted}"{remedy}')
+    # Keys with spaces should be quoted, but often are not.
+    known = "".join(f"{re.escape(key)}(?!\\S)|" for key in sorted(keys, key=len, reverse=True))
+    return tuple(key.strip("'") for key in re.findall(rf"'[^']+'|{known}\S+", listing))
+
+
+def _warnings(
+    source: Source, names: list[str], lengths: list[int], lines: list[int]
+) -> Iterator[Problem]:
+    if empty := [trace for trace, length in enumerate(lengths) if not length]:
+        titles = listed((names[trace] or f"trace {trace + 1}" for trace in empty), 5)
+        message = f"{counted(len(empty), 'empty trace')} left out: {titles}"
+        yield Problem(message, Place(source.name, lines[empty[0]]), Severity.WARNING)
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        second = names.index(repeated[0], names.index(repeated[0]) + 1)
+        message = f"these names repeat, and their traces were kept apart: {listed(repeated, 5)}"
+        yield Problem(message, Place(source.name, lines[second]), Severity.WARNING)
