@@ -41,7 +41,7 @@ class Grammar:
         self._types = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 
     def parse(self, start: str, text: str) -> Any:
-        parser = self._lark.parse_interactive("", start)
+        parser: Any = self._lark.parse_interactive("", start)
         fed: list[Token] = []
         try:
             while True:

@@ -29,7 +29,7 @@ def parse_formula(text: str, source: str = "formula") -> Formula:
 
 
 def parse_document(text: str, source: str = "", previous: Document | None = None) -> Document:
-    """Never fails: a broken block has faults. Blocks of `previous` are reused wherever they moved."""
+    """Never fails: a broken block has faults. Blocks of `previous` are reused, moved or not."""
     known = {block.text: block for block in previous.blocks} if previous else {}
     blocks = []
     line = 1

@@ -1,0 +1,163 @@
+"""The traces and specs of a `.lore` document, and the text that writes them down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from tracelore.deadline import Progress, no_progress
+from tracelore.logic.spec import Spec
+from tracelore.traces.building import join
+from tracelore.traces.log import Label, Log, Trace
+from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
+from tracelore_grammar import limits
+from tracelore_grammar.declarations import declared_propositions, require_sound
+from tracelore_grammar.document import Block, Document
+from tracelore_grammar.names import write_name, write_proposition, write_state
+from tracelore_grammar.parser import parse_document
+from tracelore_grammar.source import InputError, Place, Problem
+from tracelore_grammar.states import run_spans
+from tracelore_grammar.syntax import PlanBlock, SpecLine, TraceLine, Use
+
+_SIGN_OF = {label: sign for sign, label in SIGNS.items()}
+
+
+def read_lore(
+    text: str, source: str, progress: Progress = no_progress, *, task: str | None = None
+) -> Log:
+    """The file's traces: written ones, those of its `use` lines, and its plans."""
+    document = require_sound(parse_document(text, source))
+    log, problems = written_and_used(document, UsedLogs(progress))
+    if problems:
+        raise InputError(*problems)
+    if not document.statements(PlanBlock):
+        return log
+    from tracelore.htn.traces import plan_traces
+
+    traces = plan_traces(document.blocks, task, labelled_only=only_labelled_plans(document))
+    return join([log, Log.of(traces)])
+
+
+def only_labelled_plans(document: Document) -> bool:
+    """In a file with no labels at all, every plan is a positive example."""
+    others = document.statements(TraceLine) or document.statements(Use)
+    return bool(others) or any(plan.mark for _, plan in document.statements(PlanBlock))
+
+
+def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Problem]]:
+    """The traces in the order of the text. A `use` line that fails gives problems instead."""
+    declared = declared_propositions(document)
+    logs = [Log.of([], declared)] if declared else []
+    problems: list[Problem] = []
+    used.keep_only(document)
+    holders = (block for block in document.blocks if isinstance(block.statement, TraceLine | Use))
+    for is_use, blocks in groupby(holders, lambda block: isinstance(block.statement, Use)):
+        for group in [[block] for block in blocks] if is_use else [list(blocks)]:
+            try:
+                room = limits.FILE_STATES - sum(len(log.steps) for log in logs)
+                logs.append(used.log_of(group[0]) if is_use else _written(group, room))
+            except InputError as error:
+                problems += error.problems
+    return join(logs), problems
+
+
+def specs_of(document: Document) -> list[Spec]:
+    return [
+        Spec(
+            line.formula.formula,
+            line.name.text if line.name else "",
+            line.class_name.text if line.class_name else None,
+            block.place(line.formula.span),
+        )
+        for block, line in document.statements(SpecLine)
+    ]
+
+
+def write_traces(log: Log) -> str:
+    """A file that reads back as this log's traces."""
+    occurring = {proposition for letter in log.letters for proposition in letter}
+    props = [write_props(log.propositions), ""] if len(occurring) < len(log.propositions) else []
+    states = [write_state(state) for state in log.states]
+    lines = (
+        _trace_line(
+            _heading(Label(log.labels[trace]), log.classes[trace], log.names[trace]),
+            [states[letter] for letter in log.word(trace).tolist()],
+        )
+        for trace in range(len(log))
+    )
+    return "".join(f"{line}\n" for line in (*props, *lines))
+
+
+def write_trace(trace: Trace) -> str:
+    heading = _heading(trace.label, trace.class_name, trace.name)
+    return _trace_line(heading, [write_state(state) for state in trace.states])
+
+
+def write_props(propositions: Iterable[str]) -> str:
+    return f"props {', '.join(map(write_proposition, propositions))}"
+
+
+def write_spec(spec: Spec) -> str:
+    scope = "" if spec.class_name is None else f" @{write_name(spec.class_name)}"
+    name = f" {write_name(spec.name)}:" if spec.name else ""
+    return f"spec{scope}{name} {spec.formula}"
+
+
+def _written(blocks: Sequence[Block], room: int) -> Log:
+    """Builds a log with a step for each run, and only then repeats the steps."""
+    pairs = [(b, b.statement) for b in blocks if isinstance(b.statement, TraceLine)]
+    log = Log.of(_unrepeated(block, line) for block, line in pairs)
+    for trace, (block, line) in enumerate(pairs):
+        if "\n" in block.text.rstrip():
+            log.lines[log.offsets[trace] : log.offsets[trace + 1]] = _run_lines(block, line)
+    if not any("*" in block.text for block in blocks):
+        return log
+    times = np.array([run.times for _, line in pairs for run in line.runs], np.int64)
+    offsets = np.concatenate([log.offsets[:1], np.cumsum(times)])[log.offsets]
+    if offsets[-1] > max(room, len(times)):
+        block = blocks[int(np.argmax(offsets[1:] > room))]
+        message = f"repeats may take a file up to {limits.FILE_STATES:,} states; use smaller counts"
+        raise InputError.at(block.place(), message)
+    return replace(
+        log, steps=log.steps.repeat(times), lines=log.lines.repeat(times), offsets=offsets
+    )
+
+
+def _unrepeated(block: Block, line: TraceLine) -> Trace:
+    return Trace(
+        tuple([run.state for run in line.runs]),
+        label_of(line.mark),
+        line.name.text if line.name else "",
+        line.mark.class_name.text if line.mark.class_name else None,
+        Place(block.source, block.line),
+    )
+
+
+def _run_lines(block: Block, trace: TraceLine) -> list[int]:
+    lines, line, position = [], block.line, 0
+    for start, _ in run_spans(block.text, trace.runs_start):
+        line += block.text.count("\n", position, start)
+        position = start
+        lines.append(line)
+    return lines
+
+
+def _heading(label: Label, class_name: str | None, name: str) -> str:
+    parts = [
+        _SIGN_OF[label],
+        "" if class_name is None else f"@{write_name(class_name)}",
+        f"{write_name(name, reserved={'plan'})}:" if name else "",
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _trace_line(heading: str, states: Sequence[str]) -> str:
+    parts = [heading]
+    for state, repeats in groupby(states):
+        times = len(list(repeats))
+        short = times < 3 or len(states) > limits.TRACE_STATES
+        parts += [state] * times if short else [f"{state}*{times}"]
+    return " ".join(parts)

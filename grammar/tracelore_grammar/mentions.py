@@ -1,0 +1,172 @@
+"""Every name that a block mentions, with what it names. Trees leave these out to stay small."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from tracelore_grammar import syntax
+from tracelore_grammar.document import Block
+from tracelore_grammar.formula import Op
+from tracelore_grammar.names import atom_text
+from tracelore_grammar.syntax import FormulaNode, Name, Span
+from tracelore_grammar.tokens import read_name, scan
+
+
+class Role(Enum):
+    PROPOSITION = auto()
+    HOLE = auto()
+    CLASS = auto()
+    PATTERN = auto()
+    TITLE = auto()  # of a trace, plan, spec or question
+    TYPE = auto()
+    OBJECT = auto()
+    VARIABLE = auto()
+    PREDICATE = auto()
+    CALL = auto()  # a task or an action; a method's subtask may be either
+    METHOD = auto()
+
+
+class Mention(NamedTuple):
+    role: Role
+    name: str
+    span: Span
+    defines: bool = False
+
+
+class ScannedAtom(NamedTuple):
+    span: Span
+    name: Name
+    arguments: list[Name]
+
+
+def mentions(block: Block) -> list[Mention]:
+    """In the order of the text. A broken block has none."""
+    return sorted(_mentions(block), key=lambda mention: mention.span)
+
+
+def scan_atoms(text: str, span: Span) -> list[ScannedAtom]:
+    """The atoms in a stretch of a valid block: a trace, a state, a step or a condition."""
+    atoms: list[ScannedAtom] = []
+    inside, previous = False, ""
+    for kind, written, where in scan(text, *span):
+        if kind in ("word", "string", "hole") and previous != "*":
+            marker = "?" if kind == "hole" else ""
+            name = Name(where, marker + read_name(written.lstrip("?"), where))
+            if inside:
+                atoms[-1].arguments.append(name)
+            else:
+                atoms.append(ScannedAtom(where, name, []))
+        elif written == "(":
+            inside = True
+        elif written == ")":
+            inside = False
+            atoms[-1] = atoms[-1]._replace(span=Span(atoms[-1].span.start, where.end))
+        previous = written
+    return atoms
+
+
+def formula_of(statement: syntax.Statement | None) -> FormulaNode | None:
+    match statement:
+        case syntax.SpecLine(formula=formula) | syntax.PatternLine(formula=formula):
+            return formula
+        case (
+            syntax.Learn(pattern=FormulaNode() as node) | syntax.Mine(pattern=FormulaNode() as node)
+        ):
+            return node
+    return None
+
+
+def _mentions(block: Block) -> Iterator[Mention]:
+    statement = block.statement
+    if mark := getattr(statement, "mark", None):
+        yield from _named(Role.CLASS, [mark.class_name])
+    if formula := formula_of(statement):
+        yield from _in_formula(formula, block.text)
+    match statement:
+        case syntax.Props():
+            yield from _named(Role.PROPOSITION, statement.propositions, defines=True)
+        case syntax.TraceLine():
+            yield from _named(Role.TITLE, [statement.name], defines=True)
+            for atom in scan_atoms(block.text, Span(statement.runs_start, len(block.text))):
+                name = atom_text(atom.name.text, [argument.text for argument in atom.arguments])
+                yield Mention(Role.PROPOSITION, name, atom.span)
+        case syntax.SpecLine():
+            yield from _named(Role.CLASS, [statement.class_name])
+            yield from _named(Role.TITLE, [statement.name], defines=True)
+        case syntax.Learn() | syntax.Mine():
+            yield from _named(Role.TITLE, [statement.name], defines=True)
+            if isinstance(statement.pattern, Name):
+                yield from _named(Role.PATTERN, [statement.pattern])
+        case syntax.PatternLine():
+            yield from _named(Role.PATTERN, [statement.name], defines=True)
+        case syntax.Types():
+            yield from _named(Role.TYPE, statement.names, defines=True)
+            yield from _named(Role.TYPE, [statement.parent])
+        case syntax.Objects():
+            yield from _in_objects(statement)
+        case syntax.TaskBlock() | syntax.ActionBlock() | syntax.MethodBlock():
+            yield from _in_schema(statement, block.text)
+        case syntax.PlanBlock():
+            yield from _named(Role.TITLE, [statement.name], defines=True)
+            for objects in statement.objects:
+                yield from _in_objects(objects)
+            for step in statement.walk():
+                role = Role.PREDICATE if isinstance(step, syntax.Observation) else Role.CALL
+                yield from _in_atoms(role, block.text, step.span)
+
+
+def _named(role: Role, names: Iterable[Name | None], defines: bool = False) -> Iterator[Mention]:
+    return (Mention(role, name.text, name.span, defines) for name in names if name)
+
+
+def _in_formula(formula: FormulaNode, text: str) -> Iterator[Mention]:
+    for node in formula.walk():
+        op, name = node.formula.op, node.formula.name
+        if op is Op.PROP:
+            yield Mention(Role.PROPOSITION, name, _unbracketed(text, node.span))
+        elif op in (Op.PROP_HOLE, Op.FORMULA_HOLE):
+            yield Mention(Role.HOLE, op.value + name, _unbracketed(text, node.span))
+
+
+def _unbracketed(text: str, span: Span) -> Span:
+    tokens = [token for token in scan(text, *span) if token.kind != "comment"]
+    depth = next(index for index, token in enumerate(tokens) if token.text != "(")
+    return Span(tokens[depth].span.start, tokens[-1 - depth].span.end)
+
+
+def _in_objects(objects: syntax.Objects) -> Iterator[Mention]:
+    yield from _named(Role.OBJECT, objects.names, defines=True)
+    yield from _named(Role.TYPE, [objects.type])
+
+
+def _in_schema(schema: syntax.Schema, text: str) -> Iterator[Mention]:
+    conditions, calls = schema.requires, tuple[syntax.Literal, ...]()
+    if isinstance(schema, syntax.MethodBlock):
+        calls = (schema.task, *schema.subtasks)
+    else:
+        conditions += schema.achieves if isinstance(schema, syntax.TaskBlock) else schema.effects
+    yield from _named(Role.METHOD if calls else Role.CALL, [schema.name], defines=True)
+    for parameter in schema.parameters:
+        yield from _named(Role.VARIABLE, [parameter.variable], defines=True)
+        yield from _named(Role.TYPE, [parameter.type])
+    for call in calls:
+        yield from _in_atoms(Role.CALL, text, call.span)
+    for condition in conditions:
+        if condition.atom.name == syntax.EQUALS:
+            yield from (_term(atom.name) for atom in scan_atoms(text, condition.span))
+        else:
+            yield from _in_atoms(Role.PREDICATE, text, condition.span)
+
+
+def _in_atoms(role: Role, text: str, span: Span) -> Iterator[Mention]:
+    for atom in scan_atoms(text, span):
+        yield Mention(role, atom.name.text, atom.name.span)
+        yield from map(_term, atom.arguments)
+
+
+def _term(name: Name) -> Mention:
+    return Mention(
+        Role.VARIABLE if name.text.startswith("?") else Role.OBJECT, name.text, name.span
+    )
