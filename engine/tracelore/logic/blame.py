@@ -31,6 +31,8 @@ class Blame:
     reason: str
     trigger: Fact | None
     """The assumption that made the subformula matter, if there is one."""
+    awaited: Formula | None
+    """What had to come first, in an until or a release, and had not."""
 
 
 class Truth:
@@ -63,7 +65,7 @@ def blame(truth: Truth) -> Blame:
     Where several parts fail, it is the one whose failure shows first.
     """
     root = Fact(truth.formula, 1)
-    triggers: dict[Fact, Fact | None] = {root: None}
+    context: dict[Fact, tuple[Fact | None, Formula | None]] = {root: (None, None)}
     stack, ends = [root], []
     while stack:
         fact = stack.pop()
@@ -71,11 +73,14 @@ def blame(truth: Truth) -> Blame:
         if not causes:
             ends.append(fact)
         for cause in reversed(causes):
-            if cause not in triggers:
-                triggers[cause] = _trigger(truth, fact) or triggers[fact]
+            if cause not in context:
+                trigger, awaited = context[fact]
+                context[cause] = _trigger(truth, fact) or trigger, _awaited(truth, fact) or awaited
                 stack.append(cause)
     fact = min(ends, key=lambda end: truth.length if _runs_to_the_end(end.formula) else end.step)
-    return Blame(*fact, truth.at(*fact), _reason(truth, fact), triggers[fact])
+    trigger, awaited = context[fact]
+    reason = _reason(truth, fact) + (f", while waiting for {_subject(awaited)}" if awaited else "")
+    return Blame(*fact, truth.at(*fact), reason, trigger, awaited)
 
 
 def _causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
@@ -119,6 +124,13 @@ def _trigger(truth: Truth, fact: Fact) -> Fact | None:
         return None
     assumption = node if node.op is Op.IMPLIES else _split(node, Op.NOT)[0][0]
     return Fact(assumption.children[0], step)
+
+
+def _awaited(truth: Truth, fact: Fact) -> Formula | None:
+    node = fact.formula
+    if node.op not in (Op.UNTIL, Op.WEAK_UNTIL, Op.RELEASE) or truth.at(*fact):
+        return None
+    return node.children[node.op is not Op.RELEASE]
 
 
 def _runs_to_the_end(node: Formula) -> bool:

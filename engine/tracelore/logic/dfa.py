@@ -93,5 +93,5 @@ class Dfa:
     @cached_property
     def event_columns(self) -> dict[str | None, tuple[int, ...]]:
         """Each state's successor when one proposition alone holds, or, under None, none does."""
-        events: list[str | None] = [None, *self.propositions]
-        return {e: tuple(self.step(s, (e,)) for s in range(len(self))) for e in events}
+        letters = [(None, []), *((name, [name]) for name in self.propositions)]
+        return {e: tuple(self.step(s, letter) for s in range(len(self))) for e, letter in letters}

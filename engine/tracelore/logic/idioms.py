@@ -35,7 +35,7 @@ def find_idiom(formula: Formula) -> tuple[str, Bindings] | None:
 
 def sequence(formula: Formula) -> list[Formula]:
     """The atoms of `F(a & X F(b & ...))`, or none if the formula has another shape."""
-    atoms = []
+    atoms: list[Formula] = []
     while formula.op is Op.EVENTUALLY:
         body = formula.children[0]
         if body.op in ATOMS:

@@ -48,6 +48,12 @@ def to_dfa(
     return dfa
 
 
+def forget() -> None:
+    """Drop the translations that are kept for reuse."""
+    _by_shape.clear()
+    _shape.cache_clear()
+
+
 @lru_cache(maxsize=1 << 14)
 def _shape(formula: Formula, sort_propositions: bool) -> tuple[_Shape, tuple[str, ...]]:
     """The formula without its names, so that all instances of a pattern share one translation."""

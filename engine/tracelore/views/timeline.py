@@ -11,7 +11,7 @@ from tracelore.logic.blame import Blame, Truth, blame
 from tracelore.logic.checking import check
 from tracelore.traces.log import Label, Log, State
 from tracelore.views import svg
-from tracelore_grammar.formula import Formula
+from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import Place
 
 MOST_COLUMNS = 4
@@ -90,7 +90,10 @@ def _columns(formula: Formula, found: Blame | None) -> tuple[Formula, ...]:
     if found is None:
         return tuple(formula.subformulas())[-MOST_COLUMNS:]
     trigger = [found.trigger.formula] if found.trigger else []
-    parts = [*trigger, *found.formula.children, found.formula]
+    awaited = [found.awaited] if found.awaited else []
+    # `F a` and `G a` show no more than `a` does.
+    plain = found.formula.op in (Op.EVENTUALLY, Op.ALWAYS)
+    parts = [*trigger, *awaited, *found.formula.children, *[found.formula] * (not plain)]
     return tuple(dict.fromkeys(parts))[:MOST_COLUMNS]
 
 

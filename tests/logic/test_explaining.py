@@ -1,0 +1,180 @@
+import re
+from functools import cache
+from itertools import product
+from random import Random
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.oracles import holds, random_formula, random_trace
+from tracelore.logic.alternating import to_alternating
+from tracelore.logic.dialects import to_ltlf2dfa, to_spot
+from tracelore.logic.edges import edges
+from tracelore.logic.english import english
+from tracelore.logic.explanation import Relation, compare, explain
+from tracelore.logic.exports import to_dot, to_hoa, to_mermaid
+from tracelore.logic.normal_form import size
+from tracelore.logic.reasoning import language_key, witness
+from tracelore.logic.rewards import reward_machine
+from tracelore.logic.translation import to_dfa
+from tracelore.views.automaton import automaton_svg, automaton_view
+from tracelore_grammar.formula import Formula, Op, prop
+from tracelore_grammar.parser import parse_formula as parse
+
+LETTERS = [frozenset("".join(parts)) for parts in product(["", "p"], ["", "q"], ["", "r"])]
+
+
+def formulas(seed, count, largest=12):
+    rng = Random(seed)
+    return [random_formula(rng, "pqr", rng.randint(1, largest)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("one_event", [False, True])
+def test_exactly_one_edge_fits_each_letter(one_event):
+    letters = [letter for letter in LETTERS if len(letter) < 2 or not one_event]
+    for formula in formulas(1, 120):
+        dfa = to_dfa(formula, one_event=one_event)
+        labelled = edges(dfa)
+        for state, letter in product(range(len(dfa)), letters):
+            fitting = [e.target for e in labelled if e.source == state and holds(e.guard, [letter])]
+            assert fitting == [dfa.step(state, letter)], formula
+
+
+def test_labels_stay_short_with_many_propositions():
+    formula = parse(" & ".join(f"G(a{i} -> b{i})" for i in range(20)))
+    assert [size(edge.guard) for edge in edges(to_dfa(formula))] == [79, 79, 1]
+
+
+def alternating_accepts(states, trace):
+    @cache
+    def accepts(state, step):
+        formula, choices = states[state].formula, states[state].choices
+        if not choices:
+            return holds(formula, [trace[step]])
+        return any(all(met(move, step + move.next_step) for move in moves) for moves in choices)
+
+    def met(move, step):
+        return move.at_end if step == len(trace) else accepts(move.state, step)
+
+    return accepts(0, 0)
+
+
+def total_reward(machine, trace):
+    state, total = machine.start, 0
+    for letter in trace:
+        [(state, reward)] = [
+            (edge.target, reward)
+            for edge, reward in machine.transitions
+            if edge.source == state and holds(edge.guard, [letter])
+        ]
+        total += reward
+    return total
+
+
+def test_the_alternating_automaton_and_the_reward_machine_agree_with_the_definition():
+    rng = Random(2)
+    for formula in formulas(2, 150):
+        states, dfa = to_alternating(formula), to_dfa(formula)
+        machine = reward_machine(dfa, edges(dfa))
+        assert len(states) <= size(formula)
+        for length in (1, 2, 3, 6):
+            trace = random_trace(rng, "pqr", length).states
+            assert alternating_accepts(states, trace) == holds(formula, trace)
+            assert total_reward(machine, trace) == holds(formula, trace)
+
+
+def test_examples_are_right_and_start_with_a_shortest():
+    for formula in formulas(3, 200):
+        found = explain(formula)
+        for traces, wanted in ((found.accepted, formula), (found.rejected, ~formula)):
+            assert all(holds(wanted, trace.states) for trace in traces)
+            assert len(traces[0] if traces else ()) == len(witness(wanted) or ())
+        assert (found.satisfiable, found.valid) == (bool(found.accepted), not found.rejected)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "relation"),
+    [
+        ("G F a", "F G a", Relation.EQUIVALENT),
+        ("X a", "N a", Relation.STRONGER),
+        ("a W b", "a U b", Relation.WEAKER),
+        ("F a", "F b", Relation.INCOMPARABLE),
+    ],
+)
+def test_comparisons(first, second, relation):
+    found = compare(parse(first), parse(second))
+    assert found.relation is relation
+    assert not found.only_first or holds(found.first & ~found.second, found.only_first.states)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("G(!a | F b)", "Whenever a holds, b holds then or later."),
+        ("a R (!b | a)", "Whenever b holds, a holds then or earlier."),
+        ("G(a -> (b | X(b | X b)))", "Whenever a holds, b holds then or within the next 2 steps."),
+        ("G(a -> X(b | X b))", "Whenever a holds, b holds within the next 2 steps."),
+        ("F(a & X F(a & X F a))", "a holds at least 3 times."),
+        ("G !(a & b) & F c", "a and b never hold together. c holds at some step."),
+        ("N a", "a holds at step 2, if there is one."),
+        ("X !a", "The trace reaches step 2, where a does not hold."),
+        (
+            "F r -> (!a U r)",
+            "If r ever holds, then in the stretch before it first does, a never holds.",
+        ),
+        (
+            "!q W (q & G(a -> X b))",
+            "Taking the stretch from the first q on (if there is one) as a trace:"
+            " whenever a holds, b holds at the next step.",
+        ),
+    ],
+)
+def test_english(text, words):
+    assert english(parse(text)) == re.sub(r"(?<!as )\b([abcqr])\b", r'"\1"', words)
+
+
+def test_formulas_that_read_alike_mean_the_same():
+    meanings = {}
+    for formula in formulas(4, 4000, largest=7):
+        other = meanings.setdefault(english(formula), formula)
+        assert other is formula or language_key(other) == language_key(formula), (other, formula)
+
+
+def test_a_very_deep_formula_is_explained():
+    formula = prop("a")
+    for _ in range(1100):
+        formula = Formula(Op.NEXT, formula)
+    found = explain(formula)
+    assert (found.english, len(found.accepted[0])) == ('"a" holds at step 1101.', 1101)
+
+
+def test_other_tools_get_their_own_next_and_names():
+    formula = parse('X "Send Fine" & N(send_fine W last_one) & last')
+    assert to_spot(formula) == '(X[!]("Send Fine") & X(send_fine W last_one)) & X(false)'
+    expected = "(X(send_fine_) & WX(p_last_one R (send_fine | p_last_one))) & last"
+    assert to_ltlf2dfa(formula) == expected
+
+
+def test_names_stay_text_in_every_export():
+    dfa = to_dfa(Formula(Op.EVENTUALLY, prop('<i>"];\n')))
+    labelled = edges(dfa)
+    assert 'AP: 1 "<i>\\"];\\\\n"' in to_hoa(dfa, labelled, "x")
+    assert "State: 0\n[!0] 0\n[0] 1\nState: 1 {0}\n[t] 1" in to_hoa(dfa, labelled, "x")
+    assert '0 -> 1 [label="\\"<i>\\\\\\"];\\\\n\\""];' in to_dot(dfa, labelled)
+    assert "<i>" not in to_mermaid(dfa, labelled)
+    texts = ElementTree.fromstring(automaton_svg(automaton_view(dfa))).itertext()
+    assert '"<i>\\"];\\n"' in texts
+
+
+def test_every_small_automaton_is_drawn_with_all_its_edges():
+    for formula in formulas(5, 150):
+        view = automaton_view(to_dfa(formula))
+        texts = set(ElementTree.fromstring(automaton_svg(view)).itertext())
+        assert {str(edge.guard) for edge in view.edges} <= texts
+
+
+def test_the_command_explains_and_refuses(tracelore):
+    document = tracelore("explain", "a U b", "--json").json
+    assert (document["accepted"][0], document["automaton"]["states"]) == ([["b"]], 3)
+    done = tracelore("explain", "F a & F b & F c", "--max-states", 4)
+    assert done.returncode == 2 and "limit of 4 states" in done.stderr

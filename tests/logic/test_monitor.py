@@ -1,0 +1,111 @@
+import json
+import subprocess
+import sys
+from random import Random
+
+import pytest
+
+from tests.logic.test_checking import starts_with
+from tests.oracles import holds, random_formula, random_trace
+from tracelore.logic.dfa import Verdict
+from tracelore.logic.monitor import ClassReport, Monitor, SpecReport
+from tracelore.logic.options import MonitorOptions, StreamOptions
+from tracelore.logic.reasoning import satisfiable
+from tracelore.logic.spec import Spec
+from tracelore.logic.stream import read_steps
+from tracelore_grammar.parser import parse_formula as parse
+from tracelore_grammar.source import InputError
+
+
+def expected_verdict(formula, states):
+    if holds(formula, states):
+        can_fail = satisfiable([~formula, starts_with(states)])
+        return Verdict.TRUE_SO_FAR if can_fail else Verdict.SATISFIED
+    return Verdict.FALSE_SO_FAR if satisfiable([formula, starts_with(states)]) else Verdict.VIOLATED
+
+
+@pytest.mark.parametrize(("specs", "changes"), [(20, False), (20, True), (150, False)])
+def test_interleaved_cases_get_each_verdict_at_its_earliest_step(specs, changes):
+    rng = Random(specs)
+    formulas = [random_formula(rng, "pq", rng.randint(2, 8)) for _ in range(specs)]
+    monitor = Monitor(map(Spec, formulas), MonitorOptions(changes=changes))
+    seen = {case: [] for case in "xyz"}
+    before = {case: [None] * specs for case in seen}
+    for state in random_trace(rng, "pq", 15).states:
+        case = rng.choice("xyz")
+        seen[case].append(state)
+        now = [expected_verdict(formula, seen[case]) for formula in formulas]
+        assert monitor.observe(state, case) == [
+            SpecReport(case, len(seen[case]), spec, verdict)
+            for spec, verdict in enumerate(now)
+            if verdict is not before[case][spec] and (changes or verdict.certain)
+        ]
+        assert monitor.verdicts(case) == now
+        before[case] = now
+
+
+def test_an_ending_event_settles_a_case_and_frees_its_name():
+    monitor = Monitor([Spec(parse("F paid"))], MonitorOptions(end=("close",)))
+    assert monitor.observe("open", "a") == []
+    assert monitor.observe("close", "a") == [SpecReport("a", 2, 0, Verdict.VIOLATED)]
+    assert monitor.observe("paid", "a") == [SpecReport("a", 1, 0, Verdict.SATISFIED)]
+    assert monitor.observe("open", "b") == []
+    assert list(monitor.finish()) == [SpecReport("b", 1, 0, Verdict.FALSE_SO_FAR)]
+    assert monitor.tallies()[0].total() == 3
+
+
+def test_classes_are_ruled_out_as_a_case_goes_on():
+    rules = [("early", "!b U a"), ("early", "G !c"), ("late", "!a U b"), ("any", "F c")]
+    monitor = Monitor(Spec(parse(text), class_name=name) for name, text in rules)
+    assert monitor.observe("x") == []
+    assert monitor.observe("a") == [ClassReport("", 2, ("early", "any"), ("early",))]
+    assert monitor.observe("c") == [ClassReport("", 3, ("any",), ("any",))]
+
+
+def steps(text, names=(), **options):
+    found = read_steps(text.splitlines(keepends=True), "in", StreamOptions(**options), names)
+    return [(case, sorted(state)) for case, state in found]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7: a\n8: b\n7: a\n",
+        '\n# note: x, y\n7:{a}\n"8": b # why: so\n  7: {a, !b}',
+        "Case ID;Activity\n7;a\n\n8; b\n7;a\n",
+        'time,event,case\n1,a,7\n2,"b",8\n3,a,7\n',
+        '{"case": 7, "event": "a"}\n{"event": ["b"], "case": "8"}\n{"case": 7, "event": "a"}\n',
+    ],
+)
+def test_every_way_of_writing_a_stream(text):
+    assert steps(text) == [("7", ["a"]), ("8", ["b"]), ("7", ["a"])]
+
+
+def test_a_line_is_several_steps_unless_names_have_spaces():
+    assert steps("a*2 {b, c}\n") == [("", ["a"]), ("", ["a"]), ("", ["b", "c"])]
+    assert steps("on(a,b)\n", ["on(a, b)"]) == [("", ["on(a, b)"])]
+    assert steps("x: Create Fine\n", ["Send Fine"]) == [("x", ["Create Fine"])]
+    assert steps("Create Fine\n", format="events") == [("", ["Create Fine"])]
+
+
+@pytest.mark.parametrize(
+    "text", ["a\nb\n{a\n", "case,event\n1,a\n2\n", '{"case": 1, "event": "a"}\n\n{"case": 1}\n']
+)
+def test_a_bad_line_is_named(text):
+    with pytest.raises(InputError, match=r"^in:3: "):
+        steps(text)
+
+
+def test_the_command_answers_while_its_input_is_still_open():
+    command = [sys.executable, "-m", "tracelore_cli", "monitor", "G !error", "--jsonl"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        print("a: ok\na: error", file=run.stdin, flush=True)
+        report = json.loads(run.stdout.readline())
+    assert report == {"case": "a", "step": 2, "spec": "G !error", "verdict": "violated"}
+    assert run.returncode == 1
+
+
+def test_the_command_prints_one_json_document(tracelore):
+    done = tracelore("monitor", "F done", "--json", stdin="a: x\nb: done\n")
+    assert [report["verdict"] for report in done.json["reports"]] == ["satisfied", "false so far"]
+    assert (done.returncode, done.json["specs"][0]["false_so_far"]) == (0, 1)
