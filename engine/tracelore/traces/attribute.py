@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,15 +42,16 @@ class Attribute:
 
     @classmethod
     def of_series(cls, series: pl.Series, *, distinct: bool = False) -> Attribute:
-        """From polars text, tidied. Unless `distinct`, values that mostly differ stay as they are."""
+        """From polars text. Unless `distinct`, values that mostly differ are not compared."""
         import polars as pl
 
-        if not distinct and series.approx_n_unique() > max(MOST_UNPACKED, len(series) // 2):  # type: ignore[operator]
+        most = max(MOST_UNPACKED, len(series) // 2)
+        if not distinct and cast(int, series.approx_n_unique()) > most:
             column = cls(PackedText(series), np.arange(len(series), dtype=np.int32))
         else:
             values = series.drop_nulls().unique(maintain_order=True)
-            codes = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32).fill_null(MISSING)
-            column = cls(PackedText(values), codes.to_numpy())
+            numbered = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
+            column = cls(PackedText(values), numbered.fill_null(MISSING).to_numpy())
             if len(values) <= MOST_UNPACKED:
                 return cls(values.to_list(), column.codes).map(tidy)
         trimmed = as_series(column.values).str.strip_chars()
@@ -91,7 +92,7 @@ class Attribute:
 
     @property
     def present(self) -> NDArray[np.bool_]:
-        return self.codes != MISSING
+        return self.codes > MISSING
 
     @cached_property
     def numbers(self) -> NDArray[np.float64] | None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +15,7 @@ from tracelore.traces.log import Label, Log, offsets_of
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
 
-Letters = list[tuple[int, ...]]
+Letters = Sequence[tuple[int, ...]]
 
 
 def log_of_arrays(
@@ -55,7 +56,7 @@ def states_of_matrix(holds: NDArray[np.bool_]) -> tuple[Letters, NDArray[np.int3
 
 
 def states_of_runs(
-    letters: Letters, steps: NDArray[np.int32], starts: NDArray[np.intp]
+    letters: Letters, steps: NDArray[np.int32], starts: NDArray[np.integer[Any]]
 ) -> tuple[Letters, NDArray[np.int32]]:
     """Merge the steps from each start to the next into one state."""
     merged: dict[tuple[int, ...], int] = {}
@@ -68,6 +69,17 @@ def states_of_runs(
     word = steps.tolist()
     codes = [code_of(tuple(word[a:b])) for a, b in pairwise([*starts.tolist(), len(word)])]
     return list(merged), np.array(codes, np.int32)
+
+
+def states_with_signals(
+    states: tuple[Letters, NDArray[np.int32]], known: int, signals: Iterable[NDArray[np.bool_]]
+) -> tuple[Letters, NDArray[np.int32]]:
+    """Add a proposition for each signal, numbered after the `known` ones."""
+    letters, steps = states
+    added, added_steps = states_of_matrix(np.array(list(signals)).T)
+    codes, examples = distinct_rows([(steps, len(letters)), (added_steps, len(added))], len(steps))
+    pairs = zip(steps[examples].tolist(), added_steps[examples].tolist(), strict=True)
+    return [(*letters[old], *(known + p for p in added[new])) for old, new in pairs], codes
 
 
 def distinct_rows(
@@ -121,6 +133,8 @@ def join(logs: Sequence[Log]) -> Log:
         operators=operators,
         notes=(*chain.from_iterable(log.notes for log in logs), *notes),
         times=np.concatenate(times) if len(times) == len(logs) else None,
+        times_in_utc=all(log.times_in_utc for log in logs),
+        templates={name: text for log in logs for name, text in log.templates.items()},
     )
 
 

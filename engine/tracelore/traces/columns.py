@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tracelore.traces.attribute import Attribute
+from tracelore.traces.labels import per_case
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.signals import is_switch
 from tracelore.traces.table import Roles, Table, listed
@@ -35,8 +36,8 @@ _TIME = (
     "(start|end|created|completed|finished|occurred|logged)(timestamp|time|date|at)?",
     "t|step|timestep|tick|cycle|seq|position|epoch",
 )
-_LABEL = "(case)?(label|class)"
-_USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], _LABEL)))
+_LABEL = ("(case)?label", "(case)?class")
+_USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
 _SAMPLE = 50
 
 
@@ -50,6 +51,12 @@ def header_score(cells: Iterable[str], options: ReadOptions) -> int:
     given = map(plain, [options.case or "", options.label or "", *options.event, *options.time])
     names = set(map(plain, cells)) - {""}
     return len(names.intersection(given) | set(filter(_USUAL.fullmatch, names)))
+
+
+def is_usual(name: str, *, as_signal: bool = False) -> bool:
+    """Whether a column of this name might be given a role."""
+    patterns = (*_CASE[:2], *_TIME[:2], *_LABEL) if as_signal else (_USUAL.pattern,)
+    return any(re.fullmatch(pattern, plain(name)) for pattern in patterns)
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
@@ -69,6 +76,8 @@ def unknown_column(name: str, columns: Collection[str], noun: str = "column") ->
 
 def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles:
     """What the user said, then what the format says, then what the names suggest."""
+    if table.roles is not None and table.roles.by_regex:
+        options = replace(options, case=None, event=())
     given = Roles(
         case=_given(table, options.case) if options.case else None,
         event=tuple(filter(None, (_given(table, name) for name in options.event))),
@@ -80,7 +89,7 @@ def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles
             given.case if options.case else table.roles.case,
             given.event if options.event or options.wide else table.roles.event,
             given.time if options.time else table.roles.time,
-            given.label,
+            given.label or (_usual_label(table.columns, table.traces) if table.traces else None),
         )
     roles = _Guesser(table, options, given).roles(alone)
     if roles != given or not roles.time:
@@ -119,7 +128,8 @@ class _Guesser:
         if not options.time:
             roles = replace(roles, time=self._time())
         if not options.label and roles.case:
-            roles = replace(roles, label=self._label(self.table.columns[roles.case]))
+            roles = replace(roles, label=_usual_label(self.free, self.table.columns[roles.case]))
+            self.free.pop(roles.label or "", None)
         if not (roles.event or options.event or options.wide or self._are_signals()):
             raise self._ask(
                 "no column is named like events", "--event COLUMN, or --wide if each is a signal"
@@ -148,18 +158,6 @@ class _Guesser:
             or self._take("time", _TIME[3:], lambda c: c.numbers is not None and not is_switch(c))
         )
         return (name,) if name else ()
-
-    def _label(self, case: Attribute) -> str | None:
-        names = [name for name in self.free if re.fullmatch(_LABEL, plain(name))]
-        if len(names) != 1 or not self.free[names[0]].values:
-            return None
-        case, label = case.distinct(), self.free[names[0]]
-        of_case = np.zeros(len(case.values) + 1, np.int32)
-        of_case[case.codes] = label.codes
-        if (of_case[case.codes] != label.codes).any():
-            return None
-        del self.free[names[0]]
-        return names[0]
 
     def _are_signals(self) -> bool:
         switches = [is_switch(column) for column in self.free.values()]
@@ -195,6 +193,15 @@ class _Guesser:
         return self.table.error(
             f"{cause}; give {flag}. The columns are {listed(self.table.columns)}"
         )
+
+
+def _usual_label(columns: Mapping[str, Attribute], cases: Attribute) -> str | None:
+    """A column named as labels are, if each case has one value in it."""
+    named = (name for pattern in _LABEL for name in columns if re.fullmatch(pattern, plain(name)))
+    name = next(named, None)
+    if name is None or not columns[name].values:
+        return None
+    return None if per_case(columns[name].distinct(), cases.distinct())[1].any() else name
 
 
 def _can_be_case(column: Attribute) -> bool:

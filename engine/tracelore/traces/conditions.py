@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache, reduce
 from typing import Any
 
@@ -14,14 +16,18 @@ from lark.exceptions import VisitError
 from numpy.typing import NDArray
 
 from tracelore.traces.attribute import Attribute, tidy
+from tracelore.traces.building import states_with_signals
 from tracelore.traces.columns import find_column, unknown_column
+from tracelore.traces.log import Log
 from tracelore.traces.numbers import DECIMAL_COMMA, read_number
 from tracelore.traces.regexes import compile_regex
 from tracelore.traces.signals import Signals, is_on, is_switch
 from tracelore.traces.table import first
 from tracelore_grammar.source import InputError
 
-_GRAMMAR = r"""
+_NAME = r"[^\W\d][\w:.]*"
+_WORDS = ("and", "or", "not", "in", "contains", "matches", "true", "false", "abs", "has")
+_GRAMMAR = rf"""
 ?start: conjunction | start ("or" | "|" | "||") conjunction -> either
 ?conjunction: negation | conjunction ("and" | "&" | "&&") negation -> both
 ?negation: test | ("not" | "!") negation -> negated
@@ -49,7 +55,7 @@ PLUS: "+"
 MINUS: "-"
 SCALE: "*" | "/" | "%"
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
-NAME: /[^\W\d][\w:.]*/
+NAME: /{_NAME}/
 QUOTED_NAME: /`[^`]+`/
 TEXT: /"[^"]*"|'[^']*'/
 %ignore /\s+/
@@ -90,6 +96,31 @@ def define_propositions(
             raise _fault(definition, f'"{name}" is already a proposition; choose another name')
         signals[name] = _Evaluation(definition, columns, error_at).run(test)
     return signals
+
+
+def write_comparison(attribute: str, relation: str, value: float | str) -> str:
+    """A test that `with_conditions` reads back."""
+    is_bare = re.fullmatch(_NAME, attribute) and attribute not in _WORDS
+    if isinstance(value, str):
+        literal = f'"{value}"' if "'" in value else f"'{value}'"
+    else:
+        literal = repr(float(value)).removesuffix(".0")
+    return f"{attribute if is_bare else f'`{attribute}`'} {relation} {literal}"
+
+
+def with_conditions(log: Log, names: Iterable[str]) -> Log:
+    """Add a proposition for each unknown name that compares attributes, as `temp > 30` does."""
+    signals = {}
+    for name in names:
+        if name not in log.propositions and re.search("[<>=]", name):
+            test = _Evaluation(name, log.attributes, lambda message, _: InputError.because(message))
+            with suppress(InputError):
+                signals[name] = test.run(name)
+    if not signals:
+        return log
+    states = log.letters, log.steps
+    letters, steps = states_with_signals(states, len(log.propositions), signals.values())
+    return replace(log, propositions=(*log.propositions, *signals), letters=letters, steps=steps)
 
 
 def _fault(definition: str, message: str) -> InputError:

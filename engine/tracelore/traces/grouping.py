@@ -13,12 +13,11 @@ from tracelore.traces import labels
 from tracelore.traces.attribute import MISSING, Attribute
 from tracelore.traces.building import (
     Letters,
-    distinct_rows,
     join,
     join_columns,
     states_of_events,
-    states_of_matrix,
     states_of_runs,
+    states_with_signals,
 )
 from tracelore.traces.events import Events, events_of
 from tracelore.traces.log import Label, Log
@@ -88,6 +87,7 @@ class _Grouping:
             sources=[self.parts[file].table.source for file in files.tolist()],
             attributes={name: column for name, column in attributes.items() if column.values},
             notes=tuple(self.notes),
+            times_in_utc=all(part.instants and part.instants.zoned[0] for part in self.parts),
             times=order.instants[kept].view("datetime64[ns]")
             if dated and order.instants is not None
             else None,
@@ -143,22 +143,15 @@ class _Grouping:
         for name in signals:
             attributes.pop(name, None)
         events = Attribute.concatenate(named).compact().take(rows) if named else None
-        signals |= self._defined([*signals, *(events.values if events else ())])
-        if not signals:
-            if events is None:
-                raise self.parts[0].table.error(
-                    "no column holds truth values; define some, as in --prop 'hot=temp > 30'"
-                )
-            return list(events.values), states_of_events(events)
-        letters, steps = states_of_matrix(np.array([holds[rows] for holds in signals.values()]).T)
-        if events is None:
-            return list(signals), (letters, steps)
-        codes, examples = distinct_rows(
-            [(events.codes, len(events.values)), (steps, len(letters))], len(rows)
-        )
-        pairs = zip(steps[examples].tolist(), events.codes[examples].tolist(), strict=True)
-        merged = [(*letters[state], len(signals) + event) for state, event in pairs]
-        return [*signals, *events.values], (merged, codes)
+        names = list(events.values) if events else []
+        states = states_of_events(events) if events else ([()], np.zeros(len(rows), np.int32))
+        signals |= self._defined([*signals, *names])
+        if signals:
+            states = states_with_signals(states, len(names), (on[rows] for on in signals.values()))
+        elif not names:
+            message = "no column holds truth values; define some, as in --prop 'hot=temp > 30'"
+            raise self.parts[0].table.error(message)
+        return [*names, *signals], states
 
     def _defined(self, taken: list[str]) -> Signals:
         if not self.options.prop:
@@ -194,20 +187,19 @@ class _Grouping:
             ]
             self._note(f"labels read as {'; '.join(sides)}; --positive VALUE changes that")
         verdicts = classes.spread([known[value] for value in classes.values], Label.UNLABELLED)
-        return [name or None for name in classes.cells()], verdicts.astype(np.int8)
+        named = classes.map(lambda value: "" if known[value] is Label.UNLABELLED else value)
+        return [name or None for name in named.cells()], verdicts.astype(np.int8)
 
     def _class_of_each_case(self, column: Attribute) -> Attribute:
-        of_case = np.full(len(self.cases.values), MISSING, np.int32)
-        given = np.flatnonzero(column.present)[::-1]
-        of_case[self.cases.codes[given]] = column.codes[given]
-        if (differs := column.present & (of_case[self.cases.codes] != column.codes)).any():
+        of_case, differs = labels.per_case(column, self.cases)
+        if differs.any():
             row = first(differs)
-            earlier = column.values[int(of_case[self.cases.codes[row]])]
-            message = (
-                f'case "{self.cases[row]}" is labelled "{column[row]}" here and "{earlier}" before'
+            raise self._error(
+                f'case "{self.cases[row]}" is labelled "{column[row]}" here and '
+                f'"{of_case[self.cases.codes[row]]}" before; give a case one label',
+                row,
             )
-            raise self._error(f"{message}; give a case one label", row)
-        return Attribute(column.values, of_case)
+        return of_case
 
     def _error(self, message: str, row: int) -> InputError:
         part, row = locate(self.parts, row)

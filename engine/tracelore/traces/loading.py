@@ -73,10 +73,11 @@ def load(
     reading = _Reading(options, progress)
     sides = [list(reading.parts(side)) for side in inputs]
     reading.check_options([*sides[0], *sides[1]])
+    templates: dict[str, str] = {}
     if "log" in reading.formats:
         from tracelore.traces.rawlogs.naming import name_lines
 
-        sides = name_lines(sides, options, progress)
+        sides, templates = name_lines(sides, options, progress)
     progress("ordering events", 0, None)
     log = reading.log(sides[0])
     if sides[1]:
@@ -84,7 +85,8 @@ def load(
     if not len(log) and reading.empty:
         raise InputError(*log.notes, *(replace(p, severity=Severity.ERROR) for p in reading.empty))
     lookalikes = () if reading.formats <= {"lore", "plan"} else lookalike_warnings(log)
-    return replace(log, notes=_condensed([*log.notes, *reading.empty, *lookalikes]))
+    notes = _condensed([*log.notes, *reading.empty, *lookalikes])
+    return replace(log, notes=notes, templates={**log.templates, **templates})
 
 
 def _inputs(sources: Any, folder: str | Path | None) -> list[Any]:
@@ -131,9 +133,10 @@ class _Reading:
         """An option that nothing would obey is a mistake."""
         given = [name for name in _TABLE_OPTIONS if getattr(self.options, name)]
         if given and not any(isinstance(part, Table) for part in parts):
+            kinds = " and ".join(sorted(self.formats)) or "traces"
             raise InputError.because(
-                f"--{given[0].replace('_', '-')} is for tables, XES, spans and raw logs, and the input "
-                f"was read as {' and '.join(sorted(self.formats)) or 'traces'}; leave it out, or give --format"
+                f"--{given[0].replace('_', '-')} is for tables, XES, spans and raw logs, and the "
+                f"input was read as {kinds}; leave it out, or give --format"
             )
         if self.options.task and not self.formats & {"lore", "plan"}:
             raise InputError.because("--task is for plans, and the input has none; leave it out")

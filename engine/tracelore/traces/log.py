@@ -69,7 +69,11 @@ class Log:
     """The operator list that came with the traces, as `--operators` would give it."""
     notes: tuple[Problem, ...] = ()
     times: NDArray[np.datetime64] | None = None
-    """For each step, its instant, if the input gave dates. With an offset, in UTC."""
+    """For each step, its instant, if the input gave dates."""
+    times_in_utc: bool = False
+    """Otherwise the input gave no offsets."""
+    templates: Mapping[str, str] = field(default_factory=dict)
+    """For each event of a raw log, the text of the lines that it stands for."""
 
     @classmethod
     def of(cls, traces: Iterable[Trace], propositions: Iterable[str] = ()) -> Log:

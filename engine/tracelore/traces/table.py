@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,8 @@ class Roles:
     event: tuple[str, ...] = ()
     time: tuple[str, ...] = ()
     label: str | None = None
+    by_regex: bool = False
+    """Whether the reader took the options `case` and `event` as regular expressions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +85,7 @@ def first(rows: NDArray[np.bool_]) -> int:
     return int(rows.argmax())
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer[Any], noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -26,13 +26,13 @@ _LASSO = (
 
 
 def read(source: Source, options: ReadOptions) -> Log:
-    positive, negative, operators, names, *rest = [*_sections(source), [], [], []]
+    positive, negative, operators, names, formula = _sections(source)
     lines = positive + negative
     if not lines:
         return Log.of([])
     if (holds := _matrix([text for _, text in lines])) is None:
         raise _first_fault(source, lines)
-    if rest[0] and names and names[0][1].isdigit():
+    if formula and names and names[0][1].isdigit():
         raise source.error(_LASSO, names[0][0])
     matrix, lengths = holds
     log = log_of_arrays(
@@ -59,7 +59,7 @@ def _sections(source: Source) -> list[list[Line]]:
     if len(sections) == 1 and sections[0]:
         message = "the file ends before the --- that follows the positive traces; is it cut off?"
         raise source.error(message, sections[0][-1][0])
-    return sections if len(sections) > 1 else [[], []]
+    return [sections[at] if at < len(sections) else [] for at in range(5)]
 
 
 def _matrix(traces: list[str]) -> tuple[NDArray[np.bool_], NDArray[np.intp]] | None:

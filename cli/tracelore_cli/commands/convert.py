@@ -1,0 +1,76 @@
+"""`tracelore convert`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Inputs
+from tracelore_grammar.source import InputError
+
+_FORMATS = "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes or decl"
+
+
+def convert(
+    inputs: Inputs,
+    reading: ReadOptions,
+    output: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Where to write; - is standard output."
+        ),
+    ] = "-",
+    to: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FORMAT", help=f"{_FORMATS}; by default as the output's name says, or lore."
+        ),
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND",
+            help="Write only the positive, negative or unlabelled traces, or one class.",
+        ),
+    ] = None,
+) -> None:
+    """Write traces in another format, or specs as or from a Declare model."""
+    from tracelore.traces.text import plain_suffix
+    from tracelore.traces.writing import format_for, log_bytes, only_kind, specs_bytes, write_bytes
+    from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.terminal import show_problems
+
+    _check_paths(inputs, output)
+    to = to or ("lore" if output == "-" else format_for(output))
+    if to == "decl" or all(plain_suffix(Path(name)) == ".decl" for name in inputs):
+        data = specs_bytes(inputs, to)
+    else:
+        log = read_inputs(inputs, reading)
+        data, notes = log_bytes(only_kind(log, only) if only else log, to)
+        show_problems(notes)
+    if output == "-":
+        sys.stdout.buffer.write(_shown_safely(data, to) if sys.stdout.isatty() else data)
+        sys.stdout.buffer.flush()
+    else:
+        write_bytes(output, data)
+
+
+def _check_paths(inputs: list[str], output: str) -> None:
+    last, target = Path(inputs[-1]), Path(output)
+    if output == "-" and inputs[1:] and last.suffix and "*" not in inputs[-1] and not last.exists():
+        raise InputError.because(f'there is no file "{last}"; to write it, give -o {last}')
+    if target.is_file() and any(Path(name).exists() and target.samefile(name) for name in inputs):
+        raise InputError.because(f'"{output}" is also an input; write to another file')
+
+
+def _shown_safely(data: bytes, format: str) -> bytes:
+    from tracelore_grammar.names import escape_unprintable
+
+    if format == "parquet":
+        raise InputError.because("Parquet is not text; write it to a file with -o")
+    rows = (map(escape_unprintable, row.split("\t")) for row in data.decode().split("\n"))
+    return "\n".join(map("\t".join, rows)).encode()

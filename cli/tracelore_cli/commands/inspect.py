@@ -1,0 +1,32 @@
+"""`tracelore inspect`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Inputs, Json
+
+
+def inspect(
+    inputs: Inputs,
+    reading: ReadOptions,
+    top: Annotated[int, typer.Option(min=1, metavar="N", help="How many variants to show.")] = 5,
+    everything: Annotated[
+        bool, typer.Option("--all", help="List every event and attribute, and traces in full.")
+    ] = False,
+    json: Json = False,
+) -> None:
+    """Show what was read: cases, events, variants and frequencies."""
+    from tracelore.traces.summary import summarize, summary_json
+    from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.reports.inspect import show_summary
+    from tracelore_cli.terminal import show_json
+
+    summary = summarize(read_inputs(inputs, reading), top)
+    if json:
+        show_json(summary_json(summary))
+    else:
+        show_summary(summary, everything=everything)

@@ -1,0 +1,1 @@
+"""Naming the lines of raw text logs."""

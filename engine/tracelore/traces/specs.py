@@ -1,0 +1,26 @@
+"""Files of specs: `.lore`, or Declare's `.decl`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from tracelore.logic.spec import Spec, SpecFile
+from tracelore.traces.text import Source
+
+
+def load_spec_file(path: str | Path) -> SpecFile:
+    source = Source(path)
+    if source.suffix == ".decl":
+        from tracelore.traces.declare import read_declare
+
+        return read_declare(source.text(), source.name)
+    from tracelore.traces.lore import specs_of
+    from tracelore_grammar.declarations import declared_propositions, require_sound
+    from tracelore_grammar.parser import parse_document
+
+    document = require_sound(parse_document(source.text(), source.name))
+    return SpecFile(tuple(specs_of(document)), tuple(declared_propositions(document) or ()))
+
+
+def load_specs(path: str | Path) -> list[Spec]:
+    return list(load_spec_file(path).specs)

@@ -1,0 +1,136 @@
+"""Writing a log in another format. What would read back as different traces is refused."""
+
+from __future__ import annotations
+
+import gzip
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from pathlib import Path
+
+from tracelore.files import replacing
+from tracelore.traces.detection import BY_SUFFIX
+from tracelore.traces.log import Label, Log
+from tracelore.traces.text import plain_suffix
+from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
+
+_EVERYTHING = frozenset({"names", "classes", "times", "attributes"})
+_SIGNS = frozenset({Label.POSITIVE, Label.NEGATIVE})
+_UNSIGNED = frozenset({Label.POSITIVE, Label.CLASS_MEMBER})
+
+
+@dataclass(frozen=True)
+class _Writer:
+    module: str
+    keeps: frozenset[str] = frozenset()
+    labels: frozenset[Label] = frozenset(Label)
+
+
+_WRITERS = {
+    "lore": _Writer("sequences", frozenset({"names", "classes"})),
+    "trace": _Writer("sequences", labels=_SIGNS),
+    "bolt": _Writer("sequences", labels=_SIGNS),
+    "words": _Writer("sequences", labels=_UNSIGNED),
+    "texada": _Writer("sequences", labels=_UNSIGNED),
+    "csv": _Writer("tables", _EVERYTHING),
+    "tsv": _Writer("tables", _EVERYTHING),
+    "jsonl": _Writer("tables", _EVERYTHING),
+    "parquet": _Writer("tables", _EVERYTHING),
+    "xes": _Writer("xes", _EVERYTHING),
+}
+_BY_SUFFIX = {
+    **BY_SUFFIX,
+    ".json": "bolt",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".txt": "words",
+    ".decl": "decl",
+}
+
+
+def write_log(log: Log, path: str | Path, format: str | None = None) -> list[Problem]:
+    """Write atomically, with gzip if the name ends in `.gz`. Returns notes on what was left out."""
+    data, notes = log_bytes(log, format or format_for(path))
+    write_bytes(path, data)
+    return notes
+
+
+def write_bytes(path: str | Path, data: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(
+            gzip.compress(data, 6, mtime=0) if Path(path).suffix.lower() == ".gz" else data
+        )
+
+
+def format_for(path: str | Path) -> str:
+    found = _BY_SUFFIX.get(plain_suffix(Path(path)), "")
+    if found not in (*_WRITERS, "decl") or Path(path).suffix.lower() in (".bz2", ".xz"):
+        raise InputError.because(
+            f'"{path}" names no format to write; give --to {"|".join(_WRITERS)}'
+        )
+    return found
+
+
+def only_kind(log: Log, kind: str) -> Log:
+    """The traces with this label or class, as plain positive ones."""
+    labels = {label.name.lower(): label for label in (*_SIGNS, Label.UNLABELLED)}
+    members = [trace for trace, name in enumerate(log.classes) if name == kind]
+    if not members and kind not in labels:
+        known = ", ".join([*labels, *dict.fromkeys(filter(None, log.classes))])
+        raise InputError.because(f'no trace is "{kind}"; --only takes {known}')
+    chosen = log.select(members or log.labelled(labels[kind]))
+    return replace(chosen.with_label(Label.POSITIVE), classes=[None] * len(chosen))
+
+
+def specs_bytes(paths: Sequence[str], format: str) -> bytes:
+    """The specs of these files, as `lore` or `decl`."""
+    from tracelore.traces.declare import write_declare
+    from tracelore.traces.lore import write_props, write_spec
+    from tracelore.traces.specs import load_spec_file
+
+    for path in paths:
+        if plain_suffix(Path(path)) not in (".lore", ".decl") or format not in ("lore", "decl"):
+            raise InputError.because(
+                "a Declare model holds specs, not traces, and converts only to and from .lore; "
+                "to find one in a log, use tracelore mine -o rules.decl"
+            )
+    files = [load_spec_file(path) for path in paths]
+    specs = [spec for file in files for spec in file.specs]
+    declared = list(dict.fromkeys(name for file in files for name in file.declared))
+    if format == "decl":
+        return write_declare(specs, declared).encode()
+    lines = [write_props(declared), ""] if all(file.declared for file in files) else []
+    unique = {(spec.name, spec.class_name, spec.formula): spec for spec in specs}.values()
+    return "".join(f"{line}\n" for line in [*lines, *map(write_spec, unique)]).encode()
+
+
+def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
+    if format not in _WRITERS:
+        remedy = did_you_mean(format, _WRITERS) or f"; the formats are {', '.join(_WRITERS)}"
+        raise InputError.because(f'"{format}" cannot be written{remedy}')
+    if not len(log):
+        raise InputError.because("there are no traces to write; nothing was changed")
+    writer = _WRITERS[format]
+    if lost := sorted(set(map(Label, set(log.labels.tolist()))) - writer.labels):
+        kind = (
+            "that have only a class"
+            if lost[0] is Label.CLASS_MEMBER
+            else f"as {lost[0].name.lower()}"
+        )
+        raise InputError.because(
+            f"{format} cannot mark traces {kind}; write one kind at a time with --only, or use lore"
+        )
+    data = getattr(import_module(f"tracelore.traces.writers.{writer.module}"), f"write_{format}")(
+        log
+    )
+    has = {
+        "names": any(log.names),
+        "classes": any(log.classes),
+        "times": log.times is not None,
+        "attributes": bool(log.attributes),
+    }
+    dropped = [what for what, present in has.items() if present and what not in writer.keeps]
+    notes = [f"{format} has no place for the traces' {', '.join(dropped)}"] if dropped else []
+    return data.encode() if isinstance(data, str) else data, [
+        Problem(note, severity=Severity.NOTE) for note in notes
+    ]
