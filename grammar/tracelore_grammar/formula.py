@@ -39,12 +39,14 @@ class Op(Enum):
 class Formula:
     """An immutable node: `Formula(Op.UNTIL, a, b)`. Propositions and holes have a `name`."""
 
-    __slots__ = ("__weakref__", "children", "name", "op")
+    __slots__ = ("__weakref__", "children", "name", "op", "size")
     __match_args__ = ("op", "children")
 
     op: Op
     children: tuple[Formula, ...]
     name: str
+    size: int
+    """The number of operators and literals in the tree of its negation normal form."""
 
     def __new__(cls, op: Op, *children: Formula, name: str = "") -> Formula:
         key = (op, children, name)
@@ -53,6 +55,8 @@ class Formula:
             if node is None:
                 node = _nodes[key] = super().__new__(cls)
                 node.op, node.children, node.name = key
+                own, *factors = _SIZE_TERMS.get(op, (1, 1, 1))
+                node.size = own + sum(f * c.size for f, c in zip(factors, children, strict=False))
         return node
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -92,9 +96,15 @@ class Formula:
 
     def fold(self, combine: Callable[[Formula, list[T]], T]) -> T:
         """Compute bottom-up: `combine` gets each distinct node with its children's values."""
+        nodes = list(self.subformulas())
+        last_parent = {child: node for node in nodes for child in node.children}
         values: dict[Formula, T] = {}
-        for node in self.subformulas():
+        for node in nodes:
             values[node] = combine(node, [values[child] for child in node.children])
+            # A value may be as large as a whole log, so it goes as soon as it is used up.
+            for child in node.children:
+                if last_parent[child] is node:
+                    values.pop(child, None)
         return values[self]
 
     def with_children(self, children: Iterable[Formula]) -> Formula:
@@ -109,6 +119,9 @@ class Formula:
     def holes(self) -> list[Formula]:
         return [node for node in self.subformulas() if node.op in (Op.PROP_HOLE, Op.FORMULA_HOLE)]
 
+
+# What an operator adds in normal form, and how many copies of each child it makes there.
+_SIZE_TERMS = {Op.NOT: (0, 1), Op.LAST: (2,), Op.WEAK_UNTIL: (2, 1, 2), Op.IFF: (3, 2, 2)}
 
 _nodes: WeakValueDictionary[tuple[Op, tuple[Formula, ...], str], Formula] = WeakValueDictionary()
 _interning = threading.RLock()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tracelore.options import Options, option
+from tracelore_grammar.source import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,3 +28,10 @@ class LearnOptions(Options):
     shared: bool = option(False, "Count a repeated subformula once, with the SAT engine.")
     jobs: int | None = option(None, "Threads to use; by default every core.", metavar="N", least=1)
     memory: float = option(2.0, "Narrow the search to stay within this.", metavar="GB", least=0.25)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.all and self.top:
+            raise InputError.because("all and top ask for different lists; give one of them")
+        if self.shared and (self.all or self.top or self.engine == "search"):
+            raise InputError.because("shared is for the SAT engine alone, without all or top")

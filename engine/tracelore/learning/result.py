@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
+from tracelore.traces.log import Log
 from tracelore_grammar.formula import Formula
 
 
@@ -31,8 +33,12 @@ class LearnResult:
     """Pairs of a positive and a negative trace that are the same."""
     formulas: tuple[Formula, ...] = ()
     """The list that `all` or `top` asked for, smallest first."""
+    listed_all: bool = False
+    """Whether that list is proved to be the whole of what was asked."""
     tradeoff: tuple[tuple[Formula, int], ...] = ()
     """With noise: formulas of rising size, each with its falling number of errors."""
+    shared_size: int | None = None
+    """With `shared`: the number of distinct subformulas, which is what was minimised."""
     reason: str = ""
     """In words, why there is no formula or only a trivial one."""
     seconds: float = 0.0
@@ -40,3 +46,32 @@ class LearnResult:
     @property
     def minimal(self) -> bool:
         return self.size is not None and self.size <= self.lower_bound
+
+
+def learned_json(result: LearnResult, log: Log) -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "formula": None if result.formula is None else str(result.formula),
+        "size": result.size,
+        "minimal": result.minimal,
+        "lower_bound": result.lower_bound,
+        "misclassified": len(result.misclassified),
+        "seconds": round(result.seconds, 4),
+        "outcome": result.outcome.value,
+    }
+    details = {
+        "reason": result.reason,
+        "shared_size": result.shared_size,
+        "misclassified_traces": [log.title(trace) for trace in result.misclassified],
+        "conflicts": [
+            {"positive": _named(log, positive), "negative": _named(log, negative)}
+            for positive, negative in result.conflicts
+        ],
+        "formulas": [{"formula": str(f), "size": f.size} for f in result.formulas],
+        "tradeoff": [{"formula": str(f), "size": f.size, "errors": n} for f, n in result.tradeoff],
+    }
+    document |= {key: value for key, value in details.items() if value}
+    return document | ({"complete": result.listed_all} if result.formulas else {})
+
+
+def _named(log: Log, trace: int) -> dict[str, str]:
+    return {"trace": log.title(trace), "place": str(log.place(trace))}

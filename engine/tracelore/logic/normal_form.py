@@ -37,7 +37,7 @@ def negation(formula: Formula) -> Formula:
 
 def size(formula: Formula) -> int:
     """The number of operators and literals in the tree of its negation normal form."""
-    return formula.fold(_size)
+    return formula.size
 
 
 def readable(formula: Formula) -> Formula:
@@ -66,19 +66,6 @@ def _polarities(node: Formula, children: list[Polarities]) -> Polarities:
 
 def _join(op: Op, *children: Polarities) -> Polarities:
     return Formula(op, *(c[0] for c in children)), Formula(DUAL[op], *(c[1] for c in children))
-
-
-def _size(node: Formula, children: list[int]) -> int:
-    match node.op:
-        case Op.NOT:
-            return children[0]
-        case Op.LAST:
-            return 2
-        case Op.WEAK_UNTIL:
-            return 2 + children[0] + 2 * children[1]
-        case Op.IFF:
-            return 3 + 2 * sum(children)
-    return 1 + sum(children)
 
 
 def _readable(node: Formula, children: list[Formula]) -> Formula:

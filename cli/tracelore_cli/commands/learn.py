@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import typer
+
+from tracelore.learning.options import LearnOptions
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.status import Status
+
+
+def learn(inputs: Inputs, options: LearnOptions, reading: ReadOptions, json: Json = False) -> None:
+    """Find the smallest formula that separates positive from negative traces."""
+    from tracelore.learning.learner import Learner
+    from tracelore.learning.result import learned_json
+    from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.reports.learn import follow, show_learned
+    from tracelore_cli.terminal import interruptible, show_json
+
+    log = read_inputs(inputs, reading)
+    learner = Learner(log, options)
+    streamed = options.all and not json
+    with interruptible() as deadline:
+        result = follow(learner.improve(deadline), stream=streamed)
+        if json:
+            show_json(learned_json(result, log))
+        else:
+            show_learned(result, log, streamed=streamed)
+    if result.formula is None:
+        raise typer.Exit(Status.NO)

@@ -1,0 +1,60 @@
+"""The answer of last resort: a decision tree over the traces' prefixes. It is large, and quick."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tracelore.learning.examples import Examples
+from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
+
+_Task = tuple[list[int], int]
+
+
+def memorise(
+    examples: Examples, members: Sequence[int], operators: frozenset[Op]
+) -> Formula | None:
+    """A formula that gets these examples right, unless it needs an operator that is not allowed.
+
+    No two of them may have the same states.
+    """
+    log, positive = examples.log, examples.positive.tolist()
+    words = {member: log.word(member).tolist() for member in members}
+    results: list[Formula] = []
+    # A task is to separate some traces from a step on. The rest of the stack assembles results.
+    stack: list[_Task | Op | Formula] = [(list(members), 0)]
+    while stack:
+        item = stack.pop()
+        if isinstance(item, Op):
+            results.append(Formula(item, results.pop()))
+        elif isinstance(item, Formula):
+            results.append(_choice(item, results.pop(), results.pop()))
+        elif len(labels := {positive[trace] for trace in item[0]}) < 2:
+            results.append(FALSE if labels == {False} else TRUE)
+        else:
+            traces, step = item
+            letters = {words[trace][step] for trace in traces}
+            if len(letters) == 1:
+                ends_well = any(positive[t] for t in traces if len(words[t]) == step + 1)
+                longer = [trace for trace in traces if len(words[trace]) > step + 1]
+                stack += [Op.WEAK_NEXT if ends_well else Op.NEXT, (longer, step + 1)]
+                continue
+            first, second = sorted(letters)[:2]
+            tested = min(set(log.letters[first]) ^ set(log.letters[second]))
+            having = {letter for letter in letters if tested in log.letters[letter]}
+            stack.append(prop(log.propositions[tested]))
+            for wanted in True, False:
+                stack.append(([t for t in traces if (words[t][step] in having) == wanted], step))
+    used = {node.op for node in results[0].subformulas() if node.children}
+    return results[0] if used <= operators else None
+
+
+def _choice(test: Formula, then: Formula, otherwise: Formula) -> Formula:
+    if then is otherwise:
+        return then
+    if then is TRUE:
+        return test if otherwise is FALSE else test | otherwise
+    if then is FALSE:
+        return ~test if otherwise is TRUE else ~test & otherwise
+    if otherwise is TRUE:
+        return ~test | then
+    return test & then if otherwise is FALSE else (test & then) | (~test & otherwise)

@@ -1,0 +1,146 @@
+"""The shape that an answer must have. With no pattern, that is one hole for any formula."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from tracelore.learning import programs as steps
+from tracelore.logic.normal_form import nnf, readable
+from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
+from tracelore_grammar.source import InputError
+
+Fillings = tuple[Formula, ...]
+"""A formula in negation normal form for each hole of a pattern."""
+
+ANY_FORMULA = Formula(Op.FORMULA_HOLE, name="formula")
+MOST_PATTERN_SIZE = 200
+MOST_READ_SIZE = 500
+"""Nobody reads a larger formula, so no time goes into its wording."""
+
+
+class Pattern:
+    def __init__(self, written: Formula = ANY_FORMULA, *, shared: bool = False) -> None:
+        """If `shared`, a subformula that repeats within a filling counts once in its size."""
+        self.written, self.shared = written, shared
+        self.holes = written.holes()
+        if not self.holes:
+            raise InputError.because(
+                "a pattern needs a hole: ?a for a proposition or ??a for any formula;"
+                " to test a finished formula, use check or a spec"
+            )
+        self.least_size = written.size
+        if self.least_size > MOST_PATTERN_SIZE:
+            raise InputError.because(
+                f"this pattern has size {self.least_size}; the limit is {MOST_PATTERN_SIZE}"
+            )
+        self.normal = nnf(written)
+        leaves: Counter[Formula] = self.normal.fold(_count_leaves)
+        self.occurrences = [leaves[hole] + leaves[~hole] for hole in self.holes]
+        self.polarities = [(leaves[hole] > 0) - (leaves[~hole] > 0) for hole in self.holes]
+        """1 where a hole is never negated, -1 where it always is, and 0 where it is both."""
+        self.named = [i for i, hole in enumerate(self.holes) if hole.op is Op.PROP_HOLE]
+        self.free = [i for i, hole in enumerate(self.holes) if hole.op is Op.FORMULA_HOLE]
+
+    @property
+    def is_any_formula(self) -> bool:
+        return self.written.op is Op.FORMULA_HOLE
+
+    def fill(self, fillings: Sequence[Formula]) -> Formula:
+        if self.is_any_formula:
+            return fillings[0]
+        return self.written.substitute(dict(zip(self.holes, fillings, strict=True)))
+
+    def present(self, fillings: Fillings) -> Formula:
+        """The answer as it is shown: the user's own wording, with readable fillings."""
+        return self.fill([readable(f) if f.size <= MOST_READ_SIZE else f for f in fillings])
+
+    def size(self, fillings: Fillings) -> int:
+        sizes = [_distinct_parts(filling) if self.shared else filling.size for filling in fillings]
+        pairs = zip(self.occurrences, sizes, strict=True)
+        return self.least_size + sum(count * (size - 1) for count, size in pairs)
+
+    def admits(self, fillings: Fillings) -> bool:
+        """Whether its `?` holes hold different propositions."""
+        names = {fillings[hole] for hole in self.named if fillings[hole].op is Op.PROP}
+        return len(names) == len(self.named)
+
+    def divisions(self, total: int) -> Iterator[tuple[int, ...]]:
+        """Each way to give the holes sizes so that the whole has this size."""
+
+        def share(hole: int, spare: int) -> Iterator[tuple[int, ...]]:
+            if hole == len(self.holes):
+                yield from [()] if spare == 0 else []
+                return
+            count = self.occurrences[hole]
+            for extra in range(spare // count + 1 if hole in self.free else 1):
+                for rest in share(hole + 1, spare - extra * count):
+                    yield (1 + extra, *rest)
+
+        return share(0, total - self.least_size)
+
+    def bounded(self, holes: Sequence[int], *, hopeful: bool) -> Formula:
+        """The pattern at its weakest or strongest, whatever fills these holes."""
+        extreme = TRUE if hopeful else FALSE
+        leaves = [leaf for hole in holes for leaf in (self.holes[hole], ~self.holes[hole])]
+        return self.normal.substitute(dict.fromkeys(leaves, extreme))
+
+
+def with_filling(fillings: Fillings, hole: int, formula: Formula) -> Fillings:
+    return (*fillings[:hole], formula, *fillings[hole + 1 :])
+
+
+def compile_frame(
+    frame: Formula, hole: Formula, columns: Mapping[Formula, int], extras: list[Formula]
+) -> list[int]:
+    """The program that runs from a value in `hole` to the value of `frame`.
+
+    `columns` gives the bank column of each other hole. Parts with no hole are added to `extras`.
+    """
+    varies: dict[Formula, int] = {}
+    for node in frame.subformulas():
+        own = 2 if node is hole else int(node in columns)
+        varies[node] = max([own, *(varies[child] for child in node.children)])
+
+    def operand(node: Formula) -> int | None:
+        if not varies[node]:
+            extras.append(node)
+            return steps.EXTRA | (len(extras) - 1) << steps.INDEX_SHIFT
+        if node.op is Op.NOT and node.children[0] in columns:
+            return steps.NEGATED | columns[node.children[0]] << steps.INDEX_SHIFT
+        if node in columns:
+            return steps.BANK | columns[node] << steps.INDEX_SHIFT
+        return steps.REGISTER if node is hole else None
+
+    def emit(node: Formula, register: int) -> list[int]:
+        if (source := operand(node)) is not None:
+            return [steps.LOAD | source]
+        if len(node.children) == 1:
+            kind = steps.NOT if node.op is Op.NOT else steps.UNARY_KINDS[node.op]
+            return [*emit(node.children[0], register), kind]
+        left, right = node.children
+        first = int((varies[right], right.size) > (varies[left], left.size))
+        kinds, other = steps.BINARY_KINDS[node.op], node.children[1 - first]
+        code = emit(node.children[first], register)
+        if (source := operand(other)) is not None:
+            return [*code, kinds[first] | source]
+        if register == steps.REGISTERS:
+            raise InputError.because("this pattern nests its holes too deeply; simplify it")
+        kept = steps.REGISTER | register << steps.INDEX_SHIFT
+        return [*code, steps.STORE | kept, *emit(other, register + 1), kinds[1 - first] | kept]
+
+    # The hole's value arrives as x. Register 0 keeps it only if it is needed again.
+    code = emit(frame, 1)[1:]
+    if any(step & ~steps.KIND_BITS == steps.REGISTER for step in code):
+        code.insert(0, steps.STORE | steps.REGISTER)
+    return code[::-1]
+
+
+def _distinct_parts(formula: Formula) -> int:
+    """`!p` is one literal, so the `p` inside it does not count."""
+    nodes = [node for node in formula.subformulas() if node.op is not Op.NOT]
+    return len({formula, *(child for node in nodes for child in node.children)})
+
+
+def _count_leaves(node: Formula, children: list[Counter[Formula]]) -> Counter[Formula]:
+    return Counter([node]) if node.op is Op.NOT or not children else sum(children, Counter())

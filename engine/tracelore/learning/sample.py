@@ -1,0 +1,202 @@
+"""Some of the examples, packed into 64-bit words for the search.
+
+Searching on a few traces is far cheaper than on all, and what is refuted on some is refuted on
+all. A formula that fits the sample and fails elsewhere brings its counterexamples in.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.learning.examples import Examples, Indices
+from tracelore.logic.evaluation import apply
+from tracelore_grammar.formula import Formula, Op
+
+Matrix = NDArray[np.uint64]
+"""A row for each word of a sample and a column for each formula."""
+
+WORD = 64
+_HEAD_WORDS = 24
+_FIRST_WORDS = 48
+_FIRST_NOISY_WORDS = 256
+_REMEMBERED_WORDS = 1 << 22
+
+
+class Objective(NamedTuple):
+    """What one mistake of each kind costs: zero or a power of two."""
+
+    missed_positive: int
+    accepted_negative: int
+
+
+ERRORS = Objective(1, 1)
+MISSES = Objective(1, 0)
+ACCEPTS = Objective(0, 1)
+
+
+@dataclass(frozen=True)
+class Words:
+    """The layout of a run of words. Every array has one row for each word."""
+
+    mask: Matrix
+    last: Matrix
+    positives: Matrix
+    """The first state of each positive trace."""
+    negatives: Matrix
+    weight: Matrix
+    """Each trace in the word stands for two to this power of them."""
+    tier: NDArray[np.intp]
+    """How many earlier words hold later states of the same trace."""
+    tables: dict[Objective, Matrix] = field(default_factory=dict)
+    """The same layout as the kernel reads it, kept by the sieve."""
+
+    def __getitem__(self, rows: slice) -> Words:
+        parts = self.mask, self.last, self.positives, self.negatives, self.weight
+        mask, last, positives, negatives, weight = (part[rows] for part in parts)
+        return Words(mask, last, positives, negatives, weight, self.tier[rows])
+
+    @cached_property
+    def head(self) -> Words:
+        """The first few words, which hold the short traces, and end with a whole trace."""
+        later = np.flatnonzero(self.tier[_HEAD_WORDS:] == 0)
+        return self[: _HEAD_WORDS + int(later[0])] if len(later) else self
+
+    @cached_property
+    def later_tiers(self) -> list[Indices]:
+        return [np.flatnonzero(self.tier == tier) for tier in range(1, self.tier.max() + 1)]
+
+
+class Sample:
+    def __init__(self, examples: Examples, members: Indices, *, weighted: bool) -> None:
+        """Repeats of a trace matter only under an error budget, and count only if `weighted`."""
+        self.examples, self.weighted = examples, weighted
+        self.members = _short_and_alternating(examples, members)
+        counts = examples.counts[self.members] if weighted else np.ones(len(members), np.int64)
+        # A trace that occurs six times is placed twice: in a word of weight 4 and one of weight 2.
+        powers = np.arange(int(counts.max()).bit_length())[::-1]
+        group, member = np.nonzero((counts >> powers[:, None]) & 1)
+        self._placed = self.members[member]
+        self._log = examples.log.select(self._placed)
+        lengths = self._log.lengths
+        lowest, tier, weight = _pack(lengths.tolist(), powers[group].tolist())
+        self.width = len(tier)
+        self._first = lowest + lengths - 1
+        self._bit_of_step = np.repeat(self._first + self._log.offsets[:-1], lengths) - np.arange(
+            len(self._log.steps)
+        )
+        positive = examples.positive[self._placed]
+        self.mask, self.last = self._bits(self._bit_of_step), self._bits(lowest)
+        starts = self._bits(self._first[positive]), self._bits(self._first[~positive])
+        mask, last, positives, negatives = (
+            self.matrix([bits]) for bits in (self.mask, self.last, *starts)
+        )
+        self.words = Words(mask, last, positives, negatives, weight[:, None], tier)
+        self._starts = [
+            (power, starts[0] & bits, starts[1] & bits)
+            for index, power in enumerate(powers.tolist())
+            for bits in [self._bits(self._first[group == index])]
+        ]
+        self._values: dict[Formula, int] = {}
+
+    @classmethod
+    def first(cls, examples: Examples, *, weighted: bool) -> Sample:
+        """All examples if they are few; else the shortest and an even spread of the others."""
+        room = WORD * (_FIRST_NOISY_WORDS if weighted else _FIRST_WORDS)
+        bits = examples.log.lengths + 1
+        everything = np.arange(len(examples))
+        if bits.sum() <= 2 * room:
+            return cls(examples, everything, weighted=weighted)
+        shortest = _short_and_alternating(examples, everything)
+        count = max(2, int(np.searchsorted(np.cumsum(bits[shortest]), room // 2)))
+        spread = _spread(shortest[count:], int(room / 2 / bits.mean()))
+        return cls(examples, np.concatenate([shortest[:count], spread]), weighted=weighted)
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.members) == len(self.examples)
+
+    @property
+    def setup_work(self) -> float:
+        """Roughly the nanoseconds that it and a new bank over it take to build."""
+        return 3e5 + (len(self._log.propositions) + 8) * (2e4 + 200 * self.width)
+
+    def refined(self, wrong: Indices) -> Sample:
+        """With some of these counterexamples. It grows by a share, so refinements are few."""
+        fresh = _short_and_alternating(self.examples, np.setdiff1d(wrong, self.members))
+        wanted = len(self.members) if self.weighted else max(2, len(self.members) // 8)
+        members = np.concatenate([self.members, fresh[:wanted]])
+        return Sample(self.examples, members, weighted=self.weighted)
+
+    def value(self, formula: Formula) -> int:
+        """The formula's bit vector. Values are kept, since edits of a formula share most."""
+        values = self._values
+        if len(values) * (self.width + 32) > _REMEMBERED_WORDS:
+            values.clear()
+        stack = [formula]
+        while stack:
+            node = stack[-1]
+            if node in values:
+                stack.pop()
+            elif missing := [child for child in node.children if child not in values]:
+                stack += missing
+            elif node.op is Op.PROP:
+                values[node] = self._bits(self._bit_of_step[self._log.holds(node.name)])
+            else:
+                children = [values[child] for child in node.children]
+                values[node] = apply(node.op, children, self.mask, self.last)
+        return values[formula]
+
+    def cost(self, formula: Formula, objective: Objective = ERRORS) -> int:
+        value = self.value(formula)
+        missed = sum((good & ~value).bit_count() << power for power, good, _ in self._starts)
+        accepted = sum((bad & value).bit_count() << power for power, _, bad in self._starts)
+        return missed * objective.missed_positive + accepted * objective.accepted_negative
+
+    def verdicts(self, formula: Formula) -> int:
+        """Equal for two formulas exactly when they accept the same traces of the sample."""
+        return self.value(formula) & self.mask & ~(self.mask >> 1)
+
+    def matrix(self, values: list[int]) -> Matrix:
+        data = b"".join(value.to_bytes(self.width * 8, "little") for value in values)
+        return np.frombuffer(data, "<u8").reshape(-1, self.width).T.astype(np.uint64, order="C")
+
+    def _bits(self, positions: NDArray[np.int64]) -> int:
+        flags = np.zeros(self.width * WORD, np.bool_)
+        flags[positions] = True
+        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+
+
+def _short_and_alternating(examples: Examples, members: Indices) -> Indices:
+    """Short traces of both labels first, so that the first word alone refutes most formulas."""
+    ordered = members[np.argsort(examples.log.lengths[members], kind="stable")]
+    positive = examples.positive[ordered]
+    rank = np.where(positive, np.cumsum(positive), np.cumsum(~positive))
+    return ordered[np.argsort(rank, kind="stable")]
+
+
+def _spread(items: Indices, count: int) -> Indices:
+    # An odd stride, since the labels alternate.
+    return items[:: len(items) // max(1, count) | 1]
+
+
+def _pack(
+    lengths: list[int], weights: list[int]
+) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.uint64]]:
+    """Each trace's lowest bit, and each word's tier and weight. A guard bit tops each trace."""
+    lowest: list[int] = []
+    tiers: list[int] = []
+    word_weights: list[int] = []
+    free = 0
+    for length, weight in zip(lengths, weights, strict=True):
+        if free + length >= len(tiers) * WORD or weight != word_weights[-1]:
+            free = len(tiers) * WORD
+            tiers += range(length // WORD + 1)
+            word_weights += [weight] * (length // WORD + 1)
+        lowest.append(free)
+        free += length + 1
+    return np.array(lowest), np.array(tiers), np.array(word_weights, np.uint64)

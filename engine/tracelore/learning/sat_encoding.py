@@ -1,0 +1,200 @@
+"""Formulas of one size that fit some traces, as clauses.
+
+This follows Camacho and McIlraith, "Learning Interpretable Models Expressed in Linear Temporal
+Logic" (ICAPS 2019). Each hole is a skeleton of numbered nodes, root first. `run(trace, step,
+node, truth)` says that the node must have that truth value there, and only implications are
+needed. Making a node false takes the row of its dual operator.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import combinations
+
+from pysat.card import CardEnc, EncType
+from pysat.formula import IDPool
+
+from tracelore.learning.operators import BINARY, UNARY
+from tracelore.learning.pattern import Fillings, Pattern
+from tracelore.logic.normal_form import DUAL
+from tracelore.traces.log import State
+from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
+
+Clause = list[int]
+Node = tuple[int, int]
+"""A hole, and a position in its skeleton."""
+
+
+class Encoding:
+    def __init__(
+        self,
+        pattern: Pattern,
+        sizes: Sequence[int],
+        propositions: Sequence[str],
+        operators: frozenset[Op],
+    ) -> None:
+        self._pattern, self._sizes = pattern, sizes
+        self._pool = IDPool()
+        self._names = [prop(name) for name in propositions]
+        self._literals = [TRUE, FALSE, *self._names]
+        self._literals += [~name for name in self._names if Op.NOT in operators]
+        self._operators = [op for op in (*UNARY, *BINARY) if op in operators]
+        self._nodes = [(hole, s) for hole, size in enumerate(sizes) for s in range(size)]
+
+    def structure(self) -> Iterator[Clause]:
+        """Each node has one type and the children that it needs; in a tree, also one parent."""
+        parents: dict[Node, list[int]] = {node: [] for node in self._nodes if node[1]}
+        for node in self._nodes:
+            yield from self._exactly_one([self._is(node, kind) for kind in self._types_of(node)])
+            for side in 0, 1:
+                needing = [op for op in self._operators_of(node) if side == 0 or op in BINARY]
+                needs = [self._is(node, op) for op in needing]
+                links = {c: self._link(node, side, c) for c in self._children(node, side)}
+                yield from ([-need, *links.values()] for need in needs)
+                yield from ([-link, *needs] for link in links.values())
+                yield from self._at_most(1, list(links.values()))
+                for child, link in links.items():
+                    parents[child].append(link)
+        for links_in in parents.values():
+            yield from [links_in] if self._pattern.shared else self._exactly_one(links_in)
+        for first, second in combinations(self._pattern.named, 2):
+            for name in self._names:
+                yield [-self._is((first, 0), name), -self._is((second, 0), name)]
+
+    def example(self, trace: int, states: Sequence[State], positive: bool) -> Iterator[Clause]:
+        """Clauses that give the trace its label, unless `excused(trace)`."""
+        pattern = self._pattern
+        yield [self.excused(trace), self._run(trace, 0, pattern.normal, positive)]
+        truths: dict[Formula, set[bool]] = {pattern.normal: {positive}}
+        for part in reversed(list(pattern.normal.subformulas())):
+            for child in part.children:
+                truths.setdefault(child, set()).update(
+                    t != (part.op is Op.NOT) for t in truths[part]
+                )
+            for truth in truths[part]:
+                for step in range(len(states)):
+                    yield from self._fixed_part(trace, states, step, part, truth)
+        for node in self._nodes:
+            for truth in truths[pattern.holes[node[0]]]:
+                for step in range(len(states)):
+                    yield from self._skeleton_node(trace, states, step, node, truth)
+
+    def excused(self, trace: int) -> int:
+        return self._id("excused", trace)
+
+    def error_budget(self, copies: dict[int, int], budget: int) -> Iterator[Clause]:
+        """`copies` tells how often each trace occurs."""
+        yield from ([-self.excused(trace)] for trace, count in copies.items() if count > budget)
+        errors = [self.excused(t) for t, n in copies.items() if n <= budget for _ in range(n)]
+        yield from self._at_most(budget, errors)
+
+    def decode(self, model: Sequence[int]) -> Fillings:
+        true = {literal for literal in model if literal > 0}
+        built: dict[Node, Formula] = {}
+        for node in reversed(self._nodes):
+            kind = next(kind for kind in self._types_of(node) if self._is(node, kind) in true)
+            children = [
+                built[child]
+                for side in (0, 1)
+                for child in self._children(node, side)
+                if self._link(node, side, child) in true
+            ]
+            built[node] = Formula(kind, *children) if isinstance(kind, Op) else kind
+        return tuple(built[hole, 0] for hole in range(len(self._sizes)))
+
+    def _fixed_part(
+        self, trace: int, states: Sequence[State], step: int, part: Formula, truth: bool
+    ) -> Iterator[Clause]:
+        here = self._run(trace, step, part, truth)
+        if part in self._pattern.holes:
+            yield [-here, self._run(trace, step, (self._pattern.holes.index(part), 0), truth)]
+        elif part.op is Op.NOT:
+            yield [-here, self._run(trace, step, part.children[0], not truth)]
+        elif not part.children:
+            yield from [[-here]] if _holds(part, states[step]) != truth else []
+        else:
+            operands = part.children[0], part.children[-1]
+            for row in self._rows(trace, len(states), step, part.op, truth, part, *operands):
+                yield [-here, *row]
+
+    def _skeleton_node(
+        self, trace: int, states: Sequence[State], step: int, node: Node, truth: bool
+    ) -> Iterator[Clause]:
+        here = self._run(trace, step, node, truth)
+        for literal in self._literals_of(node):
+            if _holds(literal, states[step]) != truth:
+                yield [-here, -self._is(node, literal)]
+        # A variable for "this node's first child" saves repeating each row for each choice.
+        for side in 0, 1:
+            wanted = self._run(trace, step, (node, side), truth)
+            for child in self._children(node, side):
+                yield [
+                    -wanted,
+                    -self._link(node, side, child),
+                    self._run(trace, step, child, truth),
+                ]
+        for op in self._operators_of(node):
+            for row in self._rows(trace, len(states), step, op, truth, node, (node, 0), (node, 1)):
+                yield [-here, -self._is(node, op), *row]
+
+    def _rows(
+        self, trace: int, length: int, step: int, op: Op, truth: bool, *parts: Hashable
+    ) -> list[Clause]:
+        """What an operator asks of itself and of its two operands: the paper's table."""
+        final = step + 1 == length
+        a, b = (self._run(trace, step, operand, truth) for operand in parts[1:])
+        again, next_a = ([] if final else [self._run(trace, step + 1, p, truth)] for p in parts[:2])
+        return {
+            Op.AND: [[a], [b]],
+            Op.OR: [[a, b]],
+            Op.NEXT: [next_a],
+            Op.WEAK_NEXT: [] if final else [next_a],
+            Op.UNTIL: [[b, a], [b, *again]],
+            Op.RELEASE: [[b]] if final else [[b], [a, *again]],
+            Op.EVENTUALLY: [[a, *again]],
+            Op.ALWAYS: [[a]] if final else [[a], again],
+        }[op if truth else DUAL[op]]
+
+    def _children(self, node: Node, side: int) -> list[Node]:
+        hole, position = node
+        later = [(hole, child) for child in range(position + 1, self._sizes[hole])]
+        if self._pattern.shared:
+            return later
+        # A tree can always be numbered so that a first child follows its parent.
+        return later[1:] if side else later[:1]
+
+    def _types_of(self, node: Node) -> list[Op | Formula]:
+        return [*self._operators_of(node), *self._literals_of(node)]
+
+    def _operators_of(self, node: Node) -> list[Op]:
+        return [op for op in self._operators if self._children(node, int(op in BINARY))]
+
+    def _literals_of(self, node: Node) -> list[Formula]:
+        return self._names if node[0] in self._pattern.named else self._literals
+
+    def _is(self, node: Node, kind: Op | Formula) -> int:
+        return self._id("is", node, kind)
+
+    def _link(self, node: Node, side: int, child: Node) -> int:
+        return self._id("child", node, side, child)
+
+    def _run(self, trace: int, step: int, part: Hashable, truth: bool) -> int:
+        return self._id("run", trace, step, part, truth)
+
+    def _id(self, *meaning: Hashable) -> int:
+        return int(self._pool.id(meaning))
+
+    def _exactly_one(self, literals: Clause) -> list[Clause]:
+        return [literals, *self._at_most(1, literals)]
+
+    def _at_most(self, bound: int, literals: Clause) -> list[Clause]:
+        if len(literals) <= bound:
+            return []
+        method = EncType.seqcounter if bound == 1 else EncType.kmtotalizer
+        return list(CardEnc.atmost(literals, bound, vpool=self._pool, encoding=method).clauses)
+
+
+def _holds(literal: Formula, state: State) -> bool:
+    if literal.op is Op.NOT:
+        return literal.children[0].name not in state
+    return literal.name in state if literal.op is Op.PROP else literal is TRUE
