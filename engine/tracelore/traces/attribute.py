@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 MISSING = -1
+FEW = 1000
 MOST_UNPACKED = 20_000
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
 
@@ -49,11 +50,15 @@ class Attribute:
         if not distinct and cast(int, series.approx_n_unique()) > most:
             column = cls(PackedText(series), np.arange(len(series), dtype=np.int32))
         else:
-            values = series.drop_nulls().unique(maintain_order=True)
-            numbered = series.cast(pl.Enum(values)).to_physical().cast(pl.Int32)
-            column = cls(PackedText(values), numbered.fill_null(MISSING).to_numpy())
-            if len(values) <= MOST_UNPACKED:
-                return cls(values.to_list(), column.codes).map(tidy)
+            categories = pl.Categories.random()
+            numbered = series.cast(pl.Categorical(categories))
+            values = categories.to_series()
+            column = cls(
+                PackedText(values),
+                numbered.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy(),
+            )
+            if len(values) <= (MOST_UNPACKED if distinct else FEW):
+                return cls(values.to_list(), column.codes).map(tidy).compact()
         trimmed = as_series(column.values).str.strip_chars()
         trimmed = trimmed.set(trimmed == "", None)
         if not trimmed.null_count():
@@ -137,6 +142,10 @@ class Attribute:
             return self
         merged = Attribute.of_series(self.values.series, distinct=True)
         return Attribute(merged.values, self.spread(merged.codes, MISSING))
+
+    def settled(self) -> Attribute:
+        """With distinct values, unless they mostly differ anyway."""
+        return self.distinct() if len(self.values) <= max(MOST_UNPACKED, len(self) // 2) else self
 
     def is_compact(self) -> bool:
         """Whether every value occurs."""

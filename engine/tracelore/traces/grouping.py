@@ -45,7 +45,9 @@ class _Grouping:
         self.parts, self.options = parts, options
         self.notes: list[Problem] = []
         self.lengths = [len(part.table) for part in parts]
-        self.file_of = np.repeat(np.arange(len(parts), dtype=np.int32), self.lengths)
+        self.file_of = np.repeat(
+            np.arange(len(parts), dtype=np.min_scalar_type(len(parts))), self.lengths
+        )
         self.cases = self._cases().compact()
 
     def log(self) -> Log:
@@ -61,10 +63,10 @@ class _Grouping:
             ]
         )
         propositions, (letters, steps) = self._states(attributes, order.rows)
-        kept = np.arange(len(steps), dtype=np.int32)
+        kept: slice | NDArray[np.intp] = slice(None)
         attributes = {name: column.take(order.rows) for name, column in attributes.items()}
         if self.options.ties == "merge":
-            kept = kept[~order.ties]
+            kept = np.flatnonzero(~order.ties)
             letters, steps = states_of_runs(letters, steps, kept)
             attributes = {name: _latest(column, kept) for name, column in attributes.items()}
         rows, starts = order.rows[kept], np.flatnonzero(order.starts_trace[kept])
@@ -210,7 +212,7 @@ class _Grouping:
         self.notes.append(Problem(message, place, Severity.NOTE))
 
 
-def _latest(column: Attribute, starts: NDArray[np.int32]) -> Attribute:
+def _latest(column: Attribute, starts: NDArray[np.intp]) -> Attribute:
     """The last value that each run of merged steps gives."""
     last = np.maximum.reduceat(np.where(column.present, np.arange(len(column)), -1), starts)
     return Attribute(column.values, np.append(column.codes, np.int32(MISSING))[last])

@@ -30,7 +30,7 @@ NONE = "none"
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
-    format: Format | None = option(
+    format: Format | None = option(  # noqa: RUF009 (it gives an immutable default)
         None,
         "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes, log, otlp, zipkin or "
         "plan; by default told from the file.",

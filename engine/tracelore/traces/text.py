@@ -21,7 +21,7 @@ from tracelore.deadline import Progress, no_progress
 from tracelore_grammar.source import InputError, Place, did_you_mean
 
 STANDARD_INPUT = "-"
-BLOCK_BYTES = 1 << 24
+BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 16
 _COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
     b"\x1f\x8b": gzip.open,

@@ -27,7 +27,7 @@ ORDERS = ("day-first", "month-first", "year-first")
 _UNITS = {"ms": SECOND // 1000, "s": SECOND, "m": 60 * SECOND, "h": 3600 * SECOND, "d": DAY}
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
 _MICROSECOND = timedelta(microseconds=1)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(?:\.\d+)?(Z|[+-][\d:]+)?")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][\d:]+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,15 +126,30 @@ def _iso(values: Sequence[str]) -> Instants | None:
 def _packed_iso(values: PackedText) -> Instants | None:
     import polars as pl
 
-    if not (example := _ISO.fullmatch(values[0])):
+    texts = values.series
+    example = _ISO.fullmatch(values[0])
+    if not example or not "1678" < str(texts.min()) <= str(texts.max()) < "2262":
         return None
-    pattern = f"%Y-%m-%d{example[1]}%H:%M:%S%.f{'%#z' if example[2] else ''}"
-    parse = pl.first().str.to_datetime(pattern, time_unit="ns", strict=False, cache=False)
-    parsed = values.series.to_frame().lazy().select(parse).collect(engine="streaming").to_series()
-    years = values.series.min(), values.series.max()
-    if parsed.null_count() or not all("1678" < str(year) < "2262" for year in years):
+    separator, fraction, zone = example.groups("")
+    pattern, text, offsets = f"%Y-%m-%d{separator}%H:%M:%S", pl.first(), np.zeros(1, np.int64)
+    if len(fraction) in (0, 4, 7, 10) and (texts.str.len_bytes() == len(values[0])).all():
+        # polars is seven times faster on fields of fixed width, and so without the offset.
+        pattern += f".%{len(fraction) - 1}f" if fraction else ""
+        if zone:
+            text, zones = text.str.head(-len(zone)), Attribute.of_series(texts.str.tail(len(zone)))
+            midnights = _iso([f"1970-01-01T00:00:00{offset}" for offset in zones.values])
+            if midnights is None or not midnights.zoned.all():
+                return None
+            offsets = zones.spread(midnights.readings[""], 0)
+    else:
+        pattern += "%.f%#z" if zone else "%.f"
+    parse = text.str.to_datetime(pattern, time_unit="ns", strict=False, cache=False)
+    parsed = texts.to_frame().lazy().select(parse).collect(engine="streaming").to_series()
+    if parsed.null_count():
         return None
-    return Instants({"": parsed.to_physical().to_numpy()}, np.full(len(values), bool(example[2])))
+    return Instants(
+        {"": parsed.to_physical().to_numpy() + offsets}, np.full(len(texts), bool(zone))
+    )
 
 
 def _numbers(values: Sequence[str]) -> Instants:

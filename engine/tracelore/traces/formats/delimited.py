@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +20,8 @@ from tracelore.traces.spreadsheet import unguard
 from tracelore.traces.table import Table, counted
 from tracelore.traces.text import Source
 
-_WORTH_POLARS = 3_000_000  # characters that `csv` reads in the time it takes to import polars
+_WORTH_POLARS = 3_000_000  # bytes that `csv` reads in the time it takes to import polars
+_BLOCKS_AT_ONCE = 2
 _MOST_CELL = 1 << 28
 
 Block = tuple[list[Attribute], NDArray[np.int32]]
@@ -33,16 +36,11 @@ def read(source: Source, options: ReadOptions) -> Table:
             "the first row holds numbers; add a row of column names", layout.header_end
         )
     csv.field_size_limit(_MOST_CELL)
-    blocks = [
-        (len(text) > _WORTH_POLARS and _read_regular(text, line, lines, layout))
-        or _read_exactly(source, text, line, layout)
-        for text, line, lines in _blocks_of_rows(source, layout.header_end)
-    ]
+    blocks = list(_read_blocks(source, layout))
     lines = np.concatenate([lines for _, lines in blocks])
     columns = {}
     for name in _names(layout.header):
-        column = Attribute.concatenate([cells.pop(0) for cells, _ in blocks])
-        column = column.distinct() if 4 * len(column.values) <= len(column) else column
+        column = Attribute.concatenate([cells.pop(0) for cells, _ in blocks]).settled()
         columns[name] = column.map(unguard) if isinstance(column.values, list) else column
     table = Table(source.name, columns, lines)
     if layout.titles:
@@ -52,19 +50,38 @@ def read(source: Source, options: ReadOptions) -> Table:
     return _without_fillers(table, layout.header)
 
 
-def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[str, int, int]]:
-    """Text that ends where a row ends, with its first line and its number of lines."""
-    pending, line = "", skip + 1
+def _read_blocks(source: Source, layout: Layout) -> Iterator[Block]:
+    def read_block(data: bytes, line: int, lines: int) -> Block:
+        regular = len(data) > _WORTH_POLARS and _read_regular(data, line, lines, layout)
+        return regular or _read_exactly(source, data.decode(), line, layout)
+
+    # polars works on a few blocks while the next is being decoded.
+    with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
+        working: deque[Future[Block]] = deque()
+        for block in _blocks_of_rows(source, layout.header_end):
+            working.append(pool.submit(read_block, *block))
+            if len(working) > _BLOCKS_AT_ONCE:
+                yield working.popleft().result()
+        yield from (future.result() for future in working)
+
+
+def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[bytes, int, int]]:
+    """UTF-8 that ends where a row ends, with its first line and its number of lines."""
+    pending, line = b"", skip + 1
     for block in source.text_blocks():
-        pending += block
+        pending += block.encode()
         if skip:
-            pending, skip = "".join(pending.split("\n", skip)[skip:]), 0
-        end = pending.rfind("\n") + 1
-        if '"' not in pending or pending.count('"', 0, end) % 2 == 0:
-            lines = pending.count("\n")
+            pending, skip = b"".join(pending.split(b"\n", skip)[skip:]), 0
+        end = pending.rfind(b"\n") + 1
+        if b'"' not in pending or _count(pending[:end], '"') % 2 == 0:
+            lines = _count(pending, "\n")
             yield pending[:end], line, lines
             pending, line = pending[end:], line + lines
-    yield pending, line, pending.count("\n")
+    yield pending, line, _count(pending, "\n")
+
+
+def _count(data: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def _read_exactly(source: Source, text: str, first_line: int, layout: Layout) -> Block:
@@ -98,17 +115,15 @@ def _read_exactly(source: Source, text: str, first_line: int, layout: Layout) ->
     return [Attribute.of(cells).map(tidy) for cells in columns], np.array(lines, np.int32)
 
 
-def _read_regular(text: str, first_line: int, lines: int, layout: Layout) -> Block | None:
+def _read_regular(data: bytes, first_line: int, lines: int, layout: Layout) -> Block | None:
     """`None` unless each line is one plain row."""
     import polars as pl
 
-    if not text.endswith("\n") or ('"' in text and f'{layout.separator} "' in text):
+    if not data.endswith(b"\n") or (b'"' in data and f'{layout.separator} "'.encode() in data):
         return None
     schema = {str(number): pl.String for number in range(len(layout.header))}
     try:
-        frame = pl.read_csv(
-            text.encode(), has_header=False, separator=layout.separator, schema=schema
-        )
+        frame = pl.read_csv(data, has_header=False, separator=layout.separator, schema=schema)
     except (pl.exceptions.PolarsError, ValueError):
         return None
     if len(frame) != lines:

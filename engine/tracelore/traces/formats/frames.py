@@ -55,8 +55,7 @@ def _columns(series: pl.Series, name: str) -> Iterator[tuple[str, Attribute]]:
         for field in series.struct.unnest():
             yield from _columns(field, f"{name}.{field.name}")
     else:
-        column = Attribute.of_series(_as_text(series))
-        yield tidy(name), column
+        yield tidy(name), Attribute.of_series(_as_text(series)).settled()
 
 
 def _as_text(series: pl.Series) -> pl.Series:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tracelore.traces.attribute import tidy
+from tracelore.traces.attribute import Attribute
 from tracelore.traces.formats.documents import documents, flatten
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.table import Roles, Table, counted
 from tracelore.traces.text import Source
+from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Severity
 
 UNNAMED = "unknown"  # as Zipkin calls such a span
@@ -50,16 +51,16 @@ def _read(source: Source, spans_of: Callable[[int, Any], Iterator[_Span]], kind:
             )
             raise source.error(f"this is not {kind}: {cause}; check the export", line) from error
     untimed = sum(not span.start for span in spans)
-    unnamed = sum(not span.cells["name"] for span in spans)
+    unnamed = sum(not span.cells["name"].strip() for span in spans)
+    placed = [(start, span) for start, _, span in sorted(_placed(spans), key=lambda one: one[1])]
     records = (
-        (
-            span.line,
-            span.cells
-            | {"trace": span.trace, "name": span.cells["name"] or UNNAMED, "start": str(start)},
-        )
-        for start, _, span in sorted(_placed(spans), key=lambda placed: placed[1])
+        (span.line, span.cells | {"trace": span.trace, "start": str(start)})
+        for start, span in placed
     )
     table = Table.of_records(source.name, records)
+    # Programs write these names, so spaces in them are kept.
+    names = Attribute.of([span.cells["name"] or " " for _, span in placed])
+    names = names.map(lambda name: normalize(name) if name.strip() else UNNAMED)
     if untimed:
         message = (
             f"{counted(untimed, 'span')} with no time placed at the start of a parent or trace"
@@ -67,7 +68,9 @@ def _read(source: Source, spans_of: Callable[[int, Any], Iterator[_Span]], kind:
         table.note(message, severity=Severity.WARNING)
     if unnamed:
         table.note(f'{counted(unnamed, "span")} with no name read as "{UNNAMED}"')
-    return replace(table, roles=Roles("trace", ("name",), ("start",)))
+    return replace(
+        table, columns={**table.columns, "name": names}, roles=Roles("trace", ("name",), ("start",))
+    )
 
 
 def _placed(spans: list[_Span]) -> Iterator[tuple[int, tuple[int, int], _Span]]:
@@ -97,7 +100,7 @@ def _zipkin_spans(line: int, document: Any) -> Iterator[_Span]:
         for span in item if isinstance(item, list) else [item]:
             tags = flatten(span.get("tags") or {})
             cells = tags | {
-                "name": tidy(str(span.get("name") or "")),
+                "name": str(span.get("name") or ""),
                 "service": str((span.get("localEndpoint") or {}).get("serviceName") or ""),
                 "kind": (span.get("kind") or "").lower(),
                 "status": "error" if "error" in tags else "ok",
@@ -118,7 +121,7 @@ def _otlp_spans(line: int, document: Any) -> Iterator[_Span]:
             start = _integer(_field(span, "startTimeUnixNano", "start_time_unix_nano"))
             end = _integer(_field(span, "endTimeUnixNano", "end_time_unix_nano"))
             cells = _attributes(span) | {
-                "name": tidy(str(span.get("name") or "")),
+                "name": str(span.get("name") or ""),
                 "service": service,
                 "kind": _word(span.get("kind"), _KINDS),
                 "status": _word((span.get("status") or {}).get("code"), _STATUSES) or "unset",

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import repeat
 from xml.parsers import expat
 
 import numpy as np
@@ -19,7 +18,7 @@ from tracelore_grammar.source import InputError, Place, Problem, Severity, did_y
 
 NAME = "concept:name"
 TIME = "time:timestamp"
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 18
 _LOG, _TRACE, _EVENT, _EVENT_ATTRIBUTE = 1, 2, 3, 4  # depths
 
 
@@ -55,23 +54,20 @@ class _Elements:
     def __init__(self) -> None:
         self.lines: list[int] = []
         self.starts: list[int] = []
-        """For each element, how many attributes were pending when it began."""
-        self.pending: list[dict[str, str]] = []
+        """For each element, the length of `pending` when it began."""
+        self.pending: list[str] = []
+        """Four texts for each attribute: "key", its key, "value" and its value."""
         self._keys, self._values = numbering(), numbering()
         self._codes: list[NDArray[np.int32]] = []
 
     def encode(self) -> None:
         """Turn the pending attributes into codes, so that memory stays small."""
-        count = len(self.pending)
-        begun = np.searchsorted(self.starts, np.arange(count), side="right")
+        count = len(self.pending) // 4
+        begun = np.searchsorted(self.starts, 4 * np.arange(count), side="right")
         rows = begun + (len(self.lines) - len(self.starts) - 1)
         keys, values = (
-            np.fromiter(
-                map(codes.__getitem__, map(dict.get, self.pending, repeat(name), repeat(""))),
-                np.int32,
-                count,
-            )
-            for codes, name in ((self._keys, "key"), (self._values, "value"))
+            np.fromiter(map(codes.__getitem__, self.pending[at::4]), np.int32, count)
+            for codes, at in ((self._keys, 1), (self._values, 3))
         )
         self._codes.append(np.array([rows, keys, values], np.int32))
         self.pending.clear()
@@ -97,7 +93,8 @@ class _Document:
         self.traces, self.events = _Elements(), _Elements()
         self.first_events: list[int] = []
         self.classifiers: dict[str, str] = {}
-        self._parser = expat.ParserCreate()
+        self._parser = expat.ParserCreate(intern=None)
+        self._parser.ordered_attributes = True
         self._closed: list[str] = []
 
     def parse(self) -> None:
@@ -119,28 +116,29 @@ class _Document:
             message = "the file ends before the log does; it is cut off, so fetch or write it again"
             raise self.source.error(message, error.lineno) from error
 
-    def _start_handler(self) -> Callable[[str, dict[str, str]], None]:
+    def _start_handler(self) -> Callable[[str, list[str]], None]:
         parser, closed, events, traces = self._parser, self._closed, self.events, self.traces
-        pending, add_attribute = events.pending, events.pending.append
+        pending, add_attribute = events.pending, events.pending.extend
         opened, in_trace, in_event = 0, False, False
 
-        def start(tag: str, attributes: dict[str, str]) -> None:
+        def start(tag: str, attributes: list[str]) -> None:
             nonlocal opened, in_trace, in_event
             opened += 1
             depth = opened - len(closed)
             if depth == _EVENT_ATTRIBUTE:
                 if in_event:
-                    add_attribute(attributes)
+                    is_usual = len(attributes) == 4 and attributes[0] == "key"
+                    add_attribute(attributes if is_usual else _key_and_value(attributes))
             elif depth == _EVENT and in_trace:
                 if in_event := tag == "event" or tag.endswith(":event"):
                     events.lines.append(parser.CurrentLineNumber)
                     events.starts.append(len(pending))
                 else:
-                    traces.pending.append(attributes)
+                    traces.pending += _key_and_value(attributes)
             elif depth <= _TRACE:
                 opened, in_event = depth, False
                 closed.clear()
-                in_trace = self._start_outer(tag.rpartition(":")[2], attributes, depth)
+                in_trace = self._start_outer(tag.rpartition(":")[2], _by_name(attributes), depth)
 
         return start
 
@@ -166,6 +164,15 @@ class _Document:
 
     def _error(self, message: str) -> InputError:
         return self.source.error(message, self._parser.CurrentLineNumber)
+
+
+def _by_name(attributes: list[str]) -> dict[str, str]:
+    return dict(zip(attributes[::2], attributes[1::2], strict=True))
+
+
+def _key_and_value(attributes: list[str]) -> list[str]:
+    named = _by_name(attributes)
+    return ["key", named.get("key", ""), "value", named.get("value", "")]
 
 
 def _event_keys(
