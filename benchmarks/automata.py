@@ -54,7 +54,10 @@ def main() -> None:
     header = ["translator", "median ms", "total s", "total against ours", "agreement with ours"]
     print_table(header, translators(arguments.formulas, arguments.ltlf2dfa, arguments.spot))
     print_table(["implication", "questions a second"], implications())
-    print_table(["monitor, 20 specs", "seconds", "events a second", "reports", "MB"], monitoring())
+    print_table(
+        ["monitor, 20 specs", "seconds", "CPU seconds", "events a second", "reports", "MB"],
+        monitoring(),
+    )
     print_table(["check, 20 specs, in memory", "seconds", "violations"], checking())
 
 
@@ -143,6 +146,7 @@ def monitoring(events: int = 2_000_000) -> Iterator[Row]:
             yield [
                 name,
                 run.seconds,
+                run.cpu_seconds,
                 events / run.seconds,
                 run.stdout.count("step "),
                 run.megabytes,

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import io
+import os
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from tracelore.logic.spec import Spec, SpecFile
+from tracelore.traces.detection import expand, format_of
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.specs import load_spec_file
+from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import normalize
 from tracelore_grammar.parser import parse_formula
@@ -30,36 +37,45 @@ def given_specs(formulas: Sequence[str], paths: Sequence[str]) -> SpecFile:
     typed = (Spec(parse_closed(text, "--formula"), place=Place("--formula")) for text in formulas)
     files = [SpecFile(tuple(typed))]
     for path in paths:
-        files.append(_load(path))
+        files.append(load_spec_file(path))
         if not files[-1].specs:
             raise InputError.at(Place(path), "there are no specs here; add a line spec FORMULA")
     return _joined(files)
 
 
 def file_or_formula(argument: str) -> SpecFile:
-    from tracelore.traces.text import plain_suffix
-
-    if plain_suffix(Path(argument)) in (".lore", ".decl"):
+    # Path.is_file would raise on a formula that is too long for a file's name.
+    is_file = os.path.isfile(argument)  # noqa: PTH113
+    if is_file or plain_suffix(Path(argument)) in (".lore", ".decl"):
         return given_specs([], [argument])
     return SpecFile((Spec(parse_closed(argument, "formula")),))
 
 
 def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:
     """The specs that stand in the inputs themselves."""
-    from tracelore.traces.detection import expand, format_of
-    from tracelore.traces.text import STANDARD_INPUT, Source
-
-    paths = [path for name in inputs for path in expand(name) if path != STANDARD_INPUT]
-    found = _joined(_load(path) for path in paths if format_of(Source(path), options) == "lore")
+    files = []
+    for path in (path for name in inputs for path in expand(name)):
+        with _unread(path):
+            is_lore = format_of(Source(path), options) == "lore"
+        if is_lore:
+            with _unread(path):
+                files.append(load_spec_file(path))
+    found = _joined(files)
     if not found.specs:
         raise InputError.because("there is nothing to check; give --formula F or --spec FILE")
     return found
 
 
-def _load(path: str) -> SpecFile:
-    from tracelore.traces.specs import load_spec_file
-
-    return load_spec_file(path)
+@contextmanager
+def _unread(path: str) -> Iterator[None]:
+    """Put standard input back afterwards, since the traces are still to be read from it."""
+    if path != STANDARD_INPUT:
+        yield
+        return
+    data = sys.stdin.buffer.read()
+    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+    yield
+    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
 
 
 def _joined(files: Iterable[SpecFile]) -> SpecFile:

@@ -8,6 +8,7 @@ from tracelore.logic.checking import check, why
 from tracelore.logic.junit import junit_xml
 from tracelore.logic.reasoning import satisfiable
 from tracelore.logic.spec import Spec
+from tracelore.traces.loading import load
 from tracelore.traces.log import Label, Log, Trace
 from tracelore.traces.lore import read_lore
 from tracelore.views.timeline import timeline, timeline_svg
@@ -134,6 +135,15 @@ def test_a_name_that_never_occurs_is_reported(name, severity):
     assert not check(log, [~prop(name)], declared=[name]).problems
 
 
+def test_a_proposition_may_compare_an_attribute(tmp_path):
+    (tmp_path / "log.csv").write_text("case,event,temp\nx,read,35\nx,idle,20\n")
+    names = ["read", "idle", "temp > 30", "load > 3"]
+    specs = [parse('G("temp > 30" -> X !idle)'), parse('G !"load > 3"')]
+    result = check(load(str(tmp_path / "log.csv")), specs, declared=names)
+    assert (result.specs[0].violations.pairs(), result.new_events) == ([(0, 1)], ())
+    assert ['no attribute "load"' in problem.message for problem in result.problems] == [True]
+
+
 def test_junit_has_a_case_for_each_spec_and_new_event():
     log = Log.of([Trace(Trace.of(["a", "<\x01>"]).states, name="]]>\x00")])
     specs = [Spec(parse("F a"), "fine"), Spec(parse("G a"), "broken")]
@@ -163,3 +173,8 @@ def test_the_command_flags_new_events_and_refuses_typos(tracelore, tmp_path):
     assert done.returncode == 1 and '"forced" in 1 trace' in done.stdout
     done = tracelore("check", "log.words", "--formula", "G !lokced")
     assert done.returncode == 2 and 'did you mean "locked"' in done.stderr
+
+
+def test_specs_and_traces_can_both_come_from_standard_input(tracelore):
+    done = tracelore("check", "-", stdin="+ a b\n- a\nspec G(a -> F b)\n")
+    assert done.returncode == 0 and "1 of 1 negative trace caught" in done.stdout

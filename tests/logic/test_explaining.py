@@ -145,7 +145,7 @@ def test_a_very_deep_formula_is_explained():
     for _ in range(1100):
         formula = Formula(Op.NEXT, formula)
     found = explain(formula)
-    assert (found.english, len(found.accepted[0])) == ('"a" holds at step 1101.', 1101)
+    assert (found.english, len(found.accepted[0])) == (f"The trace satisfies {formula}.", 1101)
 
 
 def test_other_tools_get_their_own_next_and_names():

@@ -45,8 +45,8 @@ def check(
     from tracelore_grammar.source import InputError, Severity
 
     given = given_specs(formula or [], spec or [])
-    log = read_inputs(inputs, read)
     rules = given if formula or spec else own_specs(inputs, read)
+    log = read_inputs(inputs, read)
     declared = (*rules.declared, *split_names(props))
     with progress() as report:
         result = checking.check(

@@ -13,7 +13,10 @@ NARROWEST_STATE = 20
 def show_timeline(view: Timeline, indent: str = "  ") -> None:
     place = str(view.place) if view.place.line else ""
     where = f" ({place})" if place and not view.title.startswith(view.place.source) else ""
-    line(indent, text(view.title, "heading"), text(where, "quiet"), " ", text(view.summary))
+    verdict = " holds" if view.blame is None else f" fails at step {view.step}:"
+    line(indent, text(view.title, "heading"), text(where, "quiet"), verdict)
+    if view.blame:
+        line(indent, text(view.blame.reason))
     width = max(len(moment.steps) for moment in view.moments) + 2
     margin = indent + " " * (width + 2)
     room = max(NARROWEST_STATE, out.width - len(margin) - 2 * len(view.columns) - 16)

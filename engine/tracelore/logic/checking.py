@@ -108,13 +108,14 @@ def check(
 ) -> CheckResult:
     """If any names are `declared`, the log's other events are new, unless `allow_new`."""
     listed = [Spec(spec) if isinstance(spec, Formula) else spec for spec in specs]
+    new = () if allow_new else tuple(new_events(log, declared))
+    log = _with_comparisons(log, listed)
     checker = _Checker(log)
     results = []
     for done, spec in enumerate(listed):
         progress("checking", done, len(listed))
         results.append(checker.check(spec))
     problems = [*unknown_names(listed, log.propositions, declared), *_unknown_classes(listed, log)]
-    new = () if allow_new else tuple(new_events(log, declared))
     return CheckResult(log, tuple(results), new, tuple(problems))
 
 
@@ -168,6 +169,16 @@ class _Checker:
             missed=np.flatnonzero(applies & holds & self._negative),
             earliest=earliest,
         )
+
+
+def _with_comparisons(log: Log, specs: list[Spec]) -> Log:
+    """Add the propositions that test attributes, as mined thresholds do."""
+    names = {name for spec in specs for name in spec.formula.propositions()}
+    if not log.attributes or names <= set(log.propositions):
+        return log
+    from tracelore.traces.conditions import with_conditions
+
+    return with_conditions(log, sorted(names))
 
 
 def _unknown_classes(specs: list[Spec], log: Log) -> Iterable[Problem]:

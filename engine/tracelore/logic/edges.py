@@ -8,7 +8,7 @@ from functools import cache
 
 from tracelore.logic.bdd import NO, YES, Bdd
 from tracelore.logic.dfa import Dfa
-from tracelore.logic.limits import Budget
+from tracelore.logic.limits import Budget, TooManyStates
 from tracelore_grammar.formula import Formula, conjunction, disjunction, prop
 
 EDGES_PER_STATE = 5
@@ -24,14 +24,30 @@ class Edge:
 def edges(dfa: Dfa, budget: Budget | None = None) -> list[Edge]:
     """Exactly one edge of a state fits any letter. Raises `Undecided` past the budget."""
     budget = budget or Budget()
-    found = []
+    budget.check(states=_count_edges(dfa) // EDGES_PER_STATE)
     try:
-        for edge in _event_edges(dfa) if dfa.one_event else _state_edges(dfa, budget):
-            found.append(edge)
-            budget.check(states=len(found) // EDGES_PER_STATE)
+        return list(_event_edges(dfa) if dfa.one_event else _state_edges(dfa, budget))
     except RecursionError:
         raise budget.refusal() from None
-    return found
+
+
+def listable_edges(dfa: Dfa, most_states: int) -> list[Edge] | None:
+    """The edges, unless there are too many states to show, or a label is too long."""
+    try:
+        return edges(dfa, Budget(most_states * most_states)) if len(dfa) <= most_states else None
+    except TooManyStates:
+        return None
+
+
+def _count_edges(dfa: Dfa) -> int:
+    targets: list[int] = []
+
+    def below(place: int) -> int:
+        return 1 << ~place if place < 0 else targets[place]
+
+    for _, low, high in dfa.nodes:
+        targets.append(below(low) | below(high))
+    return sum(below(root).bit_count() for root in dfa.roots)
 
 
 def _event_edges(dfa: Dfa) -> Iterator[Edge]:

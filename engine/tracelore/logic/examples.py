@@ -2,36 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
 
 from tracelore.logic.dfa import Dfa
 from tracelore.traces.log import State, Trace
 
 Word = tuple[State, ...]
 
-STATES_TRIED = 40
+CANDIDATES_FOR_EACH = 5
+
+
+class _Way(NamedTuple):
+    distance: int
+    next_state: int
 
 
 def examples(dfa: Dfa, accepted: bool, count: int) -> tuple[Trace, ...]:
     """A shortest trace, then the shortest ones that take edges not yet shown."""
-    onward, letters = _next_states(dfa, accepted), cache(dfa.smallest_letters)
-    prefixes: dict[int, Word] = {0: ()}
-    candidates = []
-    # States are numbered breadth-first, so each has its shortest prefix before its turn comes.
-    for state in range(min(len(dfa), STATES_TRIED)):
-        for target, letter in letters(state).items():
-            prefixes.setdefault(target, (*prefixes[state], letter))
-            if target in onward and (state == 0 or target < STATES_TRIED):
-                candidates.append((*prefixes[state], letter, *_ending(target, onward, letters)))
     chosen: list[Trace] = []
     shown: set[tuple[int, int]] = set()
-    for word in sorted(candidates, key=lambda word: (len(word), sum(map(len, word)))):
+    words = islice(_candidates(dfa, accepted, count), CANDIDATES_FOR_EACH * count)
+    for word in sorted(words, key=lambda word: (len(word), sum(map(len, word)))):
         taken = _edges_taken(dfa, word)
         if len(chosen) < count and not taken <= shown:
             shown |= taken
             chosen.append(Trace(word))
     return tuple(chosen)
+
+
+def _candidates(dfa: Dfa, accepted: bool, count: int) -> Iterator[Word]:
+    """For the most direct edges of each state, a shortest trace through them."""
+    onward = _ways_on(dfa, accepted)
+    letters = lru_cache(CANDIDATES_FOR_EACH)(dfa.smallest_letters)
+    prefixes: dict[int, Word] = {0: ()}
+    # States are numbered breadth-first, so each has its shortest prefix before its turn comes.
+    for state in range(min(len(dfa), CANDIDATES_FOR_EACH * count)):
+        moves = letters(state)
+        for target, letter in moves.items():
+            prefixes.setdefault(target, (*prefixes[state], letter))
+        useful = [target for target in moves if target in onward]
+        for target in sorted(useful, key=lambda target: onward[target].distance)[:count]:
+            word = [*prefixes[state], moves[target]]
+            while onward[target].distance:
+                word.append(letters(target)[onward[target].next_state])
+                target = onward[target].next_state
+            yield tuple(word)
 
 
 def _edges_taken(dfa: Dfa, word: Word) -> set[tuple[int, int]]:
@@ -45,8 +63,8 @@ def _edges_taken(dfa: Dfa, word: Word) -> set[tuple[int, int]]:
     return taken
 
 
-def _next_states(dfa: Dfa, accepted: bool) -> dict[int, int | None]:
-    """For each state that can reach the wanted answer, the next on a shortest way, if any."""
+def _ways_on(dfa: Dfa, accepted: bool) -> dict[int, _Way]:
+    """For each state that can reach the wanted answer, a shortest way there."""
     parents: dict[int, list[int]] = {}
     for place, (_, low, high) in enumerate(dfa.nodes):
         parents.setdefault(low, []).append(place)
@@ -55,21 +73,13 @@ def _next_states(dfa: Dfa, accepted: bool) -> dict[int, int | None]:
     for state, root in enumerate(dfa.roots):
         owners.setdefault(root, []).append(state)
     queue = [state for state, accepts in enumerate(dfa.accepting) if accepts == accepted]
-    onward: dict[int, int | None] = dict.fromkeys(queue)
+    onward = {state: _Way(0, state) for state in queue}
     for target in queue:
         places = [~target]
         for place in places:
             places += parents.pop(place, ())
             for state in owners.pop(place, ()):
                 if state not in onward:
-                    onward[state] = target
+                    onward[state] = _Way(onward[target].distance + 1, target)
                     queue.append(state)
     return onward
-
-
-def _ending(
-    state: int, onward: dict[int, int | None], letters: Callable[[int], dict[int, State]]
-) -> Iterator[State]:
-    while (target := onward[state]) is not None:
-        yield letters(state)[target]
-        state = target

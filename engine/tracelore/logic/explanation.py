@@ -9,7 +9,7 @@ from typing import Any
 from tracelore.deadline import Deadline
 from tracelore.logic.dfa import Dfa, Verdict
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
-from tracelore.logic.edges import edges
+from tracelore.logic.edges import listable_edges
 from tracelore.logic.english import english
 from tracelore.logic.examples import examples
 from tracelore.logic.normal_form import size
@@ -96,9 +96,8 @@ def compare(
 
 def explanation_json(explanation: Explanation) -> dict[str, Any]:
     dfa = explanation.dfa
-    listed = None
-    if len(dfa) <= MOST_STATES_IN_JSON:
-        listed = [{"from": e.source, "to": e.target, "when": str(e.guard)} for e in edges(dfa)]
+    edges = listable_edges(dfa, MOST_STATES_IN_JSON)
+    listed = [{"from": e.source, "to": e.target, "when": str(e.guard)} for e in edges or ()]
     return {
         "formula": str(explanation.formula),
         "english": explanation.english,
@@ -111,7 +110,7 @@ def explanation_json(explanation: Explanation) -> dict[str, Any]:
             "states": len(dfa),
             "start": 0,
             "accepting": [state for state, accepts in enumerate(dfa.accepting) if accepts],
-            "edges": listed,
+            "edges": listed or None,
         },
         "spot": to_spot(explanation.formula),
         "ltlf2dfa": to_ltlf2dfa(explanation.formula),

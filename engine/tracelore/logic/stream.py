@@ -7,11 +7,12 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
 from tracelore.logic.options import StreamOptions
+from tracelore.logic.vocabulary import compared_attribute
 from tracelore.traces.attribute import tidy
 from tracelore.traces.columns import roles_of
 from tracelore.traces.formats.dialect import find_layout
@@ -19,15 +20,16 @@ from tracelore.traces.log import State
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.table import Table, listed
 from tracelore_grammar import syntax
-from tracelore_grammar.names import split_atom
+from tracelore_grammar.names import quote, split_atom
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
 from tracelore_grammar.tokens import STRING
 
-TEXTS_KEPT = 1 << 16
+TEXTS_KEPT = 1 << 17
 
 Steps = Iterator[tuple[str, State]]
 Numbered = Iterable[tuple[int, str]]
+RoleFinder = Callable[[list[str], Place], tuple[str | None, str]]
 
 _CASE = re.compile(rf'\s*({STRING}|[^{{"#]+?)\s*:(?:\s|(?=\{{))')
 _NOT_SEPARATORS = re.compile(rf"\{{.*\}}|\w\(.*\)|#.*|{STRING}")
@@ -44,12 +46,13 @@ def read_steps(
         blank += 1
     else:
         return iter(())
+    roles = partial(_roles, options=options, names=names)
     numbered = enumerate(chain([head], lines), blank + 1)
     match options.format or _format_of(head, options, names):
         case "csv":
-            return _table_steps(head, lines, Place(source, blank + 1), options)
+            return _table_steps(head, lines, Place(source, blank + 1), options, roles)
         case "jsonl":
-            return _json_steps(numbered, source, options)
+            return _json_steps(numbered, source, roles)
         case "events":
             return _line_steps(numbered, source, _one_event)
     spaced = not options.format and any(" " in split_atom(name)[0] for name in names)
@@ -67,14 +70,19 @@ def _format_of(head: str, options: StreamOptions, names: Collection[str]) -> str
 def _line_steps(
     lines: Numbered, source: str, read: Callable[[str], tuple[syntax.Run, ...]]
 ) -> Steps:
+    # Most lines repeat a case and a text that have been read before, and need no parsing.
     known: dict[str, State] = {}
+    known_cases: set[str] = set()
     for number, line in lines:
-        case, colon, text = line.rpartition(": ")
-        state = known.get(text)
-        if state is not None and (not colon or case.isalnum()):
-            yield case, state
+        written, _, text = line.rpartition(": ")
+        if (state := known.get(text)) is not None and written in known_cases:
+            yield written, state
             continue
+        if len(known) + len(known_cases) > TEXTS_KEPT:
+            known, known_cases = {}, set()
         case, text = _split_case(line)
+        if case == written:
+            known_cases.add(case)
         if (state := known.get(text)) is not None:
             yield case, state
             continue
@@ -83,8 +91,6 @@ def _line_steps(
         except InputError as error:
             raise InputError.at(Place(source, number), str(error)) from None
         if len(runs) == 1 and runs[0].times == 1:
-            if len(known) >= TEXTS_KEPT:
-                known.clear()
             known[text] = runs[0].state
         for run in runs:
             yield from repeat((case, run.state), run.times)
@@ -119,11 +125,13 @@ def _event(text: str) -> State:
     return frozenset([tidy(text)])
 
 
-def _table_steps(head: str, lines: Iterator[str], start: Place, options: StreamOptions) -> Steps:
+def _table_steps(
+    head: str, lines: Iterator[str], start: Place, options: StreamOptions, roles: RoleFinder
+) -> Steps:
     layout = find_layout(head, _read_options(options))
     if layout is None:
         raise InputError.at(start, "this is no header; name the columns in the first line")
-    case_name, event_name = _roles(layout.header, start, options)
+    case_name, event_name = roles(layout.header, start)
     case_at = layout.header.index(case_name) if case_name else None
     event_at = layout.header.index(event_name)
     rows = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True)
@@ -142,7 +150,7 @@ def _table_steps(head: str, lines: Iterator[str], start: Place, options: StreamO
         raise InputError.at(start._replace(line=start.line + rows.line_num), str(error)) from None
 
 
-def _json_steps(lines: Numbered, source: str, options: StreamOptions) -> Steps:
+def _json_steps(lines: Numbered, source: str, find_roles: RoleFinder) -> Steps:
     # Numbers stay text, so that the case 7 is the case "7".
     scan = json.JSONDecoder(parse_int=str, parse_float=str).decode
     roles = None
@@ -151,7 +159,7 @@ def _json_steps(lines: Numbered, source: str, options: StreamOptions) -> Steps:
             continue
         try:
             record = scan(line)
-            roles = roles or _roles(list(record.keys()), Place(source, number), options)
+            roles = roles or find_roles(list(record.keys()), Place(source, number))
             step = (record[roles[0]].strip() if roles[0] else ""), _json_state(record[roles[1]])
         except InputError:
             raise
@@ -166,10 +174,25 @@ def _json_state(value: Any) -> State:
     return frozenset(map(tidy, value)) if isinstance(value, list) else _event(value)
 
 
-def _roles(columns: list[str], place: Place, options: StreamOptions) -> tuple[str | None, str]:
+def _roles(
+    columns: list[str], place: Place, options: StreamOptions, names: Collection[str]
+) -> tuple[str | None, str]:
     """The case's column and the event's, told as for a table in a file."""
+    for name in names:
+        if compared_attribute(name) in columns:
+            remedy = f"send states such as {{{quote(name)}}}, or use check"
+            raise InputError.at(
+                place, f"monitor reads no attributes, so not {quote(name)}; {remedy}"
+            )
     table = Table.of_records(place.source, [(place.line, dict.fromkeys(columns, "text"))])
-    roles = roles_of(table, replace(_read_options(options), time=(NONE,), label=NONE))
+    try:
+        roles = roles_of(table, replace(_read_options(options), time=(NONE,), label=NONE))
+    except InputError as error:
+        # A stream cannot be a table of signals, so that remedy does not apply.
+        message = re.sub(r", or --wide[^.]*", "", error.problems[0].message)
+        raise InputError.at(place, message) from None
+    if not roles.event:
+        raise InputError.at(place, "a stream needs events; give --event COLUMN")
     return roles.case, roles.event[0]
 
 

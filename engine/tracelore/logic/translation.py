@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +15,7 @@ from tracelore_grammar.formula import Formula, Op
 
 SHAPES_KEPT = 4096
 LARGEST_KEPT = 200
+VISITS_PER_OPERATION = 10
 
 _Shape = tuple[object, ...]
 _by_shape: dict[tuple[_Shape, bool], Dfa] = {}
@@ -96,8 +98,8 @@ def _explore(formula: Formula, names: tuple[str, ...], one_event: bool, budget: 
 
 def _minimise(dfa: Dfa, budget: Budget) -> Dfa:
     blocks, count = [int(accepts) for accepts in dfa.accepting], len(set(dfa.accepting))
-    while True:
-        budget.check()
+    for rounds in itertools.count():
+        budget.check(operations=rounds * (len(dfa) + len(dfa.nodes)) // VISITS_PER_OPERATION)
         nodes, roots = _over_blocks(dfa, blocks)
         signatures: dict[tuple[int, int], int] = {}
         pairs = zip(blocks, roots, strict=True)

@@ -56,19 +56,28 @@ def unknown_names(
     specs: Iterable[Spec], occurring: Collection[str], declared: Collection[str]
 ) -> Iterator[Problem]:
     """A warning for each undeclared name that never occurs; an error if it is plainly a slip."""
-    known = {*occurring, *declared}
+    known = {*occurring, *(name for name in declared if not compared_attribute(name))}
     for spec in specs:
         for name in spec.formula.propositions():
             if name in known:
                 continue
             known.add(name)
             start = f"{quote(name)} occurs in no trace"
-            if meant := next((other for other in occurring if _is_slip(name, other)), None):
+            if attribute := compared_attribute(name):
+                message = f"{start}, and no attribute {quote(attribute)} can be compared so"
+                yield Problem(f"{message}; it is false at every step", spec.place, Severity.WARNING)
+            elif meant := next((other for other in occurring if _is_slip(name, other)), None):
                 remedy = f"did you mean {quote(meant)}? If not, declare it with props or --props"
                 yield Problem(f"{start}; {remedy}", spec.place)
             else:
                 message = f"{start}, so it is false at every step{did_you_mean(name, occurring)}"
                 yield Problem(message, spec.place, Severity.WARNING)
+
+
+def compared_attribute(name: str) -> str | None:
+    """What a proposition such as `temp > 30` tests."""
+    found = re.fullmatch(r"(`[^`]+`|[\w:.]+) (?:[<>=]=?|!=) \S.*", name)
+    return found[1].strip("`") if found else None
 
 
 def _is_slip(name: str, other: str) -> bool:

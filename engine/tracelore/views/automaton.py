@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from tracelore.logic.dfa import Dfa, Verdict
-from tracelore.logic.edges import Edge, edges
+from tracelore.logic.edges import Edge, listable_edges
 from tracelore.views import svg
 
 MOST_STATES = 16
@@ -39,10 +39,10 @@ class AutomatonView:
 
 
 def automaton_view(dfa: Dfa) -> AutomatonView:
-    if len(dfa) <= MOST_STATES:
+    if edges := listable_edges(dfa, MOST_STATES):
         live = [state for state in range(len(dfa)) if state != dfa.dead or state == 0]
         live.sort(key=lambda state: dfa.verdict(state).certain)
-        shown = tuple(edge for edge in edges(dfa) if edge.target in live)
+        shown = tuple(edge for edge in edges if edge.target in live)
         if len(shown) <= MOST_EDGES:
             states = {state: dfa.verdict(state) for state in live}
             return AutomatonView(len(dfa), states, shown, len(live) < len(dfa))
