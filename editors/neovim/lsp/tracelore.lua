@@ -1,0 +1,17 @@
+local insets = require("tracelore.insets")
+
+---@type vim.lsp.Config
+return {
+  cmd = { "tracelore", "lsp" },
+  filetypes = { "lore" },
+  init_options = { multiline = "notification" },
+  handlers = {
+    ["tracelore/blocks"] = function(_, params)
+      insets.show(vim.uri_to_bufnr(params.uri), params.blocks)
+    end,
+    ["tracelore/status"] = function(_, params)
+      vim.b[vim.uri_to_bufnr(params.uri)].tracelore_status = params
+      vim.cmd.redrawstatus()
+    end,
+  },
+}
