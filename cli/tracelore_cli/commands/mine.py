@@ -1,0 +1,55 @@
+"""`tracelore mine`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracelore.mining.options import MineOptions
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Inputs, Json
+
+
+def mine(
+    inputs: Inputs,
+    options: MineOptions,
+    read: ReadOptions,
+    catalogue: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Save the rules as .lore or .decl."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """Find the rules that the traces follow."""
+    from tracelore.mining.catalogue import read_own_patterns
+    from tracelore.mining.miner import Miner
+    from tracelore.mining.result_json import mine_json
+    from tracelore.traces.log import Log
+    from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.reports.mine import saving_notes, show_mined
+    from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
+
+    lore_inputs = [name for name in inputs if name.endswith(".lore") and Path(name).is_file()]
+    own = read_own_patterns([*(catalogue or []), *lore_inputs]) if options.pattern else []
+    # A misspelt pattern or destination is reported before a long read.
+    miner = Miner(Log.of([]), options, own)
+    if output:
+        from tracelore.mining import saving
+
+        saving.check_destination(output, [*inputs, *read.negative, *(catalogue or [])])
+    miner.update(read_inputs(inputs, read))
+    with interruptible() as deadline:
+        with progress() as report:
+            result = miner.mine(deadline, report)
+        show_problems(result.notes)
+        saved = saving.save_rules(result, output) if output and result.complete else None
+        if json:
+            show_json(mine_json(result))
+        else:
+            show_mined(result)
+        if saved is not None:
+            show_problems(saving_notes(result, saved, str(output)))

@@ -1,0 +1,35 @@
+"""`tracelore patterns`."""
+
+from typing import Annotated
+
+import typer
+
+from tracelore_cli.flags import Json
+
+
+def patterns(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="Show these in full; declare and dwyer are all."),
+    ] = None,
+    catalogue: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
+    ] = None,
+    json: Json = False,
+) -> None:
+    """List the patterns that mine knows by name."""
+    from tracelore.mining import catalogue as known
+    from tracelore.mining.result_json import patterns_json
+    from tracelore_cli.reports.patterns import show_catalogue, show_patterns
+    from tracelore_cli.terminal import show_json
+
+    own = list(known.read_own_patterns(catalogue or []))
+    named = [pattern for name in names or [] for pattern in known.resolve(name, own)]
+    listed = named or [*known.catalogue(), *own]
+    if json:
+        show_json(patterns_json(listed))
+    elif named:
+        show_patterns(named)
+    else:
+        show_catalogue(listed)

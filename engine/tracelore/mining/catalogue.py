@@ -1,0 +1,119 @@
+"""Patterns by name: Declare's templates, Dwyer's patterns, and those that users define."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from tracelore.mining import declare_templates, dwyer_patterns
+from tracelore.mining.pattern import Pattern
+from tracelore_grammar import syntax
+from tracelore_grammar.formula import Op
+from tracelore_grammar.names import quote
+from tracelore_grammar.parser import parse_formula
+from tracelore_grammar.source import InputError, Problem, did_you_mean
+
+FAMILIES = ("declare", "dwyer")
+OWN = "own"
+MAX_COUNT = 50
+
+
+@cache
+def family(name: str) -> tuple[Pattern, ...]:
+    if name == "declare":
+        return tuple(map(_from_template, declare_templates.templates()))
+    # Four of Dwyer's patterns are Declare templates too, and stay one pattern.
+    shared = {pattern.name: pattern for pattern in family("declare")}
+    return tuple(shared.get(pattern.name, pattern) for pattern in dwyer_patterns.patterns())
+
+
+def catalogue() -> list[Pattern]:
+    return list(dict.fromkeys(pattern for name in FAMILIES for pattern in family(name)))
+
+
+def declare_template(name: str) -> Pattern | None:
+    """The template however it is spelt: `Chain Response`, `chain-response`, `Existence4`."""
+    key = _key(name)
+    if counted := re.fullmatch(r"(existence|absence|exactly)([0-9]{0,3})", key):
+        times = int(counted[2] or 1)
+        known = 1 <= times <= MAX_COUNT
+        return _from_template(declare_templates.counting(counted[1], times)) if known else None
+    return _find(name, family("declare"))
+
+
+def template(name: str) -> Pattern:
+    """A pattern that the catalogue is known to have."""
+    return resolve(name)[0]
+
+
+def resolve(text: str, own: Iterable[Pattern] = ()) -> list[Pattern]:
+    """What `--pattern` means by this text: a pattern's name, a family's, or a formula."""
+    own = list(own)
+    if mine := [pattern for pattern in own if pattern.name == text]:
+        return mine
+    if re.fullmatch(r"[\w -]+", text):
+        if _key(text) in FAMILIES:
+            return list(family(_key(text)))
+        if found := declare_template(text) or _find(text, family("dwyer")):
+            return [found]
+    formula = parse_formula(text, "pattern")
+    if formula.op is Op.PROP:
+        names = [*FAMILIES, *(pattern.name for pattern in [*own, *catalogue()])]
+        remedy = did_you_mean(text, names) or "; `tracelore patterns` lists the names"
+        raise InputError.because(f"no pattern is named {quote(text)}{remedy}")
+    return [Pattern.of(formula)]
+
+
+def own_patterns(document: syntax.Document) -> list[Pattern]:
+    """The document's `pattern` statements. Raises an error with all that is wrong in them."""
+    patterns: dict[str, Pattern] = {}
+    problems: list[Problem] = []
+    for block, statement in document.statements(syntax.PatternLine):
+        name = statement.name.text
+        pattern = Pattern.of(statement.formula.formula, name)
+        if name in patterns:
+            message = f"the pattern {quote(name)} is already defined; rename one of the two"
+            problems.append(block.problem(statement.name.span, message))
+        for setting in statement.settings:
+            try:
+                pattern = _with_setting(pattern, setting)
+            except InputError as error:
+                problems.append(block.problem(setting.span, error.problems[0].message))
+        patterns[name] = replace(pattern, family=OWN)
+    if problems:
+        raise InputError(*problems)
+    return list(patterns.values())
+
+
+def read_own_patterns(paths: Iterable[str]) -> Iterator[Pattern]:
+    from tracelore.traces.text import read_text
+    from tracelore_grammar.parser import parse_document
+
+    for path in paths:
+        yield from own_patterns(parse_document(read_text(path), path).require_valid())
+
+
+def _with_setting(pattern: Pattern, setting: syntax.Setting) -> Pattern:
+    if setting.name != "activation":
+        raise InputError.because(f'a pattern takes only activation="...", not {setting.name}')
+    activation = parse_formula(setting.value)
+    if stray := [hole for hole in activation.holes() if hole not in pattern.holes]:
+        raise InputError.because(f"{stray[0]} is not a hole of this pattern; use one that is")
+    return Pattern.of(pattern.formula, pattern.name, activation)
+
+
+@cache
+def _from_template(row: declare_templates.Template) -> Pattern:
+    formula, activation = parse_formula(row.formula), parse_formula(row.activation)
+    backwards = parse_formula(row.backwards) if row.backwards else None
+    return Pattern(formula, activation, row.name, "declare", row.wording, backwards)
+
+
+def _find(name: str, patterns: Iterable[Pattern]) -> Pattern | None:
+    return next((pattern for pattern in patterns if _key(pattern.name) == _key(name)), None)
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[ _-]", "", name.casefold())

@@ -1,0 +1,73 @@
+"""Where to cut a numeric attribute so that a guarantee holds above the cut."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.mining.evidence import Contrast, Floats
+from tracelore.mining.packing import Ints
+from tracelore.mining.result import Tally
+from tracelore.mining.search import Demands
+
+AS_GOOD_BITS = 4.0
+"""The data hardly tell cuts apart whose evidence is this close, so the roundest one is taken."""
+
+
+class Cut(NamedTuple):
+    value: float
+    cases: Tally
+    events: Tally
+    otherwise: float
+    score: float
+
+
+def best_cut(
+    levels: Floats, level: Ints, trace: Ints, met: NDArray[np.bool_], demands: Demands, traces: int
+) -> Cut | None:
+    """The exact best cut. Step `i` has the value `levels[level[i]]`, and `levels` ascends."""
+
+    def above(at: Ints) -> Ints:
+        """For a cut at each level but the last, how many of these are higher."""
+        return len(at) - np.cumsum(np.bincount(at, minlength=len(levels)))[:-1]
+
+    def peaks(chosen: NDArray[np.bool_] | slice) -> Ints:
+        highest = np.zeros(int(trace[-1]) + 1, np.int64)
+        np.maximum.at(highest, trace[chosen], level[chosen])
+        return highest
+
+    triggered, fulfilled = above(level), above(level[met])
+    activated, broken = above(peaks(slice(None))), above(peaks(~met))
+    contrast = Contrast(triggered, fulfilled, len(level) - triggered, met.sum() - fulfilled)
+    allowed = broken <= demands.allowed_breaches(activated, traces)
+    bits = np.where(allowed, contrast.bits(activated, traces), 0)
+    if not bits.any():
+        return None
+    best = int(bits.argmax())
+    worse = np.flatnonzero((bits < bits[best] - AS_GOOD_BITS) | (bits == 0))
+    low = worse[worse < best].max(initial=-1) + 1
+    high = worse[worse > best].min(initial=len(bits))
+    value = roundest(float(levels[low]), float(levels[high]))
+    at = int(np.searchsorted(levels, value, side="right")) - 1
+    return Cut(
+        value,
+        Tally(int(activated[at]), int(activated[at] - broken[at])),
+        Tally(int(triggered[at]), int(fulfilled[at])),
+        float(contrast.met_elsewhere[at] / contrast.elsewhere[at]),
+        float(bits[at]),
+    )
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits from `low` up to, but not at, `high`."""
+    coarsest = math.ceil(math.log10(max(abs(low), abs(high))))
+    for exponent in range(coarsest, max(coarsest - 16, -300), -1):
+        for unit in (10, 5):
+            step = unit * 10.0 ** (exponent - 1)
+            value = round(math.ceil(round(low / step, 9)) * step, 1 - exponent)
+            if low <= value < high:
+                return value
+    return low

@@ -1,0 +1,97 @@
+"""How many bits of evidence there are that a rule is more than an accident.
+
+A rule has to beat two explanations, and scores the lesser of its two margins. One is chance: it
+would hold as often if events came at random. The other is that its trigger is beside the point:
+the guarantee holds as often where the trigger does not.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.mining.counting import Counts
+from tracelore.mining.kernel import steps_where, traces_where
+from tracelore.mining.packing import Ints
+from tracelore.mining.pattern import Obligation, implication_sides
+from tracelore.mining.search import Instances, breach
+
+Floats = NDArray[np.float64]
+Numbers = NDArray[Any]
+
+FEW_TRACES = 30
+"""With fewer, each trigger counts as an observation; otherwise each trace does."""
+
+
+class Contrast(NamedTuple):
+    """How often the guarantee is met where it is triggered, and elsewhere."""
+
+    triggered: Numbers
+    met: Numbers
+    elsewhere: Numbers
+    met_elsewhere: Numbers
+
+    def bits(self, cases: Numbers, traces: int) -> Floats:
+        """Triggers in one trace are not independent, so together they count as one."""
+        worth = cases / np.maximum(self.triggered, 1) if traces >= FEW_TRACES else 1.0
+        cells = self.met, self.triggered, self.met_elsewhere, self.elsewhere
+        return bits_of_evidence(*cells) * worth
+
+
+def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Numbers) -> Floats:
+    """The log-likelihood ratio of two rates against one; zero unless the first is the higher."""
+    gain = _log_likelihood(met, tried) + _log_likelihood(met_by, tried_by)
+    gain -= _log_likelihood(met + met_by, tried + tried_by)
+    return np.where(met * 1.0 * tried_by > met_by * 1.0 * tried, gain.clip(min=0), 0.0)
+
+
+def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
+    pattern, rows = found.pattern, found.rows
+    obligation = pattern.obligation
+    if real.traces < FEW_TRACES and obligation and not obligation.backwards:
+        tried, met = _triggers(found, obligation, real, found.broken > 0)
+        tried_by, met_by = _triggers(found, obligation, chance, np.ones(len(found), np.bool_))
+    else:
+        tried, met = found.activated, found.activated - found.broken
+        tried_by = chance.of(traces_where(pattern.activation), pattern.holes, rows)
+        met_by = tried_by - chance.of(traces_where(breach(pattern)), pattern.holes, rows)
+    return bits_of_evidence(met, tried, met_by, tried_by)
+
+
+def contrast(found: Instances, real: Counts) -> Contrast:
+    """By step for a rule with triggers, and otherwise by trace."""
+    pattern, rows = found.pattern, found.rows
+    triggered, met = found.activated, found.activated - found.broken
+    if obligation := pattern.obligation:
+        triggered, met = _triggers(found, obligation, real, found.broken > 0)
+        measure, total = steps_where(obligation.guarantee, obligation.backwards), real.steps
+    elif (sides := implication_sides(pattern.formula)) and sides[0] is pattern.activation:
+        measure, total = traces_where(sides[1]), real.traces
+    else:
+        return Contrast(triggered, met, np.zeros_like(met), np.zeros_like(met))
+    return Contrast(triggered, met, total - triggered, real.of(measure, pattern.holes, rows) - met)
+
+
+def _triggers(
+    found: Instances, obligation: Obligation, counts: Counts, may_fail: NDArray[np.bool_]
+) -> tuple[Ints, Ints]:
+    """At how many steps each instance is triggered, and met."""
+    trigger, guarantee, backwards = obligation
+    holes = found.pattern.holes
+    triggered = counts.of(steps_where(trigger, backwards), holes, found.rows)
+    met = triggered.copy()
+    met[may_fail] -= counts.of(
+        steps_where(trigger & ~guarantee, backwards), holes, found.rows[may_fail]
+    )
+    return triggered, met
+
+
+def _log_likelihood(met: Numbers, tried: Numbers) -> Floats:
+    return _weighted_log(met) + _weighted_log(tried - met) - _weighted_log(tried)
+
+
+def _weighted_log(count: Numbers) -> Floats:
+    weighted: Floats = count * np.log2(np.maximum(count, 1))
+    return weighted

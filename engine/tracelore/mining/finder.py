@@ -1,0 +1,92 @@
+"""Searches one set of traces, and turns the instances that it finds into scored rules."""
+
+from __future__ import annotations
+
+import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.deadline import Deadline
+from tracelore.mining import evidence
+from tracelore.mining.chance import ChanceModel
+from tracelore.mining.corpus import Corpus
+from tracelore.mining.counting import Counts, Vocabulary, Workers
+from tracelore.mining.domains import HoleLimits
+from tracelore.mining.options import MineOptions
+from tracelore.mining.pattern import Pattern
+from tracelore.mining.prover import Prover
+from tracelore.mining.result import Rule, Tally
+from tracelore.mining.search import Demands, Domains, Filter, Instances, search
+from tracelore.traces.log import Log
+
+_prover = cache(Prover)
+
+
+class Finder:
+    def __init__(self, options: MineOptions) -> None:
+        self.options = options
+        self.corpus = Corpus(Vocabulary())
+        self.limits = HoleLimits((), ())
+        self.demands = Demands(options.least_confidence, options.support, options.vacuous)
+        self._chance: tuple[ChanceModel, Counts] | None = None
+        self._model_is_current = False
+
+    def update(
+        self, log: Log, traces: NDArray[np.intp], deadline: Deadline, workers: Workers
+    ) -> None:
+        """Mine these traces from now on. Holes range over the propositions of the whole log."""
+        self.limits = HoleLimits(self.options.hole, log.propositions)
+        self.corpus.update(log, traces)
+        self.corpus.counts.deadline, self.corpus.counts.workers = deadline, workers
+        self._model_is_current = False
+
+    @property
+    def prover(self) -> Prover:
+        return _prover(self.corpus.one_event)
+
+    def domains(self, pattern: Pattern) -> Domains:
+        ids = self.corpus.vocabulary.ids
+        return {hole: ids(self.limits.names(hole, pattern)) for hole in pattern.holes}
+
+    def candidates(self, pattern: Pattern) -> int:
+        return math.prod(map(len, self.domains(pattern).values()))
+
+    def search(self, pattern: Pattern, wanted: Filter | None = None) -> Instances:
+        return search(self.corpus.counts, pattern, self.domains(pattern), self.demands, wanted)
+
+    def rules(self, found: Instances, least_score: float = 0.0) -> list[Rule]:
+        if not len(found):
+            return []
+        counts = self.corpus.counts
+        scores = evidence.against_chance(found, counts, self._chance_counts())
+        found, scores = found.take(scores >= least_score), scores[scores >= least_score]
+        contrast = evidence.contrast(found, counts)
+        margins = contrast.bits(found.activated, counts.traces)
+        scores = np.where(contrast.elsewhere > 0, np.minimum(scores, margins), scores)
+        columns = (found.rows, scores, found.activated, found.activated - found.broken, *contrast)
+        names = self.corpus.vocabulary.names
+        return [
+            Rule(
+                pattern=found.pattern,
+                names=tuple(names[number] for number in row),
+                cases=Tally(activated, complied),
+                events=Tally(triggered, met),
+                support=complied / counts.traces,
+                score=round(score, 2),
+                otherwise=met_elsewhere / elsewhere if elsewhere else None,
+                one_event=self.corpus.one_event,
+            )
+            for row, score, activated, complied, triggered, met, elsewhere, met_elsewhere in zip(
+                *(column[scores >= least_score].tolist() for column in columns), strict=True
+            )
+        ]
+
+    def _chance_counts(self) -> Counts:
+        if self._chance is None or not self._model_is_current:
+            model, self._model_is_current = ChanceModel.of(self.corpus), True
+            if self._chance is None or self._chance[0] != model:
+                self._chance = model, model.sample(self.corpus.vocabulary)
+        self._chance[1].deadline = self.corpus.counts.deadline
+        return self._chance[1]

@@ -1,0 +1,107 @@
+"""A pattern is a formula with holes, and the condition under which a trace puts it to the test."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
+
+_TIMELESS = {Op.PROP, Op.PROP_HOLE, Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF}
+
+
+class Obligation(NamedTuple):
+    """A rule read step by step: wherever `trigger` holds, `guarantee` must."""
+
+    trigger: Formula
+    guarantee: Formula
+    backwards: bool = False
+    """Both speak of the trace read from its end, so that F means "earlier"."""
+
+
+@dataclass(frozen=True)
+class Pattern:
+    formula: Formula
+    activation: Formula
+    """True of the traces that activate an instance."""
+    name: str = ""
+    family: str = ""
+    wording: str = ""
+    """A sentence with a `{field}` for each hole, where the general English would be clumsy."""
+    backwards: Formula | None = None
+    """The same rule as `G(a -> g)` on reversed traces, if its triggers look into the past."""
+    fillers: tuple[tuple[Formula, Formula], ...] = ()
+    """Each `??` hole that the user wrote, with the shape that stands in for it here."""
+
+    def __hash__(self) -> int:
+        # Patterns key every table of proofs, and hashing all the fields shows in profiles.
+        return id(self.formula)
+
+    @classmethod
+    def of(cls, formula: Formula, name: str = "", activation: Formula | None = None) -> Pattern:
+        return cls(formula, activation or activation_of(formula), name)
+
+    @cached_property
+    def holes(self) -> tuple[Formula, ...]:
+        """In order of name, which is the order of a template's arguments."""
+        return tuple(sorted(self.formula.holes(), key=lambda hole: hole.name))
+
+    @cached_property
+    def constants(self) -> tuple[str, ...]:
+        return tuple(self.formula.propositions())
+
+    @cached_property
+    def obligation(self) -> Obligation | None:
+        if self.backwards and (sides := invariant_sides(self.backwards)):
+            return Obligation(*sides, backwards=True)
+        if sides := invariant_sides(self.formula):
+            return Obligation(*sides)
+        awaited = _awaited_sides(self.formula)
+        if awaited and all(n.op in _TIMELESS for side in awaited for n in side.subformulas()):
+            return Obligation(awaited[0], eventually(awaited[1]), backwards=True)
+        return None
+
+    def must_differ(self, a: Formula, b: Formula) -> bool:
+        """Holes inside a `??` hole's filling differ only from each other."""
+        return all((a in shape.holes()) == (b in shape.holes()) for _, shape in self.fillers)
+
+    def instance(self, *names: str) -> Formula:
+        """The formula with a proposition for each of `holes`."""
+        return fill(self.formula, dict(zip(self.holes, names, strict=True)))
+
+
+def fill(formula: Formula, names: Mapping[Formula, str]) -> Formula:
+    return formula.substitute({hole: prop(name) for hole, name in names.items()})
+
+
+def eventually(formula: Formula) -> Formula:
+    return Formula(Op.EVENTUALLY, formula)
+
+
+def activation_of(formula: Formula) -> Formula:
+    if sides := invariant_sides(formula) or _awaited_sides(formula):
+        return eventually(sides[0])
+    sides = implication_sides(formula)
+    return sides[0] if sides else TRUE
+
+
+def invariant_sides(formula: Formula) -> tuple[Formula, Formula] | None:
+    """The a and g of `G(a -> g)`."""
+    return implication_sides(formula.children[0]) if formula.op is Op.ALWAYS else None
+
+
+def implication_sides(formula: Formula) -> tuple[Formula, Formula] | None:
+    """The a and g of `a -> g`, or of `!a | g`."""
+    if formula.op is Op.IMPLIES:
+        return formula.children[0], formula.children[1]
+    first, *rest = operands(formula, Op.OR)
+    return (first.children[0], disjunction(rest)) if rest and first.op is Op.NOT else None
+
+
+def _awaited_sides(formula: Formula) -> tuple[Formula, Formula] | None:
+    """The a and b of `!a W b`."""
+    if formula.op is Op.WEAK_UNTIL and formula.children[0].op is Op.NOT:
+        return formula.children[0].children[0], formula.children[1]
+    return None

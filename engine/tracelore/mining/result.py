@@ -1,0 +1,166 @@
+"""What mining finds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from tracelore.mining.options import MineOptions
+from tracelore.mining.pattern import Pattern, fill
+from tracelore.mining.wording import formula_text, sentence
+from tracelore.traces.log import Log
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import Problem
+
+
+class Tally(NamedTuple):
+    triggered: int
+    met: int
+
+    @property
+    def broken(self) -> int:
+        return self.triggered - self.met
+
+    @property
+    def rate(self) -> float:
+        return self.met / self.triggered if self.triggered else 1.0
+
+
+class Counterexample(NamedTuple):
+    trace: int
+    """An index into the result's log."""
+    step: int | None
+    """The first failing trigger, counted from 1, if the rule has triggers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    pattern: Pattern
+    names: tuple[str, ...]
+    """The proposition in each of the pattern's holes."""
+    cases: Tally
+    events: Tally
+    """A rule with no trigger is put to the test once in each trace that activates it."""
+    support: float
+    score: float
+    otherwise: float | None = None
+    """How often the guarantee holds where the assumption is false."""
+    one_event: bool = False
+    counterexample: Counterexample | None = None
+    equivalents: tuple[Rule, ...] = ()
+    own_english: str = ""
+    class_name: str | None = None
+    """The class that it is a rule of, and whose traces alone it counts."""
+
+    @property
+    def confidence(self) -> float:
+        return self.cases.rate
+
+    @property
+    def propositions(self) -> tuple[str, ...]:
+        """`names`, and then those that the pattern itself has."""
+        return self.names + self.pattern.constants
+
+    @cached_property
+    def formula(self) -> Formula:
+        return self.pattern.instance(*self.names)
+
+    @property
+    def activation(self) -> Formula:
+        return fill(self.pattern.activation, self._filling)
+
+    @property
+    def english(self) -> str:
+        return self.own_english or sentence(self.pattern, self.names, self.one_event)
+
+    @property
+    def text(self) -> str:
+        """The formula as it prints, without building it."""
+        return formula_text(self.pattern.formula, self.pattern, self.names)
+
+    @property
+    def bindings(self) -> dict[str, str]:
+        """A proposition's plain name for each `?` hole, and a formula for each `??` hole."""
+        filling = self._filling
+        shapes = dict(self.pattern.fillers)
+        inner = {hole for shape in shapes.values() for hole in shape.holes()}
+        plain = {hole.name: name for hole, name in filling.items() if hole not in inner}
+        return plain | {hole.name: str(fill(shape, filling)) for hole, shape in shapes.items()}
+
+    @property
+    def _filling(self) -> dict[Formula, str]:
+        return dict(zip(self.pattern.holes, self.names, strict=True))
+
+
+class Detection(NamedTuple):
+    """How well breaking some rule tells that a trace is outside the group."""
+
+    caught: int
+    missed: int
+    false_alarms: int
+    accepted: int
+
+    @property
+    def precision(self) -> float | None:
+        flagged = self.caught + self.false_alarms
+        return self.caught / flagged if flagged else None
+
+    @property
+    def recall(self) -> float:
+        return self.caught / (self.caught + self.missed)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.caught / (2 * self.caught + self.missed + self.false_alarms)
+
+
+class SeparatingRule(NamedTuple):
+    rule: Rule
+    caught: int
+    """The outsiders that break it."""
+    newly_caught: int
+    """Those of them that break no rule before it."""
+    example: int
+    """The index of one of those."""
+
+
+@dataclass(frozen=True)
+class Separation:
+    """Rules that one group of traces follows and the others break."""
+
+    class_name: str | None
+    """`None` for the positive traces against the negative ones."""
+    rules: tuple[SeparatingRule, ...]
+    fitted: Detection
+    held_out: Detection | None
+    """Of rules chosen in the same way without those traces; `None` if there are too few."""
+
+
+@dataclass(frozen=True)
+class MineResult:
+    log: Log
+    options: MineOptions
+    rules: tuple[Rule, ...]
+    """Best first."""
+    traces: int
+    """Those that were mined: all but the negative and the unlabelled ones."""
+    events: int
+    propositions: tuple[str, ...]
+    """All that occur in them."""
+    implied: int = 0
+    """Instances that are hidden because the rules imply them."""
+    by_chance: int = 0
+    """Instances that are left out for want of evidence."""
+    beyond_top: int = 0
+    significant_score: float = 0.0
+    """Among this many candidates, chance alone reaches a lower score now and then."""
+    separations: tuple[Separation, ...] = ()
+    complete: bool = True
+    notes: tuple[Problem, ...] = ()
+
+    @property
+    def separates(self) -> bool:
+        """Whether `rules` are those of the separations."""
+        found = any(separation.rules for separation in self.separations)
+        return found and not (self.options.pattern or self.options.all)

@@ -1,0 +1,88 @@
+"""The JSON documents of `mine` and `patterns`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from tracelore.mining.grouping import groups
+from tracelore.mining.pattern import Pattern
+from tracelore.mining.result import Detection, MineResult, Rule, Separation, Tally
+from tracelore.mining.wording import formula_text, pattern_sentence
+from tracelore.traces.log import Log
+
+
+def mine_json(result: MineResult) -> dict[str, Any]:
+    log = result.log
+    group_of = {rule: n for n, group in enumerate(groups(result.rules), 1) for rule in group.rules}
+    return {
+        "traces": result.traces,
+        "events": result.events,
+        "rules": [_rule_json(rule, log) | {"group": group_of[rule]} for rule in result.rules],
+        "implied": result.implied,
+        "by_chance": result.by_chance,
+        "beyond_top": result.beyond_top,
+        "separations": [_separation_json(each, log) for each in result.separations],
+        "complete": result.complete,
+    }
+
+
+def patterns_json(patterns: Iterable[Pattern]) -> dict[str, Any]:
+    return {
+        "patterns": [
+            {
+                "name": pattern.name,
+                "family": pattern.family,
+                "formula": str(pattern.formula),
+                "activation": str(pattern.activation),
+                "english": pattern_sentence(pattern),
+            }
+            for pattern in patterns
+        ]
+    }
+
+
+def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
+    example = rule.counterexample
+    return {
+        "formula": rule.text,
+        "english": rule.english,
+        "pattern": rule.pattern.name or None,
+        "bindings": rule.bindings,
+        "activation": formula_text(rule.pattern.activation, rule.pattern, rule.names),
+        "class": rule.class_name,
+        "support": rule.support,
+        "confidence": rule.confidence,
+        "score": rule.score,
+        "cases": _tally_json(rule.cases),
+        "events": _tally_json(rule.events),
+        "otherwise": rule.otherwise,
+        "counterexample": example and {"trace": log.title(example.trace), "step": example.step},
+        "equivalents": [other.text for other in rule.equivalents],
+    }
+
+
+def _tally_json(tally: Tally) -> dict[str, int]:
+    return {"triggered": tally.triggered, "met": tally.met, "broken": tally.broken}
+
+
+def _separation_json(separation: Separation, log: Log) -> dict[str, Any]:
+    return {
+        "class": separation.class_name,
+        "rules": [
+            _rule_json(each.rule, log)
+            | {
+                "caught": each.caught,
+                "newly_caught": each.newly_caught,
+                "example": log.title(each.example),
+            }
+            for each in separation.rules
+        ],
+        "fitted": _detection_json(separation.fitted),
+        "held_out": separation.held_out and _detection_json(separation.held_out),
+    }
+
+
+def _detection_json(detection: Detection) -> dict[str, Any]:
+    scores = {"precision": detection.precision, "recall": detection.recall, "f1": detection.f1}
+    return scores | detection._asdict()

@@ -1,0 +1,58 @@
+"""Mined rules as a file that `tracelore check --spec` enforces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tracelore.files import write_text
+from tracelore.logic.spec import Spec
+from tracelore.mining.result import MineResult, Rule
+from tracelore.traces.declare import constraint_text, write_declare
+from tracelore.traces.lore import write_props, write_spec
+from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.source import InputError, Place
+
+SUFFIXES = (".lore", ".decl")
+NAMES_PER_LINE = 4
+
+
+def check_destination(path: Path, inputs: Iterable[str] = ()) -> None:
+    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
+        raise InputError.at(Place(str(path)), "this is an input; save the rules to another file")
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError.at(Place(str(path)), "rules are saved as .lore or .decl; name it so")
+
+
+def save_rules(result: MineResult, path: Path) -> list[Rule]:
+    """Returns the rules that were saved, since Declare cannot say them all."""
+    check_destination(path)
+    if path.suffix.lower() == ".lore":
+        write_text(path, rules_text(result))
+        return list(result.rules)
+    rules = [rule for rule in result.rules if constraint_text(rule.formula)]
+    write_text(path, write_declare(map(_spec, rules), sorted(result.propositions)))
+    return rules
+
+
+def rules_text(result: MineResult) -> str:
+    """The `props` lines let `check` tell events that were never seen."""
+    named = {name for rule in result.rules for name in rule.propositions}
+    names = sorted(named.union(result.propositions))
+    lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
+    lines += (
+        write_props(names[i : i + NAMES_PER_LINE]) for i in range(0, len(names), NAMES_PER_LINE)
+    )
+    for rule in result.rules:
+        record = f"Held in {rule.cases.met:,} of the {rule.cases.triggered:,} that activated it."
+        lines += [
+            "",
+            f"# {escape_unprintable(rule.english)}",
+            f"# {record}",
+            write_spec(_spec(rule)),
+        ]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _spec(rule: Rule) -> Spec:
+    return Spec(rule.formula, class_name=rule.class_name)

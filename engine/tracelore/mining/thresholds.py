@@ -1,0 +1,229 @@
+"""Rules whose assumption compares a numeric attribute, as in `G("temp > 30" -> X fan)`.
+
+A sample of the log shows which attributes and guarantees go together. Each such pair is then cut,
+and counted, on the whole log.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.logic.evaluation import Evaluator
+from tracelore.mining.counting import Stopped
+from tracelore.mining.cuts import Cut, best_cut
+from tracelore.mining.discovery import significant_score
+from tracelore.mining.evidence import Contrast, Floats
+from tracelore.mining.finder import Finder
+from tracelore.mining.packing import Ints
+from tracelore.mining.pattern import Pattern, eventually, invariant_sides
+from tracelore.mining.result import Counterexample, Rule
+from tracelore.traces.attribute import Attribute
+from tracelore.traces.log import Log
+from tracelore_grammar.formula import Formula, Op, prop
+from tracelore_grammar.names import quote
+from tracelore_grammar.parser import parse_formula
+
+SAMPLE_STEPS = 100_000
+SAMPLE_CUTS = 64
+SAMPLE_TOLERANCE = 0.05
+MAX_GUARANTEES = 1000
+MAX_RULES = 20
+_NO_QUANTITY = re.compile(
+    r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
+    r"|[a-z]I[dD]$"
+)
+_EVENT_GUARANTEES = {"X ?b": "{} comes next", "F ?b": "{} follows", "G !?b": "no {} follows"}
+_STATE_GUARANTEES = {
+    "?b": "{} holds",
+    "!?b": "{} does not hold",
+    "X ?b": "{} holds at the next step",
+    "N ?b": "{} holds at the next step, if there is one",
+    "N !?b": "{} does not hold at the next step",
+    "F ?b": "{} holds then or later",
+}
+
+
+@dataclass(frozen=True)
+class _Goal:
+    """An instance of `G(??a -> g)` whose assumption is still open."""
+
+    pattern: Pattern
+    assumption: Formula
+    guarantee: Formula
+    names: tuple[str, ...]
+    clause: str
+
+
+@dataclass(frozen=True)
+class _Lead:
+    attribute: str
+    event: str | None
+    """Only the steps with this event are compared."""
+    sign: int
+    goal: _Goal
+    bits: float
+
+
+def threshold_rules(
+    log: Log, traces: NDArray[np.intp], asked: Sequence[Pattern], finder: Finder
+) -> list[Rule]:
+    """For each attribute, direction and consequence, the best rule, if it beats chance."""
+    goals = list(_goals(asked, finder))[:MAX_GUARANTEES] if log.attributes else []
+    quantities = {
+        name: values
+        for name, values in log.attributes.items()
+        if goals and not _NO_QUANTITY.search(name) and values.numbers is not None
+    }
+    if not quantities:
+        return []
+    bare = replace(log, attributes=quantities, times=None)
+    whole = _Steps(bare if len(traces) == len(log) else bare.select(traces))
+    stride = -(-len(whole.log.steps) // SAMPLE_STEPS)
+    sample = _Steps(whole.log.select(np.arange(0, len(traces), stride))) if stride > 1 else whole
+    significant = significant_score(len(quantities) * len(goals) * SAMPLE_CUTS)
+    leads = [lead for lead in _leads(sample, goals, finder) if lead.bits >= significant]
+    rules: dict[tuple[str, int, tuple[str, ...]], Rule] = {}
+    for lead in sorted(leads, key=lambda lead: -lead.bits)[: 5 * MAX_RULES]:
+        if finder.corpus.counts.deadline.passed():
+            raise Stopped
+        topic = lead.attribute, lead.sign, lead.goal.names
+        if topic not in rules and len(rules) < MAX_RULES:
+            rule = _cut_exactly(lead, whole, traces, finder)
+            if rule and rule.score >= significant:
+                rules[topic] = rule
+    return list(rules.values())
+
+
+class _Steps:
+    def __init__(self, log: Log) -> None:
+        self.log = log
+        self.evaluator = Evaluator(log)
+
+    @cached_property
+    def trace(self) -> Ints:
+        return np.repeat(np.arange(len(self.log)), self.log.lengths)
+
+    def measured(self, attribute: Attribute, event: str | None) -> tuple[Ints, Floats]:
+        """The steps that have a value, and the values."""
+        assert attribute.numbers is not None
+        known = np.isfinite(attribute.numbers)
+        steps = np.flatnonzero(known & self.log.holds(event) if event else known)
+        return steps, attribute.numbers[steps]
+
+
+def _goals(asked: Sequence[Pattern], finder: Finder) -> Iterator[_Goal]:
+    frequencies = finder.corpus.frequencies
+    usual = _EVENT_GUARANTEES if finder.corpus.one_event else _STATE_GUARANTEES
+    for pattern in asked or [Pattern.of(parse_formula("G(??a -> ??g)"))]:
+        sides = invariant_sides(pattern.formula)
+        if not sides or sides[0].op is not Op.FORMULA_HOLE or finder.limits.limits(sides[0]):
+            continue
+        assumption, guarantee = sides
+        holes = guarantee.holes()
+        if len(holes) > 1 or any(h.op is Op.FORMULA_HOLE and h is not guarantee for h in holes):
+            continue
+        if not holes:
+            yield _Goal(pattern, assumption, guarantee, (), "")
+            continue
+        names = [name for name in finder.limits.names(holes[0], pattern) if name in frequencies]
+        forms = usual if holes[0].op is Op.FORMULA_HOLE else {str(guarantee): ""}
+        for name, text in product(sorted(names, key=lambda name: -frequencies[name]), forms):
+            shape = parse_formula(text)
+            filled = shape.substitute({shape.holes()[0]: prop(name)})
+            yield _Goal(pattern, assumption, filled, (name,), forms[text].format(quote(name)))
+
+
+def _leads(sample: _Steps, goals: Sequence[_Goal], finder: Finder) -> Iterator[_Lead]:
+    log, least_rate = sample.log, finder.options.least_confidence - SAMPLE_TOLERANCE
+    stride = -(-len(log.steps) // (2 * SAMPLE_STEPS))
+    met = np.array([sample.evaluator.steps(goal.guarantee)[::stride].copy() for goal in goals]).T
+    met = np.ascontiguousarray(met)
+    events = sorted(finder.corpus.frequencies) if finder.corpus.one_event else []
+    for (name, attribute), event in product(log.attributes.items(), [None, *events]):
+        if finder.corpus.counts.deadline.passed():
+            raise Stopped
+        steps, values = sample.measured(attribute, event)
+        if _is_clock(values, sample.trace[steps]):
+            continue
+        order = np.flatnonzero(steps % stride == 0)
+        order = order[np.argsort(values[order], kind="stable")]
+        steps, values = steps[order], values[order]
+        starts = np.unique(np.searchsorted(values, values[:: max(1, len(values) // SAMPLE_CUTS)]))
+        if len(starts) < 2:
+            continue
+        in_bin = np.array([part.sum(axis=0) for part in np.split(met[steps // stride], starts[1:])])
+        below, met_below = starts[1:, None], np.cumsum(in_bin, axis=0)[:-1]
+        sides = (len(steps) - below, in_bin.sum(axis=0) - met_below), (below, met_below)
+        for sign, (inside, outside) in ((1, sides), (-1, sides[::-1])):
+            contrast = Contrast(*inside, *outside)
+            bits = contrast.bits(contrast.triggered, len(log))
+            best = np.where(contrast.met >= least_rate * contrast.triggered, bits, 0).max(axis=0)
+            for place in np.flatnonzero(best).tolist():
+                yield _Lead(name, event, sign, goals[place], float(best[place]))
+
+
+def _is_clock(values: Floats, trace: Ints) -> bool:
+    """A number that only counts up through each trace tells time, and nothing else."""
+    within = trace[1:] == trace[:-1]
+    return bool(within.any() and (np.diff(values)[within] > 0).all())
+
+
+def _cut_exactly(
+    lead: _Lead, whole: _Steps, traces: NDArray[np.intp], finder: Finder
+) -> Rule | None:
+    log = whole.log
+    steps, values = whole.measured(log.attributes[lead.attribute], lead.event)
+    values = values * lead.sign
+    met = whole.evaluator.steps(lead.goal.guarantee)[steps]
+    levels, level = np.unique(values, return_inverse=True)
+    cut = best_cut(levels, level, whole.trace[steps], met, finder.demands, len(log))
+    if cut is None:
+        return None
+    rule = _rule(lead, cut, finder)
+    if not cut.cases.broken:
+        return rule
+    failing = steps[(values > cut.value) & ~met]
+    step = failing[log.lengths[whole.trace[failing]].argmin()]
+    trace = whole.trace[step]
+    example = Counterexample(int(traces[trace]), int(step - log.offsets[trace]) + 1)
+    return replace(rule, counterexample=example)
+
+
+def _rule(lead: _Lead, cut: Cut, finder: Finder) -> Rule:
+    from tracelore.traces.conditions import write_comparison
+
+    goal, value = lead.goal, cut.value * lead.sign + 0.0
+    relation, word = (">", "above") if lead.sign > 0 else ("<", "below")
+    assumption = prop(write_comparison(lead.attribute, relation, value))
+    opening = f"Whenever {lead.attribute} is {word} {value:.15g}"
+    if lead.event:
+        assumption, opening = prop(lead.event) & assumption, f"{opening} at {quote(lead.event)}"
+    fillers = {goal.assumption: assumption}
+    fillers |= {
+        hole: goal.guarantee
+        for hole in goal.pattern.holes
+        if hole not in fillers and hole.op is Op.FORMULA_HOLE
+    }
+    pattern = Pattern(
+        goal.pattern.formula.substitute(fillers),
+        eventually(assumption),
+        goal.pattern.name,
+        fillers=tuple(fillers.items()),
+    )
+    return Rule(
+        pattern=pattern,
+        names=goal.names if pattern.holes else (),
+        cases=cut.cases,
+        events=cut.events,
+        support=cut.cases.met / finder.corpus.counts.traces,
+        score=round(cut.score, 2),
+        otherwise=cut.otherwise,
+        own_english=f"{opening}, {goal.clause}." if goal.clause else "",
+    )
