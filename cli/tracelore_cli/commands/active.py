@@ -1,0 +1,114 @@
+"""`tracelore active`."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tracelore.learning.active_options import ActiveOptions, CommandOptions
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Json
+from tracelore_cli.status import Status
+from tracelore_grammar.source import InputError
+
+if TYPE_CHECKING:
+    from tracelore.learning.active import ActiveLearner
+
+_USUAL_JOURNAL = Path("answers.lore")
+
+
+def active(
+    inputs: Annotated[
+        list[str] | None, typer.Argument(metavar="[INPUT...]", help="Examples to start from.")
+    ] = None,
+    *,
+    props: Annotated[str, typer.Option(metavar="P,Q,R", help="The propositions.")] = "",
+    target: Annotated[
+        str | None, typer.Option(metavar="FORMULA", help="Let this formula answer.")
+    ] = None,
+    oracle: Annotated[
+        str | None,
+        typer.Option(metavar="COMMAND", help="Let this command answer; it reads each trace."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE.lore",
+            help=f"Add each answer here, and resume from it; yours go to {_USUAL_JOURNAL}.",
+        ),
+    ] = None,
+    command: CommandOptions,
+    options: ActiveOptions,
+    reading: ReadOptions,
+    json: Json = False,
+) -> None:
+    """Learn a formula by asking about traces: you, a target formula, or a command."""
+    from tracelore.learning.active_loops import learn_from, learn_target
+    from tracelore.learning.active_result import Ending, active_json
+    from tracelore.learning.oracles import CommandOracle
+    from tracelore_cli.dialogue import converse
+    from tracelore_cli.reports.active import show_active
+    from tracelore_cli.specs import parse_closed, split_names
+    from tracelore_cli.terminal import progress, show_json
+
+    if target is not None and oracle is not None:
+        raise InputError.because("--target and --oracle both answer the questions; give one")
+    if oracle is not None and not oracle.strip():
+        raise InputError.because("--oracle is empty; give a command")
+    inputs, names = inputs or [], split_names(props)
+    formula = None if target is None else parse_closed(target, "--target")
+    by_person = target is None and oracle is None
+    if by_person and "-" in inputs:
+        raise InputError.because("your answers come on standard input; give the examples as a file")
+    if by_person and output is None:
+        own = len(inputs) == 1 and inputs[0].endswith(".lore") and Path(inputs[0]).is_file()
+        output = Path(inputs[0]) if own else _USUAL_JOURNAL
+    if formula and not (names or inputs):
+        names = formula.propositions()
+    learner, status = _learner(names, options, inputs, reading, output), Status.DONE
+    try:
+        if by_person:
+            result = converse(learner, str(output))
+        else:
+            with progress() as report:
+                if formula:
+                    result = learn_target(learner, formula, report)
+                else:
+                    result = learn_from(learner, CommandOracle(str(oracle), command), report)
+    except KeyboardInterrupt:
+        result, status = learner.interrupted(), Status.INTERRUPTED
+    if json:
+        show_json(active_json(result))
+    else:
+        show_active(result, saved=output, history=formula is not None)
+    missed = result.ending is not Ending.EXACT if formula else result.ending is Ending.OUT_OF_TIME
+    raise typer.Exit(status or (Status.NO if missed or result.formula is None else Status.DONE))
+
+
+def _learner(
+    names: list[str],
+    options: ActiveOptions,
+    inputs: list[str],
+    reading: ReadOptions,
+    output: Path | None,
+) -> ActiveLearner:
+    from tracelore.learning.active import ActiveLearner
+    from tracelore.learning.active_journal import Journal
+    from tracelore.learning.active_questions import has_one_event_a_step
+    from tracelore.traces.building import join
+    from tracelore_cli.inputs import read_inputs
+
+    journal = None if output is None else Journal(output)
+    others = [name for name in inputs if not output or Path(name).resolve() != output.resolve()]
+    if len(others) < len(inputs) and output and not output.exists():
+        others = inputs
+    log = read_inputs(others, reading) if others or reading.negative else None
+    given = join([part for part in (log, journal and journal.log) if part is not None])
+    if not names and has_one_event_a_step(given):
+        options = replace(options, one_event=True)
+    return ActiveLearner(names, options, log=log, journal=journal)

@@ -1,0 +1,100 @@
+"""`tracelore classify`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.traces.options import ReadOptions
+from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.status import Status
+from tracelore_grammar.source import InputError, Place
+
+_USUAL_FOLDS = 5
+
+
+def classify(
+    inputs: Inputs,
+    *,
+    test: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INPUT", help="Traces to label, and to score on. Repeatable."),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE.lore", help="Save the classifier."),
+    ] = None,
+    classifier: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.lore", help="Label the inputs with a saved classifier."),
+    ] = None,
+    options: ClassifyOptions,
+    reading: ReadOptions,
+    json: Json = False,
+) -> None:
+    """Learn a formula for each class, and label other traces with them."""
+    from tracelore.files import write_text
+    from tracelore.learning.classification import ClassLearner, apply_classifier
+    from tracelore.learning.classification_inputs import load_test
+    from tracelore.learning.classification_result import classified_json
+    from tracelore.learning.classification_rules import Classifier
+    from tracelore.traces.log import Label
+    from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.reports.classify import show_classified
+    from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
+
+    if classifier and (test or output or options.folds or options.holdout):
+        raise InputError.because(
+            "--classifier only labels the inputs; leave out --test, -o, --folds and --holdout"
+        )
+    if test and options.folds:
+        raise InputError.because("--test and --folds are two ways to score; give one of them")
+    if output:
+        _require_replaceable(output)
+    log, tested = read_inputs(inputs, reading), None
+    if test:
+        with progress() as report:
+            tested = load_test(test, reading, log, report)
+        show_problems(tested.notes)
+    elif options.folds is None and not (options.holdout or len(log.labelled(Label.UNLABELLED))):
+        options = replace(options, folds=_USUAL_FOLDS)
+    with interruptible() as deadline:
+        if classifier:
+            from tracelore.traces.specs import load_specs
+
+            saved = Classifier.of(load_specs(classifier), classifier)
+            result = apply_classifier(saved, log, abstain=options.abstain)
+        else:
+            with progress() as report:
+                result = ClassLearner(log, options, tested).learn(deadline, report)
+        show_problems(result.notes)
+        if json:
+            show_json(classified_json(result))
+        else:
+            show_classified(result)
+        if output and result.complete:
+            write_text(output, result.text)
+    if not result.complete:
+        raise typer.Exit(Status.NO)
+
+
+def _require_replaceable(path: Path) -> None:
+    """A slip of the hand must not cost the user a file of traces."""
+    from tracelore.traces.text import read_text
+    from tracelore_grammar.parser import parse_document
+    from tracelore_grammar.syntax import SpecLine
+
+    if path.suffix.lower() != ".lore":
+        raise InputError.at(
+            Place(str(path)), "a classifier is saved as specs; end its name in .lore"
+        )
+    if path.is_file():
+        document = parse_document(read_text(str(path)))
+        statements = [block.statement for block in document.blocks if block.statement]
+        if document.problems or not all(
+            isinstance(s, SpecLine) and s.class_name for s in statements
+        ):
+            message = "this file holds more than a classifier; give another name, or delete it"
+            raise InputError.at(Place(str(path)), message)

@@ -1,0 +1,172 @@
+"""The question that teaches most: a short trace on which the remaining candidates disagree.
+
+A candidate weighs less the larger it is, and the best trace leaves half of the weight on each
+side. It is picked from a pool and then improved by small edits. The pool has every very short
+trace, and a shortest one that tells each candidate from the first, so no difference is too deep.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.deadline import Deadline
+from tracelore.learning.learner import Learner
+from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.limits import Undecided
+from tracelore.logic.reasoning import difference
+from tracelore.traces.log import Label, Log, State, Trace
+from tracelore_grammar.formula import Formula
+
+Word = tuple[State, ...]
+
+_THINKING_SECONDS = 1.0
+_CANDIDATE_COUNTS = (32, 128, 512)
+_WEIGHT_PER_SIZE = 0.5
+_COST_PER_STEP = 0.03
+_COST_PER_TRUTH = 0.002
+_MOST_SHORT_WORDS = 700
+_MOST_LETTERS = 64
+_MOST_STATES = 2000
+_WORDS_EDITED = 3
+_MOST_EDITS = 300
+
+
+@dataclass(frozen=True)
+class Question:
+    trace: Trace
+    accepting: tuple[Formula, ...] = ()
+    """The candidates that hold on it, smallest first."""
+    rejecting: tuple[Formula, ...] = ()
+
+
+def next_question(
+    learner: Learner,
+    skipped: Iterable[Trace] = (),
+    *,
+    one_event: bool | None = None,
+    deadline: Deadline | None = None,
+) -> Question | None:
+    """A trace that is neither in the learner's log nor skipped, or None if none splits."""
+    log = learner.log
+    if not log.propositions:
+        return None
+    if one_event is None:
+        one_event = has_one_event_a_step(log)
+    known = {trace.states for trace in (*log.select(log.variants()[0]), *skipped)}
+    deadline = Deadline(_THINKING_SECONDS, parent=deadline)
+    for wanted in _CANDIDATE_COUNTS:
+        candidates = learner.alternatives(
+            wanted, Deadline(deadline.remaining() / 2, parent=deadline)
+        )
+        question = best_split(candidates, log.propositions, known, one_event, deadline)
+        if question or len(candidates) < wanted:
+            return question
+    return None
+
+
+def has_one_event_a_step(log: Log) -> bool:
+    used = np.unique(log.steps).tolist()
+    return bool(used) and all(len(log.letters[letter]) == 1 for letter in used)
+
+
+def best_split(
+    candidates: Sequence[Formula],
+    propositions: Sequence[str],
+    known: Collection[Word] = (),
+    one_event: bool = False,
+    deadline: Deadline | None = None,
+) -> Question | None:
+    """The candidates come smallest first. No word that is `known` is asked about."""
+    if len(candidates) < 2:
+        return None
+    letters = _letters(candidates, propositions, one_event)
+    events = propositions if one_event else None
+    pool = [*_short_words(letters), *_differences(candidates, events, deadline)]
+    # An edit of a known word may still split as that word does.
+    pool += [
+        edit for word in pool[-len(candidates) :] if word in known for edit in _edits(word, letters)
+    ]
+    pool = [word for word in dict.fromkeys(pool) if word not in known]
+    best: Word | None = None
+    while pool:
+        verdicts = _verdicts(candidates, pool)
+        leaders = _leaders(pool, verdicts, candidates)
+        if not leaders or pool[leaders[0]] == best:
+            break
+        best, sides = pool[leaders[0]], verdicts[:, leaders[0]]
+        edits = (edit for leader in leaders for edit in _edits(pool[leader], letters))
+        pool = [word for word in dict.fromkeys([best, *edits]) if word not in known]
+    if best is None:
+        return None
+    return Question(
+        Trace(best, Label.UNLABELLED),
+        tuple(formula for formula, holds in zip(candidates, sides, strict=True) if holds),
+        tuple(formula for formula, holds in zip(candidates, sides, strict=True) if not holds),
+    )
+
+
+def _letters(candidates: Sequence[Formula], names: Sequence[str], one_event: bool) -> list[State]:
+    """States over what the candidates mention, the plainest first."""
+    mentioned = dict.fromkeys(name for formula in candidates for name in formula.propositions())
+    if one_event:
+        other = [name for name in names if name not in mentioned][:1]
+        return [frozenset([name]) for name in [*mentioned, *other][:_MOST_LETTERS]]
+    subsets = (s for size in range(len(mentioned) + 1) for s in combinations(mentioned, size))
+    return [frozenset(subset) for subset in islice(subsets, _MOST_LETTERS)]
+
+
+def _short_words(letters: Sequence[State]) -> Iterator[Word]:
+    words = (word for length in range(1, 9) for word in product(letters, repeat=length))
+    return islice(words, _MOST_SHORT_WORDS)
+
+
+def _differences(
+    candidates: Sequence[Formula], events: Sequence[str] | None, deadline: Deadline | None
+) -> Iterator[Word]:
+    for other in candidates[1:]:
+        with contextlib.suppress(Undecided):
+            trace = difference(
+                *(candidates[0], other),
+                one_event=events is not None,
+                events=events,
+                max_states=_MOST_STATES,
+                deadline=deadline,
+            )
+            if trace is not None:
+                yield trace.states
+
+
+def _edits(word: Word, letters: Sequence[State]) -> Iterator[Word]:
+    """The word with one step dropped, changed or added."""
+    dropped = (word[:at] + word[at + 1 :] for at in range(len(word)) if len(word) > 1)
+    written = (
+        (*word[:at], letter, *word[at + replaced :])
+        for letter in letters
+        for replaced in (1, 0)
+        for at in range(len(word) + 1 - replaced)
+    )
+    return islice((edit for edits in (dropped, written) for edit in edits), _MOST_EDITS)
+
+
+def _verdicts(candidates: Sequence[Formula], words: Sequence[Word]) -> NDArray[np.bool_]:
+    evaluator = Evaluator(Log.of(map(Trace, words)))
+    return np.array([evaluator.verdicts(formula) for formula in candidates])
+
+
+def _leaders(
+    words: Sequence[Word], verdicts: NDArray[np.bool_], candidates: Sequence[Formula]
+) -> list[int]:
+    """The best few of the words that split at all."""
+    weights = _WEIGHT_PER_SIZE ** np.array([f.size - candidates[0].size for f in candidates])
+    share = weights @ verdicts / weights.sum()
+    costs = [_COST_PER_STEP * len(w) + _COST_PER_TRUTH * sum(map(len, w)) for w in words]
+    scores = np.round(np.minimum(share, 1 - share) - costs, 9)
+    splitting = np.flatnonzero(verdicts.any(axis=0) & ~verdicts.all(axis=0))
+    ranked = splitting[np.argsort(-scores[splitting], kind="stable")]
+    return [int(word) for word in ranked[:_WORDS_EDITED]]

@@ -1,0 +1,160 @@
+"""Learns a formula for each class, labels other traces with them, and scores the result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore.learning.classification_labels import (
+    NO_CLASS,
+    SIGN_CLASSES,
+    Codes,
+    Membership,
+    class_names,
+)
+from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification_result import ClassifyResult, ClassRule, classifier_of
+from tracelore.learning.classification_rules import Classifier, Prediction
+from tracelore.learning.classification_scores import Scores
+from tracelore.learning.classification_search import OneAgainstRest
+from tracelore.traces.building import join
+from tracelore.traces.log import Label, Log
+from tracelore_grammar.names import quote
+from tracelore_grammar.source import Problem, Severity, did_you_mean
+
+
+@dataclass(frozen=True, eq=False)
+class _Exam:
+    """The traces to label, with the true class of each trace of the log where it is known."""
+
+    method: str
+    log: Log
+    traces: Sequence[int]
+    actual: Sequence[str | None]
+
+    def predictions(self, classifier: Classifier, abstain: bool) -> list[Prediction]:
+        return classifier.predict(self.log, self.traces, actual=self.actual, abstain=abstain)
+
+    def taken_by(self, rules: tuple[ClassRule, ...], abstain: bool) -> ClassifyResult:
+        predictions = self.predictions(classifier_of(rules), abstain)
+        names = [rule.name for rule in rules]
+        scores = Scores.of(self.method, self.log, predictions, names)
+        notes = tuple(_unknown_classes(scores, names)) if scores else ()
+        return ClassifyResult(rules, self.log, tuple(predictions), scores, notes)
+
+
+class ClassLearner:
+    """What was learned about each class survives `update`. `test` is labelled, never learned."""
+
+    def __init__(
+        self, log: Log, options: ClassifyOptions | None = None, test: Log | None = None
+    ) -> None:
+        self.options, self._test = options or ClassifyOptions(), test
+        self._search = OneAgainstRest(self.options)
+        self.update(log)
+
+    def update(self, log: Log) -> None:
+        options = self.options
+        self._membership, self.log = Membership.of(log), log
+        self._actual = class_names(log, by_sign=not any(log.classes))
+        held = np.zeros(0, np.intp)
+        if options.holdout:
+            held = self._membership.held_out(options.holdout, options.seed)
+        self._search.update(log, self._membership.without(held))
+        self._exam = self._exam_of(np.union1d(held, self._unclassified))
+        self._folds = self._membership.folds(options.folds, options.seed) if options.folds else []
+        self._validated: dict[int, list[Prediction]] = {}
+        self._hurried: set[int] = set()
+
+    def learn(
+        self, deadline: Deadline | None = None, progress: Progress = no_progress
+    ) -> ClassifyResult:
+        deadline = Deadline(self.options.timeout, parent=deadline)
+        for _ in self._turns(deadline, progress):
+            pass
+        return self._result(deadline)
+
+    def improve(self, deadline: Deadline | None = None) -> Iterator[ClassifyResult]:
+        """A result for each better formula, and then the final one. Call again to go on."""
+        deadline = Deadline(self.options.timeout, parent=deadline)
+        for _ in self._turns(deadline, no_progress):
+            yield replace(self._result(deadline), searching=True)
+        yield self._result(deadline)
+
+    def _turns(self, deadline: Deadline, progress: Progress) -> Iterator[None]:
+        progress("learning", 0, None)
+        share = 0.5 if self._folds else 1
+        yield from self._search.improve(Deadline(deadline.remaining() * share, parent=deadline))
+        due = [n for n in range(len(self._folds)) if n in self._hurried or n not in self._validated]
+        for done, number in enumerate(due):
+            if deadline.cancelled:
+                return
+            progress("cross-validating", done, len(due))
+            seconds = deadline.remaining() / (len(due) - done)
+            self._validate(number, Deadline(seconds, parent=deadline))
+        yield from self._search.improve(deadline)
+
+    def _validate(self, number: int, deadline: Deadline) -> None:
+        # A new search: a start from formulas that have seen the fold would flatter the score.
+        fold, search = self._folds[number], OneAgainstRest(self.options)
+        search.update(self.log, self._membership.without(fold))
+        for _ in search.improve(deadline):
+            pass
+        exam = _Exam("", self.log, fold.tolist(), self._actual)
+        self._validated[number] = exam.predictions(
+            classifier_of(search.rules), self.options.abstain
+        )
+        self._hurried -= {number}
+        self._hurried |= set() if search.finished else {number}
+
+    def _result(self, deadline: Deadline) -> ClassifyResult:
+        result = self._exam.taken_by(self._search.rules, self.options.abstain)
+        validated = len(self._validated) == len(self._folds)
+        if self._folds and validated:
+            predictions = [p for fold in self._validated.values() for p in fold]
+            predictions.sort(key=lambda prediction: prediction.trace)
+            method = f"{len(self._folds)}-fold cross-validation"
+            scores = Scores.of(method, self.log, predictions, self._membership.names)
+            result = replace(result, scores=scores)
+        return replace(
+            result,
+            notes=(*self._search.notes, *result.notes),
+            cut_short=not (self._search.finished and validated) or bool(self._hurried),
+            seconds=deadline.elapsed(),
+        )
+
+    @property
+    def _unclassified(self) -> Codes:
+        return np.flatnonzero(self._membership.codes == NO_CLASS)
+
+    def _exam_of(self, own: Codes) -> _Exam:
+        if self._test is None:
+            return _Exam("held-out traces", self.log, own.tolist(), self._actual)
+        log = join([self._test, self.log.select(own)]) if len(own) else self._test
+        actual = [*_true_classes(self._test, self._membership.names)]
+        actual += [self._actual[trace] for trace in own.tolist()]
+        return _Exam("test traces", log, range(len(log)), actual)
+
+
+def apply_classifier(classifier: Classifier, log: Log, *, abstain: bool = False) -> ClassifyResult:
+    """Label every trace with a classifier that was saved, and score it where classes are known."""
+    rules = tuple(ClassRule(name, formula) for name, formula in classifier.formulas.items())
+    actual = _true_classes(log, list(classifier.formulas))
+    return _Exam("test traces", log, range(len(log)), actual).taken_by(rules, abstain)
+
+
+def _true_classes(test: Log, names: Sequence[str]) -> Sequence[str | None]:
+    # A log without labels reads as all positive, so only a negative trace shows that it has any.
+    signed = set(names) == set(SIGN_CLASSES.values()) and len(test.labelled(Label.NEGATIVE)) > 0
+    return class_names(test, by_sign=signed)
+
+
+def _unknown_classes(scores: Scores, names: Sequence[str]) -> Iterator[Problem]:
+    for name in scores.names[len(names) :]:
+        trace = next(p.trace for p in scores.predictions if p.actual == name)
+        message = f"the classifier has no class {quote(name)}, so its traces count as wrong"
+        place = scores.log.place(trace)
+        yield Problem(message + did_you_mean(name, names), place, Severity.WARNING)

@@ -1,0 +1,29 @@
+"""What a user can ask of classification."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from tracelore.learning.options import LearnOptions
+from tracelore.options import option
+from tracelore_grammar.source import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassifyOptions(LearnOptions):
+    timeout: float = option(10.0, "For all classes and folds together.", metavar="SECONDS", least=0)
+    folds: int | None = option(
+        None, "Score by cross-validation; 0 for none. 5 if nothing is tested.", metavar="K", least=0
+    )
+    holdout: float = option(
+        0.0, "Test on this share of each class.", metavar="FRACTION", least=0, most=0.9
+    )
+    seed: int = option(0, "Decides which traces are held out.", metavar="N", least=0)
+    abstain: bool = option(False, "Give no class to a trace that matches none or several.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.folds == 1:
+            raise InputError.because("folds must be 2 or more, or 0 for no cross-validation")
+        if self.folds and self.holdout:
+            raise InputError.because("folds and holdout are two ways to score; give one of them")
