@@ -44,7 +44,9 @@ def _show_counts(summary: Summary) -> None:
     facts = {
         "length": f"{least:,} to {most:,}, median {median:,g}" if least < most else f"{most:,}",
         "period": " to ".join(summary.period or ()),
-        "labels": "" if set(summary.labels) <= {"positive"} else _tally(summary.labels),
+        "labels": ""
+        if set(summary.labels) in ({"positive"}, {"class_member"})
+        else _tally(summary.labels),
         "classes": _tally(summary.classes),
     }
     for name, fact in facts.items():

@@ -190,7 +190,7 @@ def as_series(values: Sequence[str]) -> pl.Series:
 
 def tidy(cell: str) -> str:
     """A cell without the padding that exports add."""
-    return normalize(cell.strip().strip("\0").replace("\xa0", " "))
+    return normalize(cell.strip().strip("\0\ufeff").replace("\xa0", " "))
 
 
 def numbering() -> dict[str, int]:

@@ -122,7 +122,8 @@ class _Guesser:
     def roles(self, alone: bool) -> Roles:
         roles, options = self.given, self.options
         if not options.case:
-            roles = replace(roles, case=self._take("case", _CASE, _can_be_case))
+            case = self._take("case", _CASE, _can_be_case) or self._take("case", ["id"], _repeats)
+            roles = replace(roles, case=case)
         if not options.event and not options.wide:
             roles = replace(roles, event=self._event())
         if not options.time:
@@ -139,11 +140,15 @@ class _Guesser:
         return roles
 
     def _event(self) -> tuple[str, ...]:
-        # Beside switches, a column such as "state" is one more signal.
+        # A step that is a number counts rows, and beside switches a "state" is one more signal.
         is_wide = self.options.prop or any(map(is_switch, self.free.values()))
-        name = self._take("event", _EVENT[:2], lambda column: column.numbers is None)
-        if name is None and not is_wide:
-            name = self._take("event", _EVENT)
+        name = (
+            self._take("event", _EVENT[:2], lambda column: column.numbers is None)
+            or self._take(
+                "event", [f"(?!step$){p}" for p in _EVENT[:2]], lambda c: not is_switch(c)
+            )
+            or (None if is_wide else self._take("event", _EVENT[2:]))
+        )
         return (name,) if name else ()
 
     def _time(self) -> tuple[str, ...]:
@@ -168,7 +173,9 @@ class _Guesser:
     def _check_one_trace(self, roles: Roles, alone: bool) -> None:
         """A file is one trace only if no column could be telling several apart."""
         ids = [name for name in self.free if re.search(r"(?i:(\b|_)(id|no|nr|key))$|I[dD]$", name)]
-        if alone and (ids or (roles.event and self.free)):
+        texts = (c for c in self.free.values() if c.numbers is None and not is_switch(c))
+        others = self.free if roles.event else not self.options.wide and any(texts)
+        if alone and (ids or others):
             raise self._ask(
                 "no column is named like cases", "--case COLUMN, or --case none for one trace"
             )
@@ -206,6 +213,10 @@ def _usual_label(columns: Mapping[str, Attribute], cases: Attribute) -> str | No
 
 def _can_be_case(column: Attribute) -> bool:
     return not (is_switch(column) and column.numbers is None and len(column.values) > 1)
+
+
+def _repeats(column: Attribute) -> bool:
+    return len(column.distinct().values) < len(column)
 
 
 def _holds_dates(column: Attribute) -> bool:

@@ -39,6 +39,10 @@ def read_declare(text: str, source: str) -> SpecFile:
             problems.append(
                 Problem("expected `activity NAME`, or a constraint such as Response[a, b]", place)
             )
+    if not (specs or problems):
+        problems.append(
+            Problem("this model has no constraints; was it written in full?", Place(source))
+        )
     if problems:
         raise InputError(*problems)
     return SpecFile(tuple(specs), tuple(activities))

@@ -6,7 +6,7 @@ import glob
 import re
 from pathlib import Path
 
-from tracelore.traces.options import NONE, Format, ReadOptions
+from tracelore.traces.options import Format, ReadOptions
 from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
 from tracelore_grammar.source import InputError, Place
 
@@ -74,22 +74,31 @@ def format_of(source: Source, options: ReadOptions) -> Format:
         return _first_sign(_JSON_SIGNS, source.head) or "jsonl"
     if source.suffix == ".decl":
         raise source.error("a Declare model holds no traces; give it to check with --spec")
-    return known or _first_sign(_TEXT_SIGNS, source.head) or _plain_text_format(source, options)
+    return known or _text_format(source, options)
 
 
 def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
     return next((name for name, sign in signs.items() if re.search(sign, head, re.M)), None)
 
 
-def _plain_text_format(source: Source, options: ReadOptions) -> Format:
+def _text_format(source: Source, options: ReadOptions) -> Format:
     from tracelore.traces.formats.dialect import has_header
 
+    signed = _first_sign(_TEXT_SIGNS, source.head)
+    has_rows = options.case or options.event or options.gap or options.templates
+    if signed and (signed == "xes" or not has_rows):
+        return signed
     if has_header(source.head, options):
         return "csv"
-    lines = [line for line in source.head.split("\n")[:50] if line[:1].strip()]
-    clocks = sum(bool(re.search(r"\d:\d\d:\d\d", line)) for line in lines)
-    asked = options.case not in (None, NONE) or options.event or options.gap or options.templates
-    return "log" if asked or 2 * clocks > len(lines) else "words"
+    lines = [line.strip() for line in source.head.split("\n")[:500] if line[:1].strip()]
+    if has_rows or 2 * sum(bool(re.search(r"\d:\d\d:\d\d", line)) for line in lines) > len(lines):
+        return "log"
+    if lines[1:] and not any(" " in line for line in lines):
+        raise source.error(
+            "cannot tell the format: give --format words for a trace a line, --format texada for "
+            "an event a line, or --format csv for a table"
+        )
+    return "words"
 
 
 def _natural_order(name: str) -> list[str]:

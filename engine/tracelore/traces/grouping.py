@@ -23,8 +23,9 @@ from tracelore.traces.events import Events, events_of
 from tracelore.traces.log import Label, Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.ordering import Order, locate, put_in_order
-from tracelore.traces.signals import Signals, signals_of
+from tracelore.traces.signals import Signals, is_blank, signals_of
 from tracelore.traces.table import Table, counted, first, listed
+from tracelore_grammar.names import split_atom
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 
@@ -142,6 +143,8 @@ class _Grouping:
     ) -> tuple[list[str], tuple[Letters, NDArray[np.int32]]]:
         named = [part.names for part in self.parts if part.names is not None]
         signals = {} if named else signals_of(attributes, categories=self.options.wide)
+        if not named:
+            self._note_signals(attributes, signals)
         for name in signals:
             attributes.pop(name, None)
         events = Attribute.concatenate(named).compact().take(rows) if named else None
@@ -154,6 +157,18 @@ class _Grouping:
             message = "no column holds truth values; define some, as in --prop 'hot=temp > 30'"
             raise self.parts[0].table.error(message)
         return [*names, *signals], states
+
+    def _note_signals(self, columns: dict[str, Attribute], signals: Signals) -> None:
+        for name, column in columns.items():
+            if name in signals and (blank := is_blank(column)).any():
+                part, row = locate(self.parts, first(blank))
+                message = (
+                    f'"{name}" has {counted(np.count_nonzero(blank), "empty cell")}, read as false'
+                )
+                self.notes.append(Problem(message, part.table.place(row), Severity.WARNING))
+        used = {split_atom(name)[0] for name in signals}
+        if unused := [name for name in columns if name not in used and name not in signals]:
+            self._note(f"not truth values, so kept as attributes for --prop: {listed(unused, 8)}")
 
     def _defined(self, taken: list[str]) -> Signals:
         if not self.options.prop:
@@ -173,6 +188,10 @@ class _Grouping:
     def _labels(self, cases: NDArray[np.int32]) -> tuple[list[str | None], NDArray[np.int8]]:
         columns = [part.table.columns[part.roles.label] for part in self.parts if part.roles.label]
         if not columns:
+            if self.options.positive:
+                raise InputError.because(
+                    "--positive needs a column of labels; name it with --label"
+                )
             return [None] * len(cases), np.full(len(cases), Label.POSITIVE, np.int8)
         classes = self._class_of_each_case(
             Attribute.concatenate(columns).distinct().compact()

@@ -47,9 +47,12 @@ class UsedLogs:
         self.progress = progress
         self._known: dict[Use, tuple[list[str], Stamp, Log | InputError]] = {}
 
-    def keep_only(self, document: Document) -> None:
+    def refresh(self, document: Document) -> bool:
+        """Forget what the document no longer uses, and what has changed. Did any file change?"""
         wanted = {use for _, use in document.statements(Use)}
-        self._known = {use: entry for use, entry in self._known.items() if use in wanted}
+        kept = {use: entry for use, entry in self._known.items() if use in wanted}
+        self._known = {use: entry for use, entry in kept.items() if stamp_of(entry[0]) == entry[1]}
+        return len(self._known) < len(kept)
 
     def outdated(self) -> bool:
         """Whether a file has changed since it was read, through however many `use` lines."""
@@ -60,7 +63,7 @@ class UsedLogs:
         assert isinstance(use, Use)
         options = from_file(ReadOptions, block.settings(use.settings))
         entry = self._known.get(use)
-        if entry is None or stamp_of(entry[0]) != entry[1]:
+        if entry is None:
             entry = self._known[use] = self._read(use, options, block)
         place, log = block.place(use.path.span), entry[2]
         if isinstance(log, InputError):

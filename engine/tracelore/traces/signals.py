@@ -27,6 +27,10 @@ def is_on(column: Attribute) -> NDArray[np.bool_]:
     return column.where(lambda value: TRUTH.get(value.casefold()))
 
 
+def is_blank(column: Attribute) -> NDArray[np.bool_]:
+    return ~column.where(lambda value: value.casefold() not in NO_VALUE)
+
+
 def signals_of(columns: Mapping[str, Attribute], *, categories: bool) -> Signals:
     """A proposition for each switch and, if asked, an atom such as `mode(auto)` for each text."""
     signals = {}

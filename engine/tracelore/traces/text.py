@@ -22,7 +22,7 @@ from tracelore_grammar.source import InputError, Place, did_you_mean
 
 STANDARD_INPUT = "-"
 BLOCK_BYTES = 1 << 23
-HEAD_BYTES = 1 << 16
+HEAD_BYTES = 1 << 18
 _COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh91AY": bz2.open,
@@ -68,8 +68,8 @@ class Source:
     def text(self) -> str:
         return "".join(self.text_blocks())
 
-    def text_blocks(self, size: int = BLOCK_BYTES) -> Iterator[str]:
-        decoder = self._decoder("strict")
+    def text_blocks(self, size: int | None = None, errors: str = "strict") -> Iterator[str]:
+        decoder = self._decoder(errors)
         blocks_read = 0
         try:
             for block in self.byte_blocks(size):
@@ -79,12 +79,12 @@ class Source:
         except UnicodeDecodeError as error:
             raise self._undecodable(error, islice(self.byte_blocks(size), blocks_read)) from error
 
-    def byte_blocks(self, size: int = BLOCK_BYTES) -> Generator[bytes, None, None]:
+    def byte_blocks(self, size: int | None = None) -> Generator[bytes, None, None]:
         try:
             with self._open() as raw:
                 total = raw.seek(0, io.SEEK_END)
                 stream = _decompressed(raw)
-                while block := stream.read(size):
+                while block := stream.read(size or BLOCK_BYTES):
                     self._progress(f"reading {self.path.name}", raw.tell(), total)
                     yield block
         except EOFError as error:

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.traces.attribute import Attribute, PackedText
-from tracelore.traces.numbers import read_number
 from tracelore.traces.table import Table, first
 from tracelore_grammar.source import InputError
 
@@ -27,6 +26,7 @@ ORDERS = ("day-first", "month-first", "year-first")
 _UNITS = {"ms": SECOND // 1000, "s": SECOND, "m": 60 * SECOND, "h": 3600 * SECOND, "d": DAY}
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
 _MICROSECOND = timedelta(microseconds=1)
+_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][\d:]+)?")
 
 
@@ -105,7 +105,7 @@ def _parse(values: Sequence[str], time_format: str | None) -> Instants:
             message = f"time-format must be {', '.join(ORDERS)} or a pattern such as %d.%m.%Y"
             raise InputError.because(message)
         return instants_of(parse_each(values, lambda text: datetime.strptime(text, time_format)))
-    if read_number(values[0]) is not None and values[0][-1].isdigit():
+    if _NUMBER.fullmatch(values[0]):
         return _numbers(values)
     if iso := _packed_iso(values) if isinstance(values, PackedText) else _iso(values):
         return iso
@@ -156,7 +156,7 @@ def _numbers(values: Sequence[str]) -> Instants:
     """Counters, seconds, or time since 1970 in the unit that their size suggests."""
     numbers = Attribute(values, np.arange(len(values), dtype=np.int32)).numbers
     if numbers is None or not np.isfinite(numbers).all():
-        odd = (i for i, text in enumerate(values) if not re.fullmatch(r"-?\d+(\.\d+)?", text))
+        odd = (i for i, text in enumerate(values) if not _NUMBER.fullmatch(text))
         raise BadTimeError(next(odd, 0), "is not a plain number, as the first time is")
     largest = float(np.abs(numbers).max())
     unit = next((unit for unit in (SECOND, 10**6, 10**3, 1) if largest * unit < 2**63), None)

@@ -39,7 +39,7 @@ def read(source: Source, options: ReadOptions) -> Log:
 def _document(source: Source) -> dict[str, Any]:
     match [document for _, document in documents(source)]:
         case [{"positive_traces": list(), "negative_traces": list()} as document]:
-            if document.get("trace_type", "finite") != "finite":
+            if str(document.get("trace_type") or "finite").strip().casefold() != "finite":
                 raise source.error('"trace_type" is not "finite", and only finite traces are read')
             return dict(document)
     raise source.error('expected one object with the lists "positive_traces" and "negative_traces"')

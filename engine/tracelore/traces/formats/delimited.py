@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, tidy
+from tracelore.traces.attribute import Attribute, PackedText, tidy
 from tracelore.traces.formats.dialect import Layout, find_layout
 from tracelore.traces.numbers import read_number
 from tracelore.traces.options import ReadOptions
@@ -41,7 +41,7 @@ def read(source: Source, options: ReadOptions) -> Table:
     columns = {}
     for name in _names(layout.header):
         column = Attribute.concatenate([cells.pop(0) for cells, _ in blocks]).settled()
-        columns[name] = column.map(unguard) if isinstance(column.values, list) else column
+        columns[name] = _unguarded(column)
     table = Table(source.name, columns, lines)
     if layout.titles:
         table.note(
@@ -130,6 +130,15 @@ def _read_regular(data: bytes, first_line: int, lines: int, layout: Layout) -> B
         return None
     columns = [Attribute.of_series(series) for series in frame]
     return columns, np.arange(first_line, first_line + lines, dtype=np.int32)
+
+
+def _unguarded(column: Attribute) -> Attribute:
+    if (
+        isinstance(column.values, PackedText)
+        and not column.values.series.str.starts_with("'").any()
+    ):
+        return column
+    return column.map(unguard)
 
 
 def _names(header: list[str]) -> list[str]:

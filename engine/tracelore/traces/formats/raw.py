@@ -81,6 +81,7 @@ class _Reader:
                 self.left_out[CASE] += 1
                 continue
             if case:
+                cells.pop(str(self.options.case).rstrip("=:"), None)
                 cells |= _named_groups(case) | {CASE: key}
             if not self.rules:
                 cells[MESSAGE] = self._message(entry, case)
@@ -93,7 +94,9 @@ class _Reader:
 
     def _entries(self) -> Iterator[_Entry]:
         sample = [
-            line for line in _COLOURS.sub("", self.source.head).split("\n") if line[:1].strip()
+            line
+            for line in _COLOURS.sub("", self.source.head).split("\n")[:500]
+            if line[:1].strip()
         ]
         is_stamped = 4 * sum(map(bool, map(find_stamp, sample))) > len(sample)
         entry = None
@@ -156,7 +159,8 @@ class _Reader:
 
 def _lines(source: Source) -> Iterator[str]:
     pending = ""
-    for block in source.text_blocks(_BLOCK_BYTES):
+    # Servers log whatever bytes they are sent, so those that are not text are spelt out.
+    for block in source.text_blocks(_BLOCK_BYTES, errors="backslashreplace"):
         *lines, pending = (pending + block).split("\n")
         if lines:
             yield from normalize(_COLOURS.sub("", "\n".join(lines))).split("\n")

@@ -42,7 +42,8 @@ def _read(source: Source, spans_of: Callable[[int, Any], Iterator[_Span]], kind:
     spans: list[_Span] = []
     for line, document in documents(source, numbers_as_text=True):
         try:
-            spans += spans_of(line, document)
+            for item in document if isinstance(document, list) else [document]:
+                spans += spans_of(line, item)
         except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
             cause = (
                 f"{error} is missing"
@@ -96,19 +97,18 @@ def _placed(spans: list[_Span]) -> Iterator[tuple[int, tuple[int, int], _Span]]:
 
 
 def _zipkin_spans(line: int, document: Any) -> Iterator[_Span]:
-    for item in document if isinstance(document, list) else [document]:
-        for span in item if isinstance(item, list) else [item]:
-            tags = flatten(span.get("tags") or {})
-            cells = tags | {
-                "name": str(span.get("name") or ""),
-                "service": str((span.get("localEndpoint") or {}).get("serviceName") or ""),
-                "kind": (span.get("kind") or "").lower(),
-                "status": "error" if "error" in tags else "ok",
-                "duration_ms": _milliseconds(1000 * _integer(span.get("duration"))),
-            }
-            start = 1000 * _integer(span.get("timestamp"))
-            parent = str(span.get("parentId") or "")
-            yield _Span(0, span["traceId"].lower(), str(span["id"]), parent, start, cells)
+    for span in document if isinstance(document, list) else [document]:
+        tags = flatten(span.get("tags") or {})
+        cells = tags | {
+            "name": str(span.get("name") or ""),
+            "service": str((span.get("localEndpoint") or {}).get("serviceName") or ""),
+            "kind": (span.get("kind") or "").lower(),
+            "status": "error" if "error" in tags else "ok",
+            "duration_ms": _milliseconds(1000 * _integer(span.get("duration"))),
+        }
+        start = 1000 * _integer(span.get("timestamp"))
+        parent = str(span.get("parentId") or "")
+        yield _Span(0, span["traceId"].lower(), str(span["id"]), parent, start, cells)
 
 
 def _otlp_spans(line: int, document: Any) -> Iterator[_Span]:

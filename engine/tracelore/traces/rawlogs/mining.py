@@ -41,20 +41,30 @@ _CONSTANT = re.compile(r"[A-Z_]{3,}")
 def find_templates(messages: Iterable[Tokens]) -> dict[Tokens, Tokens]:
     """Each message's template."""
     template_of = {message: message for message in messages}
+    values: set[str] = set()
     while True:
-        before = set(template_of.values())
-        for merge in (_merge_announced, _merge_varied):
-            changes = merge(set(template_of.values()))
-            template_of = {message: changes.get(old, old) for message, old in template_of.items()}
-        if set(template_of.values()) == before:
+        templates = set(template_of.values())
+        announced = _merge_announced(templates, values)
+        varied = _merge_varied({announced.get(template, template) for template in templates})
+        merged = {template: varied[announced.get(template, template)] for template in templates}
+        if set(merged.values()) == templates:
             return template_of
+        template_of = {message: merged[old] for message, old in template_of.items()}
+        for old, new in merged.items():
+            values.update(word for word, token in zip(old, new, strict=True) if word != token)
 
 
-def _merge_announced(templates: set[Tokens]) -> dict[Tokens, Tokens]:
-    """Merge what differs only after `user`, `for`, `size=` and the like, however often."""
+def _merge_announced(templates: set[Tokens], values: set[str]) -> dict[Tokens, Tokens]:
+    """Merge what differs only after `user`, `for` or `size=`, or in words known to be values."""
     alike: dict[Tokens, list[Tokens]] = defaultdict(list)
     for template in templates:
-        blanked = (ANY if _is_announced(template, at) else t for at, t in enumerate(template))
+        blanked = (
+            ANY
+            if _is_announced(template, at)
+            or (at > 1 and token in values and _may_be_value(template, at))
+            else token
+            for at, token in enumerate(template)
+        )
         alike[tuple(blanked)].append(template)
     changes = {}
     for group in (group for group in alike.values() if len(group) > 1):

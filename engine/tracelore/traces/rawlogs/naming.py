@@ -5,6 +5,7 @@ All files are mined together, so that a line has the same name among positives a
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -22,7 +23,7 @@ from tracelore.traces.rawlogs.templates import (
     templates_text,
     with_names,
 )
-from tracelore.traces.rawlogs.tokens import tokens_of, with_tokens
+from tracelore.traces.rawlogs.tokens import Tokens, tokens_of, with_tokens
 from tracelore.traces.table import Table, counted, first, listed
 
 
@@ -64,7 +65,7 @@ def _name_by_templates(
         write_text(options.save_templates, templates_text(saved + found))
     matcher = Matcher(saved + found)
     template_of = {m: template for m in messages if (template := matcher.match(tokens_of(m)))}
-    new = {template.name for template in found} if saved else set()
+    new = {t.name for t in found} - {t.name for t in saved} if saved else set()
     return [
         _named(table, names, template_of, new, options)
         for table, names in zip(raw, by_regex, strict=True)
@@ -72,11 +73,17 @@ def _name_by_templates(
 
 
 def _mine(messages: Sequence[str], saved: Sequence[Template]) -> list[Template]:
+    """New templates. One that only widens a saved template takes its name."""
     tokens = {message: tokens_of(message) for message in messages}
-    template_of = find_templates(tokens.values())
+    template_of = find_templates([*tokens.values(), *(template.tokens for template in saved)])
+    names: dict[Tokens, set[str]] = defaultdict(set)
+    for template in saved:
+        names[template_of[template.tokens]].add(template.name)
     example = {template_of[own]: message for message, own in tokens.items()}
-    texts = [with_tokens(message, template) for template, message in example.items()]
-    return with_names(texts, {template.name for template in saved})
+    texts = {template: with_tokens(message, template) for template, message in example.items()}
+    widened = [Template(min(names[t]), text) for t, text in texts.items() if len(names[t]) == 1]
+    new = (text for template, text in texts.items() if len(names[template]) != 1)
+    return widened + with_names(new, {template.name for template in saved})
 
 
 def _names_by_regex(table: Table, saved: Sequence[Template]) -> Attribute:

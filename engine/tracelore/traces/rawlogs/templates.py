@@ -134,6 +134,8 @@ def _words(text: str) -> Tokens:
         rf"^(?:(?:{LEVEL}) )?(?:[\w.$/-]+(?:\(\w+\))?\[<\*>\]:? |\w+(?:[.$]\w+)+:? )?", "", text
     )
     message = re.sub(r"[\w.]+=(?:<\*>)?|\[\w+: <\*>\]| (?:in|on) <\*>", " ", message)
+    # Tomorrow's log may show this word to be a value, and the name should not change then.
+    message = re.sub(r"(\w \w+) (?:for|by|from|as) (?:user )?\w+", r"\1", message)
     return tuple(word for word in _labels(message) if word not in _FILLERS) or _labels(text)
 
 
