@@ -59,6 +59,9 @@ def _lines(block: Block) -> Iterator[str]:
             indent = indents.get(line[0].span.start, indent)
             own_line = line[0].span.start in indents or line[0].text in ("}", ")")
             code = (indent if own_line else indent + CONTINUATION) + _joined(line)
+            if start == 0 and (column := _aligned_states(block)):
+                states = [token for token in line if token.span.start >= column]
+                code = _joined(line[: -len(states)]).ljust(column - 1) + " " + _joined(states)
         if comment is None:
             yield code
         elif code:
@@ -67,6 +70,15 @@ def _lines(block: Block) -> Iterator[str]:
         else:
             at_margin = comment.span.start == start
             yield ("" if at_margin else indent_below[start]) + comment.text.rstrip()
+
+
+def _aligned_states(block: Block) -> int | None:
+    """The column of a named trace's states, if its writer has lined them up with spaces."""
+    line = block.statement
+    if not isinstance(line, syntax.TraceLine) or line.name is None:
+        return None
+    heading = block.text[: line.runs_start]
+    return len(heading) if heading.endswith("  ") and "\n" not in heading else None
 
 
 def _comment_indents(

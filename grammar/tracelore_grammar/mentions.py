@@ -142,18 +142,13 @@ def _in_objects(objects: syntax.Objects) -> Iterator[Mention]:
 
 
 def _in_schema(schema: syntax.Schema, text: str) -> Iterator[Mention]:
-    conditions, calls = schema.requires, tuple[syntax.Literal, ...]()
-    if isinstance(schema, syntax.MethodBlock):
-        calls = (schema.task, *schema.subtasks)
-    else:
-        conditions += schema.achieves if isinstance(schema, syntax.TaskBlock) else schema.effects
-    yield from _named(Role.METHOD if calls else Role.CALL, [schema.name], defines=True)
+    yield from _named(Role.METHOD if schema.calls else Role.CALL, [schema.name], defines=True)
     for parameter in schema.parameters:
         yield from _named(Role.VARIABLE, [parameter.variable], defines=True)
         yield from _named(Role.TYPE, [parameter.type])
-    for call in calls:
+    for call in schema.calls:
         yield from _in_atoms(Role.CALL, text, call.span)
-    for condition in conditions:
+    for condition in schema.conditions:
         if condition.atom.name == syntax.EQUALS:
             yield from (_term(atom.name) for atom in scan_atoms(text, condition.span))
         else:

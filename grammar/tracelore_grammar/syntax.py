@@ -187,6 +187,14 @@ class TaskBlock:
     requires: tuple[Literal, ...]
     achieves: tuple[Literal, ...]
 
+    @property
+    def conditions(self) -> tuple[Literal, ...]:
+        return self.requires + self.achieves
+
+    @property
+    def calls(self) -> tuple[Literal, ...]:
+        return ()
+
 
 @dataclass(frozen=True, slots=True)
 class ActionBlock:
@@ -194,6 +202,14 @@ class ActionBlock:
     parameters: tuple[Parameter, ...]
     requires: tuple[Literal, ...]
     effects: tuple[Literal, ...]
+
+    @property
+    def conditions(self) -> tuple[Literal, ...]:
+        return self.requires + self.effects
+
+    @property
+    def calls(self) -> tuple[Literal, ...]:
+        return ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -203,6 +219,14 @@ class MethodBlock:
     task: Literal
     requires: tuple[Literal, ...]
     subtasks: tuple[Literal, ...]
+
+    @property
+    def conditions(self) -> tuple[Literal, ...]:
+        return self.requires
+
+    @property
+    def calls(self) -> tuple[Literal, ...]:
+        return (self.task, *self.subtasks)
 
 
 @dataclass(frozen=True, slots=True)
@@ -246,7 +270,7 @@ class PlanBlock:
                 stack.extend(reversed(step.steps))
 
 
+Question = SpecLine | Learn | Mine | Classify
 Schema = TaskBlock | ActionBlock | MethodBlock
-Statement = (Props | TraceLine | Use | SpecLine | Learn | Mine | Classify | PatternLine) | (
-    Htn | Types | Objects | Schema | PlanBlock
-)
+Domain = Types | Objects | Schema | PlanBlock
+Statement = Props | TraceLine | Use | Question | PatternLine | Htn | Domain

@@ -8,7 +8,7 @@ props locked, open, alarm, at(car, 3), "Send Fine"
 + {locked}*3 {open, alarm} at(car, 3) "Send Fine"*2
 - break_in: {locked} {locked, open}
     {open}                                # continued
-? today: locked open
+? today:    locked open
 @night late: {locked} {alarm}
 
 spec safe: G(open -> !locked)

@@ -16,7 +16,8 @@ def test_tidy_text_is_left_alone():
 
 def test_spacing_and_spelling_become_standard():
     untidy = (
-        "\n\n+a :{ x,y }* 2  b#why\n\t c\n\n\n\n?t: “d e”\nspec []( a→<>b )\nmine  response top = 3\n"
+        "\n\n+a :{ x,y }* 2  b#why\n\t c\n\n\n\n?t: “d e”\nspec []( a→<>b )\n"
+        "mine  response top = 3\n"
         "task t( ?a :x ):\n\trequires ! p(?a),\n\t\tq\nplan p:\n\tt(a) :\n\t\t# note\n\t\tgo(a,b)"
     )
     assert formatted(untidy) == (

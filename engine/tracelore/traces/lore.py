@@ -33,18 +33,18 @@ def read_lore(
     log, problems = written_and_used(document, UsedLogs(progress))
     if problems:
         raise InputError(*problems)
-    if not document.statements(PlanBlock):
+    return with_plans(log, document, task)
+
+
+def with_plans(log: Log, document: Document, task: str | None = None) -> Log:
+    """Add the labelled plans. In a file with no other example, every plan is a positive one."""
+    plans = document.statements(PlanBlock)
+    labelled = any(plan.mark for _, plan in plans)
+    if not plans or (len(log) and not labelled):
         return log
     from tracelore.htn.traces import plan_traces
 
-    traces = plan_traces(document.blocks, task, labelled_only=only_labelled_plans(document))
-    return join([log, Log.of(traces)])
-
-
-def only_labelled_plans(document: Document) -> bool:
-    """In a file with no labels at all, every plan is a positive example."""
-    others = document.statements(TraceLine) or document.statements(Use)
-    return bool(others) or any(plan.mark for _, plan in document.statements(PlanBlock))
+    return join([log, Log.of(plan_traces(document.blocks, task, labelled_only=labelled))])
 
 
 def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Problem]]:
@@ -52,7 +52,6 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
     declared = declared_propositions(document)
     logs = [Log.of([], declared)] if declared else []
     problems: list[Problem] = []
-    used.keep_only(document)
     holders = (block for block in document.blocks if isinstance(block.statement, TraceLine | Use))
     for is_use, blocks in groupby(holders, lambda block: isinstance(block.statement, Use)):
         for group in [[block] for block in blocks] if is_use else [list(blocks)]:

@@ -1,0 +1,36 @@
+"""`tracelore run`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from tracelore.learning.options import LearnOptions
+from tracelore_cli.flags import Json
+
+
+def run(
+    file: Annotated[str, typer.Argument(metavar="FILE.lore")],
+    watch: Annotated[
+        bool, typer.Option("--watch", help="Answer again whenever the file or its logs change.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", min=0, help="For each line that sets none.")
+    ] = LearnOptions.timeout,
+    json: Json = False,
+) -> None:
+    """Answer every question in a .lore file, and learn the domain of its plans."""
+    from tracelore.queries.file_run import FileRun
+    from tracelore.queries.session import Session
+    from tracelore_cli.reports.run import collect, keep_reporting, report
+    from tracelore_cli.terminal import interruptible
+
+    if watch and file == "-":
+        raise typer.BadParameter("standard input cannot be watched; name a file")
+    running = FileRun(file, Session(timeout))
+    if watch:
+        keep_reporting(running, json)
+    with interruptible() as deadline:
+        status = report(collect(running, deadline), json)
+    raise typer.Exit(status)

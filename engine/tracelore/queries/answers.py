@@ -1,0 +1,111 @@
+"""What a document's questions come to. Each answer names the block that asked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from tracelore.learning.result import LearnResult
+from tracelore.traces.log import Log
+from tracelore_grammar.document import Block
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import Problem, Severity
+
+if TYPE_CHECKING:
+    from tracelore.htn.result import HtnResult
+    from tracelore.learning.classification_result import ClassifyResult
+    from tracelore.logic.checking import CheckResult, SpecResult
+    from tracelore.mining.result import MineResult
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    block: Block
+    final: bool = field(default=True, kw_only=True)
+    """False while a better answer may follow."""
+    problems: tuple[Problem, ...] = field(default=(), kw_only=True)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "problems", tuple(map(self._placed, self.problems)))
+
+    @property
+    def yes(self) -> bool:
+        """False if a spec is violated, or what was asked for was not found."""
+        return True
+
+    @property
+    def bad_input(self) -> bool:
+        return any(problem.severity is Severity.ERROR for problem in self.problems)
+
+    def _placed(self, problem: Problem) -> Problem:
+        """A problem that has no place in the document is this block's."""
+        if problem.place.source == self.block.source and problem.place.line:
+            return problem
+        return replace(problem, place=self.block.place())
+
+
+@dataclass(frozen=True, eq=False)
+class Refusal(Answer):
+    """The block cannot be answered as it stands, and its problems say why."""
+
+
+@dataclass(frozen=True, eq=False)
+class UseAnswer(Answer):
+    log: Log
+
+
+@dataclass(frozen=True, eq=False)
+class SpecAnswer(Answer):
+    result: SpecResult
+    checked: CheckResult
+    """The check of all the document's specs."""
+
+    @property
+    def yes(self) -> bool:
+        return not self.result.violated
+
+
+@dataclass(frozen=True, eq=False)
+class LearnAnswer(Answer):
+    result: LearnResult
+    log: Log
+    verdicts: Mapping[int, bool]
+    """Whether the formula holds, for each `?` trace."""
+    alternatives: tuple[Formula, ...] | None = None
+    """Other formulas that fit, once they have been asked for."""
+
+    @property
+    def yes(self) -> bool:
+        return self.result.formula is not None
+
+
+@dataclass(frozen=True, eq=False)
+class MineAnswer(Answer):
+    result: MineResult
+
+
+@dataclass(frozen=True, eq=False)
+class ClassifyAnswer(Answer):
+    result: ClassifyResult
+
+    @property
+    def yes(self) -> bool:
+        return self.result.complete
+
+
+@dataclass(frozen=True, eq=False)
+class HtnAnswer(Answer):
+    """Its block is the `htn` line, or else the document's first block about plans."""
+
+    result: HtnResult
+
+    @property
+    def yes(self) -> bool:
+        return self.result.consistent
+
+
+def latest(answers: Iterable[Answer]) -> list[Answer]:
+    """The last answer for each block, in the order of the document."""
+    by_line = {answer.block.line: answer for answer in answers}
+    return [by_line[line] for line in sorted(by_line)]

@@ -1,0 +1,46 @@
+"""A document's answers as one JSON document, in the forms that the single commands use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from tracelore.learning.result import learned_json
+from tracelore.queries.answers import (
+    Answer,
+    ClassifyAnswer,
+    HtnAnswer,
+    LearnAnswer,
+    MineAnswer,
+    SpecAnswer,
+)
+
+
+def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
+    document: dict[str, Any] = {"check": None, "learn": [], "mine": [], "classify": [], "htn": None}
+    for answer in answers:
+        name = getattr(answer.block.statement, "name", None)
+        heading = {"line": answer.block.line, "name": name.text if name else None}
+        match answer:
+            case SpecAnswer() if document["check"] is None:
+                from tracelore.logic.checking import check_json
+
+                document["check"] = check_json(answer.checked)
+            case LearnAnswer(log=log):
+                verdicts = [{"trace": log.title(t), "holds": v} for t, v in answer.verdicts.items()]
+                learned = learned_json(answer.result, log)
+                document["learn"].append({**heading, **learned, "verdicts": verdicts})
+            case MineAnswer():
+                from tracelore.mining.result_json import mine_json
+
+                document["mine"].append(heading | mine_json(answer.result))
+            case ClassifyAnswer():
+                from tracelore.learning.classification_result import classified_json
+
+                document["classify"].append(heading | classified_json(answer.result))
+            case HtnAnswer():
+                from tracelore.htn.result_json import htn_json
+
+                document["htn"] = htn_json(answer.result)
+    problems = dict.fromkeys(problem for answer in answers for problem in answer.problems)
+    return document | {"problems": [str(problem) for problem in problems]}

@@ -1,0 +1,65 @@
+"""A `.lore` file on disk, answered once or whenever it changes."""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore.queries.answers import Answer
+from tracelore.queries.session import Session
+from tracelore.traces.detection import BY_SUFFIX
+from tracelore.traces.lore_uses import Stamp, stamp_of
+from tracelore.traces.text import Source
+from tracelore_grammar.declarations import require_sound
+from tracelore_grammar.document import Document
+from tracelore_grammar.parser import parse_document
+
+POLL_SECONDS = 0.1
+
+
+class FileRun:
+    def __init__(self, path: str, session: Session | None = None) -> None:
+        self._path = path
+        self._session = session or Session()
+        self._document: Document | None = None
+        self._stamp: Stamp = ()
+
+    def answers(self, deadline: Deadline, progress: Progress = no_progress) -> Iterator[Answer]:
+        """Read the file as it is now. Raises `InputError` with all its errors, if it has any."""
+        self._stamp = stamp_of([self._path])
+        if self._document:
+            self._session.evidence.refresh(self._document)
+        source = Source(self._path)
+        if BY_SUFFIX.get(source.suffix, "lore") != "lore":
+            raise source.error("run answers the questions of a .lore file; for a log, use mine")
+        self._document = parse_document(source.text(), source.name, self._document)
+        return self._session.answers(require_sound(self._document), deadline, progress)
+
+    def changed(self) -> bool:
+        """Whether the file, or one that it uses, has changed since it was last read."""
+        return stamp_of([self._path]) != self._stamp or self._session.evidence.used.outdated()
+
+    def wait_for_change(self) -> None:
+        while not self.changed():
+            time.sleep(POLL_SECONDS)
+        # An editor may empty the file before it writes it.
+        time.sleep(POLL_SECONDS / 4)
+
+    @contextmanager
+    def until_changed(self) -> Iterator[Deadline]:
+        """A deadline that is cancelled as soon as the work in hand is out of date."""
+        deadline, over = Deadline(), threading.Event()
+
+        def watch() -> None:
+            while not over.wait(POLL_SECONDS):
+                if self.changed():
+                    deadline.cancel()
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield deadline
+        finally:
+            over.set()

@@ -1,0 +1,142 @@
+"""The names that a document knows, with the types that are declared or that its plans imply."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from tracelore.htn.model import ROOT_TYPE, Types
+from tracelore_grammar import syntax
+from tracelore_grammar.document import Block
+from tracelore_grammar.mentions import Role, formula_of
+from tracelore_grammar.names import write_name
+from tracelore_server.draft import Draft
+from tracelore_server.features.memo import per_block
+
+S = TypeVar("S")
+Use = tuple[Role, str, tuple[str | None, ...]]
+"""A predicate, task or action, with each argument's type if its block declares it."""
+
+
+class Signature(NamedTuple):
+    kind: str
+    name: str
+    types: tuple[str, ...]
+    parameters: tuple[str, ...]
+    """As they are shown."""
+
+    def __str__(self) -> str:
+        listed = f"({', '.join(self.parameters)})" if self.parameters else ""
+        return write_name(self.name) + listed
+
+
+class Vocabulary:
+    """A half-typed block still offers the names that it last had."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._blocks = [block for block in draft.sound if block]
+
+    @cached_property
+    def declared(self) -> list[str]:
+        return [name.text for line in self._all(syntax.Props) for name in line.propositions]
+
+    @cached_property
+    def propositions(self) -> list[str]:
+        if self.declared:
+            return self.declared
+        found = set[str]().union(*[line.propositions for line in self._all(syntax.TraceLine)])
+        for block in self._blocks:
+            if not isinstance(block.statement, syntax.TraceLine):
+                node = formula_of(block.statement)
+                found.update(node.formula.propositions() if node else ())
+        return sorted(found)
+
+    @cached_property
+    def classes(self) -> list[str]:
+        marks = (getattr(block.statement, "mark", None) for block in self._blocks)
+        return sorted({mark.class_name.text for mark in marks if mark and mark.class_name})
+
+    @cached_property
+    def patterns(self) -> list[syntax.PatternLine]:
+        return list(self._all(syntax.PatternLine))
+
+    @cached_property
+    def types(self) -> Types:
+        parents: dict[str, str] = {}
+        for line in self._all(syntax.Types):
+            parent = line.parent.text if line.parent else ROOT_TYPE
+            for name in line.names:
+                if not Types(parents).fits(parent, name.text):
+                    parents[name.text] = parent
+        return Types(parents)
+
+    @cached_property
+    def type_names(self) -> list[str]:
+        used = {kind for each in self.signatures.values() for kind in each.types}
+        return sorted(used | {*self.types.parents, *self.types.parents.values()})
+
+    def terms(self, statement: syntax.Statement | None) -> dict[str, str]:
+        """The objects and variables that a block may use, with their types."""
+        return _typed(self._all(syntax.Objects)) | _own_terms(statement)
+
+    @cached_property
+    def signatures(self) -> dict[tuple[Role, str], Signature]:
+        seen: dict[tuple[Role, str], set[tuple[str | None, ...]]] = defaultdict(set)
+        for block in self._blocks:
+            if isinstance(block.statement, syntax.PlanBlock | syntax.Schema):
+                for role, name, types in _uses(block):
+                    seen[role, name].add(types)
+        found = {key: self._inferred(*key, rows) for key, rows in seen.items()}
+        for schema in (*self._all(syntax.TaskBlock), *self._all(syntax.ActionBlock)):
+            terms = _own_terms(schema)
+            shown = tuple(f"{variable}: {write_name(kind)}" for variable, kind in terms.items())
+            kind = "task" if isinstance(schema, syntax.TaskBlock) else "action"
+            signature = Signature(kind, schema.name.text, tuple(terms.values()), shown)
+            found[Role.CALL, schema.name.text] = signature
+        return found
+
+    def _inferred(self, role: Role, name: str, rows: set[tuple[str | None, ...]]) -> Signature:
+        arity = max(map(len, rows))
+        columns = zip(*(row for row in rows if len(row) == arity), strict=True)
+        types = tuple(self.types.join([*filter(None, seen)] or [ROOT_TYPE]) for seen in columns)
+        kind = "action" if role is Role.CALL else "predicate"
+        return Signature(kind, name, types, tuple(map(write_name, types)))
+
+    def _all(self, kind: type[S]) -> Iterator[S]:
+        return (block.statement for block in self._blocks if isinstance(block.statement, kind))
+
+
+def _typed(lines: Iterable[syntax.Objects]) -> dict[str, str]:
+    return {
+        n.text: line.type.text if line.type else ROOT_TYPE for line in lines for n in line.names
+    }
+
+
+def _own_terms(statement: syntax.Statement | None) -> dict[str, str]:
+    if isinstance(statement, syntax.Schema):
+        return {p.variable.text: p.type.text if p.type else ROOT_TYPE for p in statement.parameters}
+    return _typed(statement.objects if isinstance(statement, syntax.PlanBlock) else ())
+
+
+@per_block
+def _uses(block: Block) -> set[Use]:
+    statement = block.statement
+    calls: set[syntax.Atom] = set()
+    facts: set[syntax.Atom] = set()
+    if isinstance(statement, syntax.PlanBlock):
+        for step in statement.walk():
+            if isinstance(step, syntax.Observation):
+                facts.update(step.true, step.false)
+            else:
+                calls.add(step.atom)
+    elif isinstance(statement, syntax.Schema):
+        calls.update(call.atom for call in statement.calls)
+        facts.update(c.atom for c in statement.conditions if c.atom.name != syntax.EQUALS)
+    type_of = _own_terms(statement).get
+    return {
+        (role, atom.name, tuple(map(type_of, atom.arguments)))
+        for role, atoms in ((Role.CALL, calls), (Role.PREDICATE, facts))
+        for atom in atoms
+    }

@@ -1,0 +1,113 @@
+"""The server: its open files, its settings, and the notifications that change them."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import sys
+from collections.abc import Generator
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol, lsp_method
+from pygls.uris import to_fs_path
+
+from tracelore_grammar.source import InputError
+from tracelore_server.features.hovering import warm_up
+from tracelore_server.open_file import OpenFile
+from tracelore_server.protocol import converting
+from tracelore_server.protocol.publishing import Publisher
+from tracelore_server.settings import Settings
+from tracelore_server.text import Text
+
+
+class _Protocol(LanguageServerProtocol):
+    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(
+        self, params: lsp.DidChangeTextDocumentParams
+    ) -> Generator[Any, Any, None]:
+        """Skips pygls's own copy of the text, which `Text` replaces."""
+        yield self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE], (params,), None
+
+
+class Server(LanguageServer):
+    def __init__(self) -> None:
+        super().__init__("tracelore", version("tracelore"), protocol_cls=_Protocol)
+        self.files: dict[str, OpenFile] = {}
+        self.settings = Settings()
+        self.publisher = Publisher(self)
+        self.warming: asyncio.Future[None] | None = None
+
+    def file(self, uri: str) -> OpenFile:
+        if uri not in self.files:
+            raise JsonRpcInvalidParams(f"{uri} is not open")
+        return self.files[uri]
+
+    def configure(self, given: object) -> None:
+        try:
+            self.settings = self.settings.changed(given)
+        except InputError as error:
+            self.publisher.tell(f"Tracelore's setting {error}", lsp.MessageType.Warning)
+        for file in self.files.values():
+            self.take_in(file, file.version)
+
+    def take_in(self, file: OpenFile, version: int) -> None:
+        # Parsing makes many objects and no cycles; collecting meanwhile would only stall typing.
+        gc.disable()
+        try:
+            file.update(version, self.settings)
+            self.publisher.text_changed(file)
+        finally:
+            gc.enable()
+
+
+def initialize(ls: Server, params: lsp.InitializeParams) -> None:
+    # Hovers are worked out in threads, which must not hold up other replies.
+    sys.setswitchinterval(0.001)
+    ls.configure(params.initialization_options)
+
+
+def did_change_configuration(ls: Server, params: lsp.DidChangeConfigurationParams) -> None:
+    ls.configure(params.settings)
+
+
+def did_open(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
+    opened = params.text_document
+    if earlier := ls.files.get(opened.uri):
+        earlier.close()
+        ls.publisher.closed(earlier)
+    path = to_fs_path(opened.uri) if opened.uri.startswith("file:") else None
+    source = path or str(Path(ls.workspace.root_path or "", "untitled.lore"))
+    encoding = lsp.PositionEncodingKind(ls.workspace.position_encoding or "utf-16").value
+    file = OpenFile(opened.uri, source, Text(opened.text, encoding), ls.publisher)
+    ls.files[opened.uri] = file
+    ls.take_in(file, opened.version)
+    ls.warming = ls.warming or asyncio.ensure_future(asyncio.to_thread(warm_up))
+
+
+def did_change(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
+    file = ls.file(params.text_document.uri)
+    for change in params.content_changes:
+        if isinstance(change, lsp.TextDocumentContentChangePartial):
+            start, end = (
+                converting.cursor(file, at) for at in (change.range.start, change.range.end)
+            )
+            file.text.replace(start, end, change.text)
+        else:
+            file.text.replace_all(change.text)
+    ls.take_in(file, params.text_document.version)
+
+
+def did_close(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
+    if file := ls.files.pop(params.text_document.uri, None):
+        file.close()
+        ls.publisher.closed(file)
+
+
+def shutdown(ls: Server, _: None) -> None:
+    for file in ls.files.values():
+        file.close()

@@ -1,0 +1,56 @@
+"""An answer as the notes that an editor shows."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tracelore.queries.answers import (
+    Answer,
+    ClassifyAnswer,
+    HtnAnswer,
+    LearnAnswer,
+    MineAnswer,
+    Refusal,
+    SpecAnswer,
+    UseAnswer,
+)
+from tracelore_grammar import syntax
+from tracelore_grammar.document import Document
+from tracelore_grammar.source import Problem
+from tracelore_server.notes import Hint, Note, counted
+from tracelore_server.settings import Settings
+from tracelore_server.worker import formula_notes, plan_notes, spec_notes
+from tracelore_server.worker.page import Page
+
+
+def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator[Note]:
+    page, line = Page(document), answer.block.line
+    for problem in answer.problems:
+        yield from _marked_together(problem, document.source)
+    match answer:
+        case Refusal() if isinstance(answer.block.statement, syntax.Question):
+            cause = answer.problems[0].place.line
+            reason = "" if page.block_at(cause) is answer.block else f"see line {cause}"
+            yield Hint(line, "no answer", f"✗ {reason or 'see the error'}", below_block=True)
+        case UseAnswer(log=log):
+            counts = f"{counted(len(log), 'trace')}, {counted(len(log.steps), 'step')}"
+            yield Hint(line, counts, below_block=True)
+        case SpecAnswer():
+            yield from spec_notes.checked(answer, page)
+        case LearnAnswer():
+            yield from formula_notes.learned(answer, page)
+        case MineAnswer():
+            yield from formula_notes.mined(answer, page, settings.rules)
+        case ClassifyAnswer():
+            yield from formula_notes.classified(answer, page)
+        case HtnAnswer():
+            yield from plan_notes.domain(answer, page)
+
+
+def _marked_together(problem: Problem, source: str) -> Iterator[Problem]:
+    """Lines that conflict are each marked, and each points to the others."""
+    places = list(dict.fromkeys([problem.place, *problem.related]))
+    for place in places:
+        if place.source == source:
+            yield replace(problem, place=place, related=tuple(p for p in places if p != place))

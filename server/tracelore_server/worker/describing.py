@@ -1,0 +1,121 @@
+"""A line in depth: what the side panel shows, and what a hover in a plan says."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from tracelore.logic.checking import telling_failures
+from tracelore.queries.answers import (
+    Answer,
+    ClassifyAnswer,
+    HtnAnswer,
+    LearnAnswer,
+    MineAnswer,
+    SpecAnswer,
+)
+from tracelore.traces.log import Label, Log
+from tracelore.views.timeline import timeline, timeline_svg
+from tracelore_grammar import syntax
+from tracelore_grammar.document import Block, Document
+from tracelore_grammar.formula import Formula
+from tracelore_server.features.explaining import explained
+from tracelore_server.notes import SEARCHING, Panel, Section
+from tracelore_server.worker.formula_notes import standing
+from tracelore_server.worker.page import Page
+
+if TYPE_CHECKING:
+    from tracelore.htn.result import HtnResult
+
+MOST_TIMELINES = 4
+MOST_RULES = 20
+ATOMS_IN_A_ROW = 4
+
+
+def describe(
+    document: Document, answers: Sequence[Answer], line: int, pictures: bool
+) -> Panel | None:
+    block = Page(document).block_at(line)
+    sections: list[Section] = []
+    if isinstance(block.statement, syntax.TraceLine):
+        sections += islice(_trace(block, answers), MOST_TIMELINES)
+    for answer in answers:
+        if isinstance(answer, HtnAnswer) and isinstance(block.statement, syntax.Domain):
+            found = list(_domain(answer.result, block, line, pictures))
+            sections += [Section(SEARCHING)] * (bool(found) and not answer.final) + found
+        elif answer.block.line == block.line:
+            sections += _question(answer)
+    heading = block.text[: block.span.end].partition("\n")[0]
+    return Panel(heading[:80], tuple(sections)) if sections else None
+
+
+def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Section]:
+    for answer in answers:
+        if isinstance(answer, SpecAnswer):
+            formula, log = answer.result.spec.formula, answer.checked.log
+        elif isinstance(answer, LearnAnswer) and answer.result.formula:
+            formula, log = answer.result.formula, answer.log
+        else:
+            continue
+        on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
+        if found := [trace for trace in on_its_line if log.sources[trace] == block.source][:1]:
+            yield _timeline(formula, log, found[0])
+
+
+def _question(answer: Answer) -> Iterator[Section]:
+    match answer:
+        case SpecAnswer(result=result, checked=checked):
+            yield from explained(result.spec.formula, pictures=True)
+            failures = result.violations if result.violated else result.caught
+            for trace, _ in telling_failures(failures, checked.log, MOST_TIMELINES):
+                yield _timeline(result.spec.formula, checked.log, trace)
+        case LearnAnswer(result=result, log=log):
+            yield Section(" ".join(filter(None, [standing(result, answer.final), result.reason])))
+            if result.formula:
+                yield from explained(result.formula, pictures=True)
+                for label in (Label.POSITIVE, Label.NEGATIVE):
+                    yield from (
+                        _timeline(result.formula, log, int(t)) for t in log.labelled(label)[:1]
+                    )
+        case MineAnswer():
+            yield from (
+                Section(r.english, str(r.formula)) for r in answer.result.rules[:MOST_RULES]
+            )
+        case ClassifyAnswer():
+            for each in answer.result.classes:
+                yield Section(f"@{each.name}: {standing(each.learned, answer.final)}")
+                yield from explained(each.formula, pictures=True) if each.formula else ()
+
+
+def _timeline(formula: Formula, log: Log, trace: int) -> Section:
+    view = timeline(formula, log, trace)
+    return Section(str(formula), f"{view.title} {view.summary}", timeline_svg(view))
+
+
+def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:
+    from tracelore.htn.lore_writer import action_text, method_text, tree_text
+    from tracelore.views.tree import tree_svg
+
+    if isinstance(block.statement, syntax.TaskBlock):
+        for method in result.domain.methods_of(block.statement.name.text):
+            yield Section(str(method.evidence), method_text(method).rstrip("\n"))
+    step = result.step_at(block.source, line)
+    for plan in result.plans:
+        if plan.place.line == block.line and (pictures or not step):
+            picture = tree_svg(plan.trees) if pictures else ""
+            yield Section("Decomposition", tree_text(plan.trees).rstrip("\n"), picture)
+    if step:
+        plan, index = step
+        added, deleted = plan.changes(index)
+        yield Section("Changes", _rows([*added, *(f"!{atom}" for atom in deleted)]) or "none")
+        yield Section(
+            f"State after step {index + 1}", "{" + _rows(plan.state(index + 1), " ") + "}"
+        )
+        action = result.domain.actions[plan.steps[index].call[0]]
+        yield Section(f"Its action ({action.evidence})", action_text(action).rstrip("\n"))
+
+
+def _rows(atoms: Sequence[str], indent: str = "") -> str:
+    rows = (atoms[at : at + ATOMS_IN_A_ROW] for at in range(0, len(atoms), ATOMS_IN_A_ROW))
+    return f",\n{indent}".join(map(", ".join, rows))

@@ -1,0 +1,147 @@
+"""Learned formulas, mined rules and classifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tracelore.learning.result import LearnResult, Outcome
+from tracelore.logic.english import english
+from tracelore.logic.spec import Spec
+from tracelore.queries.answers import ClassifyAnswer, LearnAnswer, MineAnswer
+from tracelore.queries.searches import can_improve
+from tracelore.traces.lore import write_spec
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.names import write_name
+from tracelore_grammar.source import Problem, Severity
+from tracelore_server.notes import SEARCHING, Command, Hint, Inset, Learned, Note, Offer, counted
+from tracelore_server.worker.page import Page
+
+MOST_LISTED = 10
+MOST_MARKED = 100
+LARGEST_IN_ENGLISH = 40
+_WITHOUT_A_PROOF = {
+    Outcome.TRIVIAL: "⚠ trivial: needs + and - traces",
+    Outcome.INSEPARABLE: "✗ a trace is both + and -",
+    Outcome.IMPOSSIBLE: "✗ none exists",
+}
+
+
+def learned(answer: LearnAnswer, page: Page) -> Iterator[Note]:
+    line, result, formula = answer.block.line, answer.result, answer.result.formula
+    name = getattr(answer.block.statement, "name", None)
+    spec = None
+    if formula is not None and not page.has_spec(formula):
+        spec = write_spec(Spec(formula, name.text if name else ""))
+        yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
+    words = english(formula) if formula and formula.size <= LARGEST_IN_ENGLISH else ""
+    tooltip = "\n".join(filter(None, [words, result.reason]))
+    status = standing(result, answer.final)
+    yield Hint(line, str(formula or "no formula"), status, tooltip, spec, below_block=True)
+    yield Offer(line, "Ask me", Command.ASK_ME)
+    if formula is not None:
+        yield Learned(line, formula)
+        yield Offer(line, "Show alternatives", Command.ALTERNATIVES)
+    yield from _time_offer(line, answer.final, can_improve(result))
+    others = [other for other in answer.alternatives or result.formulas if other is not formula]
+    if others or answer.alternatives is not None:
+        yield from _alternatives(line, others, page)
+    yield from _on_traces(answer, page)
+
+
+def standing(result: LearnResult, final: bool) -> str:
+    """Each kind of answer looks different, so that none passes for a proved one."""
+    bound = f"size {result.size}, " if result.size else ""
+    bound += f"none below {result.lower_bound}"
+    wrong = f", {len(result.misclassified):,} wrong" if result.misclassified else ""
+    if not final:
+        return f"{SEARCHING} ({bound})"
+    if result.outcome is Outcome.SMALLEST:
+        return f"✓ smallest{wrong}"
+    stopped = "not proved" if result.formula and result.reason else "timed out"
+    return _WITHOUT_A_PROOF.get(result.outcome, f"⚠ {stopped} ({bound}{wrong})")
+
+
+def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
+    line, result = answer.block.line, answer.result
+    listed = result.rules[: max(shown, MOST_LISTED)]
+    more = f"+{len(result.rules) - shown:,} more" if len(result.rules) > shown else ""
+    status = " ".join(filter(None, [more, "" if result.complete else "⚠ stopped early"]))
+    texts = [
+        f"{rule.formula}{f' ({rule.confidence:.1%})' if rule.confidence < 1 else ''}"
+        for rule in listed[:shown]
+    ]
+    specs = {r: write_spec(Spec(r.formula)) for r in listed if not page.has_spec(r.formula)}
+    in_hint = "\n".join(specs[rule] for rule in listed[:shown] if rule in specs) or None
+    tooltip = "\n".join(rule.english for rule in listed[:shown])
+    yield Hint(line, "  ·  ".join(texts) or "no rules", status, tooltip, in_hint, below_block=True)
+    if in_hint:
+        yield Offer(line, "Accept these rules as specs", Command.ACCEPT, in_hint)
+    for rule, spec in specs.items():
+        yield Offer(line, f"Accept {rule.formula}", Command.ACCEPT, spec, as_lens=False)
+    if listed:
+        rows = [
+            f"{r.formula}  # met in {r.cases.met:,} of {r.cases.triggered:,} traces" for r in listed
+        ]
+        title = f"{len(listed)} of {counted(len(result.rules), 'rule')}"
+        yield Inset(line, title, "\n".join(rows), "\n".join(specs.values()) or None)
+
+
+def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
+    line, result = answer.block.line, answer.result
+    parts = [f"@{write_name(each.name)}: {each.formula or 'no formula'}" for each in result.classes]
+    unproved = [each.learned for each in result.classes if not each.learned.minimal]
+    status = standing(unproved[0], True) if unproved else "✓ smallest"
+    new = [spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name)]
+    specs = "\n".join(map(write_spec, new)) or None
+    yield Hint(line, "  ·  ".join(parts), status if answer.final else SEARCHING, "", specs, True)
+    yield Inset(line, "A formula for each class", "\n".join(parts), specs)
+    if specs:
+        yield Offer(line, "Accept as specs", Command.ACCEPT, specs)
+    yield from _time_offer(line, answer.final, result.cut_short)
+    for guess in result.predictions:
+        if block := page.block_of(result.tested, guess.trace):
+            text = "no class" if guess.class_name is None else f"@{write_name(guess.class_name)}"
+            yield Hint(
+                block.line, text, guess.remark if answer.final else SEARCHING, below_block=True
+            )
+
+
+def _time_offer(line: int, final: bool, improvable: bool) -> Iterator[Offer]:
+    if not final:
+        yield Offer(line, "Stop", Command.STOP)
+    elif improvable:
+        yield Offer(line, "Search longer", Command.SEARCH_LONGER)
+
+
+def _alternatives(line: int, others: Sequence[Formula], page: Page) -> Iterator[Note]:
+    listed = others[:MOST_LISTED]
+    text = "  ".join(f"or {formula}" for formula in listed) or "no alternative found"
+    more = f"+{len(others) - len(listed):,} more" if len(others) > len(listed) else ""
+    yield Hint(line, text, more, below_block=True)
+    if listed:
+        yield Inset(line, "Alternatives", "\n".join(f"{f}  # size {f.size}" for f in listed))
+    for formula in listed:
+        if not page.has_spec(formula):
+            yield Offer(line, f"Accept {formula}", Command.ACCEPT, write_spec(Spec(formula)), False)
+
+
+def _on_traces(answer: LearnAnswer, page: Page) -> Iterator[Note]:
+    log, result, source = answer.log, answer.result, page.document.source
+    several = len(page.document.statements(type(answer.block.statement))) > 1
+    by = f" by line {answer.block.line}" if several else ""
+    for trace, holds in answer.verdicts.items():
+        if block := page.block_of(log, trace):
+            verdict = f"{'+ accepted' if holds else '- rejected'}{by}"
+            status = "" if answer.final else SEARCHING
+            yield Hint(block.line, verdict, status, str(result.formula), below_block=True)
+    for pair in result.conflicts[:MOST_MARKED]:
+        places = [page.place_of(log, trace) for trace in pair]
+        message = "this same trace is labelled both + and -; correct one label"
+        for place in [place for place in places if place.source == source] or [
+            answer.block.place()
+        ]:
+            yield Problem(message, place, related=tuple(p for p in places if p != place))
+    for trace in result.misclassified[:MOST_MARKED] if answer.final else ():
+        if page.block_of(log, trace):
+            message = f"{result.formula} gets this trace wrong; is it mislabelled?"
+            yield Problem(message, page.place_of(log, trace), Severity.WARNING)

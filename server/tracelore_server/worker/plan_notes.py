@@ -1,0 +1,82 @@
+"""A learned domain: methods at their tasks, models at their actions, and trees in their plans."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from tracelore.queries.answers import HtnAnswer
+from tracelore_grammar import syntax
+from tracelore_grammar.names import write_name
+from tracelore_server.notes import SEARCHING, Command, Hint, Inset, Note, Offer, counted
+from tracelore_server.worker.page import Page
+
+if TYPE_CHECKING:
+    from tracelore.htn.model import Action, Method, Task
+    from tracelore.htn.result import ExplainedPlan
+
+METHODS_IN_A_HINT = 4
+
+
+def domain(answer: HtnAnswer, page: Page) -> Iterator[Note]:
+    result, learned = answer.result, answer.result.domain
+    status = "" if result.final else "⚠ stopped early" if answer.final else SEARCHING
+    if isinstance(answer.block.statement, syntax.Htn):
+        counts = [counted(len(learned.methods), "method"), counted(len(learned.actions), "action")]
+        yield Hint(answer.block.line, ", ".join(counts), status, below_block=True)
+    for task in learned.tasks.values():
+        yield from _task(task, learned.methods_of(task.name), status)
+    for action in learned.actions.values():
+        yield from _action(action, page, status)
+    for plan in result.plans:
+        yield from _inferred_tasks(plan, status)
+
+
+def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
+    from tracelore.htn.lore_writer import method_text
+
+    line, new = task.place.line, [method for method in methods if not method.written]
+    if not new:
+        yield Hint(
+            line, f"{counted(len(methods), 'method')} written" if methods else "no methods", status
+        )
+        return
+    shapes = [" ".join(call.name for call in method.subtasks) or "pass" for method in new]
+    more = ["…"] * (len(new) > METHODS_IN_A_HINT)
+    text = f"{counted(len(new), 'method')}: {' | '.join(shapes[:METHODS_IN_A_HINT] + more)}"
+    blocks = [method_text(method).rstrip("\n") for method in new]
+    together = "\n\n".join(blocks)
+    yield Hint(line, text, status, together, together)
+    title = f"{counted(len(new), 'learned method')} of {write_name(task.name)}"
+    yield Inset(line, f"{title} ({status})" if status else title, together, together)
+    yield Offer(line, f"Accept {counted(len(new), 'method')}", Command.ACCEPT, together)
+    for method, shape, block in zip(new, shapes, blocks, strict=True) if new[1:] else ():
+        yield Offer(line, f"Accept {method.name}: {shape}", Command.ACCEPT, block, as_lens=False)
+
+
+def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
+    from tracelore.htn.lore_writer import action_text, conditions_text
+
+    line = action.place.line
+    if not isinstance(page.block_at(line).statement, syntax.ActionBlock):
+        block = action_text(action).rstrip("\n")
+        yield Hint(line, conditions_text(action), status, f"{block}\n{action.evidence}", block)
+        yield Offer(line, f"Accept action {write_name(action.name)}", Command.ACCEPT, block)
+
+
+def _inferred_tasks(plan: ExplainedPlan, status: str) -> Iterator[Note]:
+    """Each task that nobody recorded is named at the step where it starts."""
+    starting: dict[int, list[str]] = defaultdict(list)
+    stack = list(reversed(plan.trees))
+    while stack:
+        node = stack.pop()
+        if node.inferred and node.start < node.end:
+            starting[node.start].append(node.text)
+        stack += reversed(node.children)
+    for step, tasks in starting.items():
+        yield Hint(plan.steps[step].place.line, f"starts {' › '.join(tasks)}", status)
+    if starting:
+        yield Hint(
+            plan.place.line, f"{counted(sum(map(len, starting.values())), 'task')} inferred", status
+        )
