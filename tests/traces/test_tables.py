@@ -14,7 +14,13 @@ from tracelore.traces.log import Label
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.source import InputError
 
-CLEAN = "case,activity,time\nNA,None,2024-05-06\n007,öffnen,2024-05-07\nNA,open,2024-05-05\n7,NA,2024-05-08\n"
+CLEAN = """\
+case,activity,time
+NA,None,2024-05-06
+007,öffnen,2024-05-07
+NA,open,2024-05-05
+7,NA,2024-05-08
+"""
 TRACES = {"NA": "open None", "007": "öffnen", "7": "NA"}
 
 
@@ -61,6 +67,12 @@ def test_a_table_however_it_is_saved(read, name, saved):
             "give --case COLUMN, or --case none for one trace. The columns are",
         ),
         ("case,what\nk,a\n", "give --event COLUMN"),
+        ('case,event,note\nk,a,"up\nk,b,x\nk,c,"down\nk,d,y\n', "a.csv:2: a quote opens here"),
+        ('case,activity\nk,a\nk,"b', "a.csv:3: a quote opens here"),
+        (
+            "case,event,time\nk,a,2024-05-06T09:30:00\nk,b,2024-05-06T09",
+            "a.csv:3: the file ends in",
+        ),
         ("1,0\n0,1\n", "add a row of column names"),
         ("t,door\n0,1\n1,0\n2,0\n0,1\n", "a.csv:5: time goes back here"),
         ("case,activity\n", "no traces"),
@@ -88,6 +100,11 @@ def test_incomplete_rows_can_be_skipped(read):
     log = read("a.csv", "case,activity\nk,open\n,read\nk,close\n", skip_incomplete=True)
     assert traces(log) == ["open close"]
     assert "a.csv:3: 1 row skipped" in notes(log)
+
+
+def test_a_last_cell_that_may_be_cut_off_gets_a_warning(read):
+    assert "as if cut off" in notes(read("a.csv", "case,event\nk,close\nj,clo"))
+    assert "as if cut off" not in notes(read("a.csv", "case,event\nk,close\nj,open"))
 
 
 def test_ties_keep_their_order_or_merge(read):

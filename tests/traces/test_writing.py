@@ -45,7 +45,11 @@ def test_what_is_written_reads_back(tmp_path, suffix, labels, sizes):
 
 @pytest.mark.parametrize("suffix", [*TABLES, "xes"])
 def test_names_times_classes_and_attributes_survive(read, suffix):
-    content = "case,activity,time,action,who\n007,b,2024-01-02T00:00:00.5Z,-3,ann\n7,a,2024-01-01T00:00Z,,bo\n"
+    content = (
+        "case,activity,time,action,who\n"
+        "007,b,2024-01-02T00:00:00.5Z,-3,ann\n"
+        "7,a,2024-01-01T00:00Z,,bo\n"
+    )
     log = read("a.csv", content, event="activity", label="who")
     write_log(log, f"out.{suffix}")
     again = load(f"out.{suffix}")

@@ -70,6 +70,7 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
 
 
 def unknown_column(name: str, columns: Collection[str], noun: str = "column") -> str:
+    columns = [column for column in columns if not re.fullmatch(r"<\w+>", column)]
     remedy = did_you_mean(name, columns) or f"; there are {listed(columns) or 'none'}"
     return f'there is no {noun} "{name}"{remedy}'
 

@@ -50,8 +50,9 @@ def read_dates(values: Sequence[str], order: str | None) -> Instants:
 
 
 def _split(texts: pl.Series) -> tuple[Attribute, NDArray[np.int64]]:
-    # Web servers put a colon between the date and the time.
+    # Web servers put a colon before the hour, and some countries write 10.05.00 for the time.
     text = pl.first().str.replace(r"(/[0-9]{4}):", "$1 ")
+    text = text.str.replace(r"^([^:]*[0-9]{2} [0-9]{1,2})\.([0-9]{2})\.([0-9]{2})", "$1:$2:$3")
     part = pl.col("parts").struct.field
     minutes, seconds = (part(name).cast(pl.Int64).fill_null(0) for name in "ms")
     fraction = part("f").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0)

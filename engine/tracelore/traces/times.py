@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -106,7 +107,7 @@ def _parse(values: Sequence[str], time_format: str | None) -> Instants:
             raise InputError.because(message)
         return instants_of(parse_each(values, lambda text: datetime.strptime(text, time_format)))
     if _NUMBER.fullmatch(values[0]):
-        return _numbers(values)
+        return _compact_dates(values) or _numbers(values)
     if iso := _packed_iso(values) if isinstance(values, PackedText) else _iso(values):
         return iso
     from tracelore.traces.dates import read_dates
@@ -150,6 +151,17 @@ def _packed_iso(values: PackedText) -> Instants | None:
     return Instants(
         {"": parsed.to_physical().to_numpy() + offsets}, np.full(len(texts), bool(zone))
     )
+
+
+def _compact_dates(values: Sequence[str]) -> Instants | None:
+    """Dates with no separators, which look like numbers."""
+    if all(re.fullmatch(r"[0-3]?\d[0-3]\d(19|20)\d\d", value) for value in values):
+        raise BadTimeError(0, "may be a date with the day or the month first")
+    pattern = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}.get(len(values[0]))
+    if pattern and values[0].startswith(("19", "20")):
+        with suppress(BadTimeError):
+            return instants_of(parse_each(values, lambda text: datetime.strptime(text, pattern)))
+    return None
 
 
 def _numbers(values: Sequence[str]) -> Instants:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,9 +20,11 @@ from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard
 from tracelore.traces.table import Table, counted
 from tracelore.traces.text import Source
+from tracelore_grammar.source import Severity
 
 _WORTH_POLARS = 3_000_000  # bytes that `csv` reads in the time it takes to import polars
 _BLOCKS_AT_ONCE = 2
+_WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
 _MOST_CELL = 1 << 28
 
 Block = tuple[list[Attribute], NDArray[np.int32]]
@@ -43,6 +46,8 @@ def read(source: Source, options: ReadOptions) -> Table:
         column = Attribute.concatenate([cells.pop(0) for cells, _ in blocks]).settled()
         columns[name] = _unguarded(column)
     table = Table(source.name, columns, lines)
+    if len(blocks[-1][1]):  # the last block is whatever follows the last line end
+        _check_last_cell(table, column)
     if layout.titles:
         table.note(
             f"{counted(layout.titles, 'row')} above the header on line {layout.header_end} skipped"
@@ -85,34 +90,50 @@ def _count(data: bytes, character: str) -> int:
 
 
 def _read_exactly(source: Source, text: str, first_line: int, layout: Layout) -> Block:
-    width = len(layout.header)
-    ended = False
-
-    def lines_of_text() -> Iterator[str]:
-        nonlocal ended
-        yield from io.StringIO(text)
-        ended = True
-
-    reader = csv.reader(lines_of_text(), delimiter=layout.separator, skipinitialspace=True)
-    rows, lines, line = [], [], first_line
+    width, texts = len(layout.header), list(io.StringIO(text))
+    reader = csv.reader(texts, delimiter=layout.separator, skipinitialspace=True)
+    rows, lines, start = [], [], 0
     for row in reader:
-        if ended:
+        end, line = reader.line_num, first_line + start
+        if (end > start + 1 or end == len(texts)) and not _closes_quotes(texts[start:end], layout):
             raise source.error("a quote opens here and never closes; is the file cut off?", line)
         if len(row) != width:
             found = f"this row has {counted(len(row), 'cell')} and the header has {width}"
             if any(map(str.strip, row[width:])):
-                raise source.error(
-                    f"{found}; put quotes around text with {layout.separator!r} in it", line
-                )
-            is_unfinished = not text.endswith("\n") and reader.line_num > text.count("\n")
-            if is_unfinished and any(map(str.strip, row)) and any(layout.header[len(row) :]):
+                remedy = f"put quotes around text with {layout.separator!r} in it"
+                raise source.error(f"{found}; {remedy}", line)
+            is_unfinished = not texts[end - 1].endswith("\n") and any(map(str.strip, row))
+            if is_unfinished and any(layout.header[len(row) :]):
                 raise source.error(f"{found}; is the file cut off?", line)
             row = (row + [""] * width)[:width]
         rows.append(row)
         lines.append(line)
-        line = first_line + reader.line_num
+        start = end
     columns = zip(*rows, strict=True) if rows else [()] * width
     return [Attribute.of(cells).map(tidy) for cells in columns], np.array(lines, np.int32)
+
+
+def _closes_quotes(texts: list[str], layout: Layout) -> bool:
+    """Whether a row's quotes end at the ends of cells. A stray one would swallow later rows."""
+    unpadded = [text if layout.separator == " " else re.sub(r'" +', '"', text) for text in texts]
+    try:
+        list(csv.reader(unpadded, delimiter=layout.separator, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def _check_last_cell(table: Table, column: Attribute) -> None:
+    """A file that ends with no line end may be cut off inside its last cell."""
+    last = column[len(column) - 1]
+    others = set(column.take(np.arange(max(len(column) - 1000, 0), len(column) - 1)).cells()) - {""}
+    if not last or not others or last in others:
+        return
+    doubt = f'the file ends in "{last}" with no line end, as if cut off; if it is whole, add one'
+    if any(all(map(time.search, others)) and not time.search(last) for time in _WHOLE_TIMES):
+        raise table.error(doubt, len(table) - 1)
+    if not last[-1].isdigit() and any(other.startswith(last) for other in others):
+        table.note(doubt, len(table) - 1, Severity.WARNING)
 
 
 def _read_regular(data: bytes, first_line: int, lines: int, layout: Layout) -> Block | None:
