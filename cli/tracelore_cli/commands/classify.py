@@ -26,7 +26,7 @@ def classify(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE.lore", help="Save the classifier."),
     ] = None,
-    classifier: Annotated[
+    saved: Annotated[
         str | None,
         typer.Option(metavar="FILE.lore", help="Label the inputs with a saved classifier."),
     ] = None,
@@ -45,9 +45,9 @@ def classify(
     from tracelore_cli.reports.classify import show_classified
     from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
 
-    if classifier and (test or output or options.folds or options.holdout):
+    if saved and (test or output or options.folds or options.holdout):
         raise InputError.because(
-            "--classifier only labels the inputs; leave out --test, -o, --folds and --holdout"
+            "--saved only labels the inputs; leave out --test, -o, --folds and --holdout"
         )
     if test and options.folds:
         raise InputError.because("--test and --folds are two ways to score; give one of them")
@@ -61,11 +61,11 @@ def classify(
     elif options.folds is None and not (options.holdout or len(log.labelled(Label.UNLABELLED))):
         options = replace(options, folds=_USUAL_FOLDS)
     with interruptible() as deadline:
-        if classifier:
+        if saved:
             from tracelore.traces.specs import load_specs
 
-            saved = Classifier.of(load_specs(classifier), classifier)
-            result = apply_classifier(saved, log, abstain=options.abstain)
+            classifier = Classifier.of(load_specs(saved), saved)
+            result = apply_classifier(classifier, log, abstain=options.abstain)
         else:
             with progress() as report:
                 result = ClassLearner(log, options, tested).learn(deadline, report)

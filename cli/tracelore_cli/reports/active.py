@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tracelore.learning.active_result import ActiveResult, Ending
 from tracelore.traces.lore import write_trace
-from tracelore_cli.reports.learn import _show_english, _standing
+from tracelore_cli.reports.learn import show_english, standing
 from tracelore_cli.terminal import line, out, table, text
 
 _MOST_ROUNDS = 20
@@ -25,8 +25,8 @@ def show_active(result: ActiveResult, *, saved: Path | None = None, history: boo
     else:
         line(text(result.formula, "formula"))
         if 1 < result.formula.size <= _MOST_SIZE_SHOWN:
-            _show_english(result.formula)
-        line(_standing(result.learned), text(f" · {counts} · {result.seconds:.2f} s", "quiet"))
+            show_english(result.formula)
+        line(standing(result.learned), text(f" · {counts} · {result.seconds:.2f} s", "quiet"))
         out.print(_trust(result))
     if saved:
         line(text(f"The answers are in {saved}; run the same command to go on.", "quiet"))

@@ -12,7 +12,7 @@ from tracelore.learning.classification_rules import Prediction
 from tracelore.learning.classification_scores import Scores
 from tracelore.learning.result import LearnResult
 from tracelore.traces.log import Log
-from tracelore_cli.reports.learn import _show_english, _standing
+from tracelore_cli.reports.learn import show_english, standing
 from tracelore_cli.terminal import bar, line, out, table, text
 
 _MOST_PREDICTIONS = 30
@@ -45,10 +45,10 @@ def _show_rule(rule: ClassRule) -> None:
         line(name, text("too long to show; --json or --output gives it whole", "quiet"))
     else:
         line(name, text(rule.formula, "formula"))
-        _show_english(rule.formula)
+        show_english(rule.formula)
     if learned:
         wrong = f" · wrong on {len(learned.misclassified):,}" if learned.misclassified else ""
-        line(_standing(learned), text(f" · {_traces(rule.members)}{wrong}", "quiet"))
+        line(standing(learned), text(f" · {_traces(rule.members)}{wrong}", "quiet"))
 
 
 def _looks_memorised(learned: LearnResult | None) -> bool:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import takewhile
 
 from tracelore.deadline import Deadline
@@ -14,6 +12,7 @@ from tracelore.learning.active_journal import Journal
 from tracelore.learning.active_options import ActiveOptions
 from tracelore.learning.active_questions import Question, next_question
 from tracelore.learning.active_result import ActiveResult, Ending, Round
+from tracelore.learning.delegation import delegated
 from tracelore.learning.learner import Learner
 from tracelore.learning.oracles import holds
 from tracelore.learning.result import LearnResult, Outcome
@@ -46,7 +45,7 @@ class ActiveLearner:
         self.propositions = self.given.propositions
         if not self.propositions:
             raise InputError.because("there is nothing to ask about; give --props, as in p,q,r")
-        self._learner = Learner(self.given, replace(self.options, timeout=math.inf))
+        self._learner = Learner(self.given, delegated(self.options))
         self.require_known(self._learner.pattern.written.propositions())
         self.rounds: list[Round] = []
         self.seconds = 0.0

@@ -26,6 +26,7 @@ from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
 
 _PROOF_SECONDS = 5.0
+_HOPEFUL = (Ending.CONFIRMED, Ending.UNRIVALLED)
 
 
 def learn_target(
@@ -76,9 +77,7 @@ def learn_from(
         step = learner.question()
         if isinstance(step, Question):
             learner.answer(step.trace, oracle(step.trace))
-        elif step not in (Ending.CONFIRMED, Ending.UNRIVALLED):
-            return learner.result(step)
-        elif _passes_tests(learner, oracle, rng, progress):
+        elif step not in _HOPEFUL or _passes_tests(learner, oracle, rng, progress):
             return learner.result(step)
     return learner.result(Ending.OUT_OF_TIME)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
-from tracelore.learning.options import LearnOptions
+from tracelore.learning.options import SearchOptions
 from tracelore.options import Options, option
 
 
 @dataclass(frozen=True, kw_only=True)
-class ActiveOptions(LearnOptions):
+class ActiveOptions(SearchOptions):
     timeout: float = option(
         60.0, "Of search in all, with a target or a command.", metavar="SECONDS", least=0
     )

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from tracelore.learning.options import LearnOptions
+from tracelore.learning.options import SearchOptions
 from tracelore.options import option
 from tracelore_grammar.source import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifyOptions(LearnOptions):
+class ClassifyOptions(SearchOptions):
     timeout: float = option(10.0, "For all classes and folds together.", metavar="SECONDS", least=0)
     folds: int | None = option(
         None, "Score by cross-validation; 0 for none. 5 if nothing is tested.", metavar="K", least=0

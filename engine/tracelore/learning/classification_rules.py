@@ -62,7 +62,7 @@ class Classifier:
 
     @property
     def text(self) -> str:
-        """The `.lore` lines that `check`, `monitor` and `classify --classifier` read."""
+        """The `.lore` lines that `check`, `monitor` and `classify --saved` read."""
         from tracelore.traces.lore import write_spec
 
         return "".join(f"{write_spec(spec)}\n" for spec in self.specs)

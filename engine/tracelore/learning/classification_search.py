@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,9 +9,11 @@ import numpy as np
 
 from tracelore.deadline import Deadline
 from tracelore.learning.classification_labels import Membership, outvoted_warning
+from tracelore.learning.classification_margin import steadiest
 from tracelore.learning.classification_result import ClassRule
+from tracelore.learning.delegation import delegated
 from tracelore.learning.learner import Learner
-from tracelore.learning.options import LearnOptions
+from tracelore.learning.options import SearchOptions
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.normal_form import negation, readable
 from tracelore.traces.log import Log
@@ -24,8 +25,8 @@ _NOT_STARTED = LearnResult(Outcome.SEARCHING)
 
 
 class OneAgainstRest:
-    def __init__(self, options: LearnOptions) -> None:
-        self._options = replace(options, timeout=math.inf)
+    def __init__(self, options: SearchOptions) -> None:
+        self._options = delegated(options)
         self._learners: dict[str, Learner] = {}
         self._results: dict[str, LearnResult] = {}
         self._members: dict[str, int] = {}
@@ -67,6 +68,8 @@ class OneAgainstRest:
             self._waiting.pop(0)
             if result.outcome in _STOPPED and turn.passed():
                 self._waiting.append(name)
+            elif result.outcome is Outcome.SMALLEST:
+                self._results[name] = steadiest(self._learners[name], result, deadline)
 
     @property
     def _all_started(self) -> bool:
