@@ -2,34 +2,60 @@
 
 from __future__ import annotations
 
+import gc
+import io
+import os
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 from tracelore_cli.flags import with_option_flags
 from tracelore_cli.status import Status
-from tracelore_grammar.source import InputError
+from tracelore_grammar.source import InputError, Place, Problem
 
 COMMANDS = (
     *("run", "learn", "mine", "check", "classify", "active", "monitor", "explain", "htn"),
     *("inspect", "patterns", "convert", "fmt", "lsp"),
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Imports make many objects and no garbage, so frequent collections only slow the start.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
-        _application(arguments)(arguments, prog_name="tracelore")
+        try:
+            _application(arguments)(arguments, prog_name="tracelore")
+        finally:
+            # A failed write must surface here, and not while the interpreter shuts down.
+            sys.stdout.flush()
     except InputError as error:
-        from tracelore_cli.terminal import show_problems
-
-        show_problems(error.problems)
-        sys.exit(Status.BAD_INPUT)
+        _fail(*error.problems)
     except KeyboardInterrupt:
         sys.exit(Status.INTERRUPTED)
+    except MemoryError:
+        _fail(Problem("out of memory; give a smaller input, or ask for less"))
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(Status.NO)
+        _fail(Problem(error.strerror or str(error), Place(str(error.filename or ""))))
+    finally:
+        gc.freeze()
+
+
+def _fail(*problems: Problem) -> NoReturn:
+    from tracelore_cli.terminal import show_problems
+
+    show_problems(problems)
+    sys.exit(Status.BAD_INPUT)
 
 
 def _application(arguments: list[str]) -> typer.Typer:

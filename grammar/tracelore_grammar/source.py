@@ -64,6 +64,14 @@ class InputError(ValueError):
         return "\n".join(map(str, self.problems))
 
 
+def refuse_errors(problems: Iterable[Problem]) -> list[Problem]:
+    """Raise if any of them is an error; otherwise return the warnings and notes."""
+    problems = list(problems)
+    if errors := [problem for problem in problems if problem.severity is Severity.ERROR]:
+        raise InputError(*errors)
+    return problems
+
+
 def closest(name: str, known: Iterable[str]) -> str | None:
     """The known name that `name` is probably a misspelling of."""
     by_folded = {candidate.casefold(): candidate for candidate in known}

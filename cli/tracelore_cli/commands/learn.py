@@ -6,6 +6,7 @@ from tracelore.learning.options import LearnOptions
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Inputs, Json
 from tracelore_cli.status import Status
+from tracelore_grammar.source import refuse_errors
 
 
 def learn(inputs: Inputs, options: LearnOptions, reading: ReadOptions, json: Json = False) -> None:
@@ -14,10 +15,11 @@ def learn(inputs: Inputs, options: LearnOptions, reading: ReadOptions, json: Jso
     from tracelore.learning.result import learned_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.reports.learn import follow, show_learned
-    from tracelore_cli.terminal import interruptible, show_json
+    from tracelore_cli.terminal import interruptible, show_json, show_problems
 
     log = read_inputs(inputs, reading)
     learner = Learner(log, options)
+    show_problems(refuse_errors(learner.misspellings()))
     streamed = options.all and not json
     with interruptible() as deadline:
         result = follow(learner.improve(deadline), stream=streamed)

@@ -47,16 +47,16 @@ def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> No
     else:
         line(text(result.formula, "formula"))
         if result.formula.size <= _MOST_SIZE_IN_ENGLISH and result.outcome is not Outcome.TRIVIAL:
-            _show_english(result.formula)
+            show_english(result.formula)
     positives, negatives = (len(log.labelled(label)) for label in (Label.POSITIVE, Label.NEGATIVE))
     counts = f" · {positives:,} positive, {negatives:,} negative · {result.seconds:.2f} s"
-    line(_standing(result), text(counts, "quiet"))
+    line(standing(result), text(counts, "quiet"))
     if result.reason:
         out.print(text(f"Note: {result.reason}.", "unsure"))
     _show_errors(result, log, positives + negatives)
 
 
-def _show_english(formula: Formula) -> None:
+def show_english(formula: Formula) -> None:
     from tracelore.logic.english import english
 
     # A sentence that needs nested brackets is harder to read than the formula.
@@ -64,7 +64,7 @@ def _show_english(formula: Formula) -> None:
         out.print(text(sentence))
 
 
-def _standing(result: LearnResult) -> Text:
+def standing(result: LearnResult) -> Text:
     shared = f" ({result.shared_size} shared)" if result.shared_size else ""
     if result.minimal:
         return Text(f"size {result.size}{shared}, proved smallest", "good")
@@ -76,7 +76,7 @@ def _standing(result: LearnResult) -> Text:
 def _progress(result: LearnResult) -> Text:
     if result.formula is None:
         return Text(f"searching; none below size {result.lower_bound}", "quiet")
-    status = Text.assemble(_standing(result), "  ")
+    status = Text.assemble(standing(result), "  ")
     if result.formula.size < 200:
         status.append(text(result.formula, "formula"))
     status.truncate(err.width - 3, overflow="ellipsis")

@@ -76,6 +76,8 @@ class Attempt:
             if self.sieve.work > _PATIENCE_NANOSECONDS + self.memorising_work:
                 self.memorise()
             yield
+        if self.out_of_memory:
+            self.memorise()
         limit = 2 * self.sieve.work + _TABLE_NANOSECONDS
         while not table.finished and self.sieve.work < limit:
             take_turn(self.sieve, [table])
@@ -89,7 +91,7 @@ class Attempt:
         """The fewer sizes are left to refute, the likelier it is that the best is smallest."""
         if self._proved:
             return math.inf
-        return {1: 6.0, 2: 3.0, 3: 1.5}.get(self.best.ceiling - self.proof.lower_bound, 0.7)
+        return {1: 8.0, 2: 4.0, 3: 2.0}.get(self.best.ceiling - self.proof.lower_bound, 1.2)
 
     def _solve(self) -> Iterator[None]:
         from tracelore.learning.sat import solve

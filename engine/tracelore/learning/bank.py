@@ -12,6 +12,7 @@ from tracelore.learning.sample import Matrix, Sample
 from tracelore.learning.sieve import Integers
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
+_MANY_LITERALS = 64
 _CHUNK_WORDS = 1 << 15
 _NANOSECONDS_PER_WORD = 16
 _PEAK_BYTES_PER_WORD = 32
@@ -51,6 +52,11 @@ class Bank:
         """The size past which no formula behaves in a new way, once that is certain."""
         size = int(self.sizes[-1])
         return size if self.depth > 2 * size else None
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are so many propositions that the bank has to stay shallow."""
+        return len(self.levels[1]) > _MANY_LITERALS
 
     def up_to(self, size: int) -> range:
         return range(self.true, self.levels[size].stop)

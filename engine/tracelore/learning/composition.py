@@ -11,7 +11,7 @@ from tracelore.learning.beam import beam_search
 from tracelore.learning.covering import cover
 from tracelore.learning.moves import Reach
 from tracelore.learning.pattern import Fillings, with_filling
-from tracelore.learning.sample import ERRORS
+from tracelore.learning.sample import ERRORS, Objective
 from tracelore.learning.shrinking import refill, regrow
 from tracelore.learning.workshop import OPEN, Workshop
 from tracelore_grammar.formula import FALSE, TRUE, prop
@@ -51,10 +51,15 @@ def _round(
 ) -> Iterator[Iterator[None]]:
     pattern, starts = shop.pattern, _starts(shop)
     (work, width), reach = effort, effort.reach
-    for objective in shop.keep_positives, shop.keep_negatives, ERRORS:
-        yield beam_search(
-            shop, starts + earlier, objective, width=width, reach=reach, work=2 * work
-        )
+    objectives = [shop.keep_positives, shop.keep_negatives, ERRORS]
+
+    def beam(objective: Objective) -> Iterator[None]:
+        seeds = starts + earlier
+        return beam_search(shop, seeds, objective, width=width, reach=reach, work=2 * work)
+
+    # Over hundreds of propositions the beam's moves are short, and it needs the cover's rules.
+    for objective in [] if shop.bank.is_wide else objectives:
+        yield beam(objective)
     for hole in pattern.free:
         if pattern.polarities[hole] and starts:
             # With the other holes at their strictest, this one decides.
@@ -63,7 +68,9 @@ def _round(
                 others = with_filling(
                     others, other, FALSE if pattern.polarities[other] > 0 else TRUE
                 )
-            yield cover(shop, with_filling(others, hole, OPEN), hole, work / 5)
+            yield cover(shop, with_filling(others, hole, OPEN), hole, 2 * work)
+    for objective in objectives if shop.bank.is_wide else []:
+        yield beam(objective)
     if pattern.free:
         yield refill(shop, work)
         yield regrow(shop, chance, width=2, reach=reach, work=work)

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ Shape = tuple[int, ...]
 """The size of each step's side operand, from the top; 0 for a unary step."""
 
 _MOST_PAIRS = 1 << 16
+_UNTILS = (*steps.BINARY_KINDS[Op.UNTIL], *steps.BINARY_KINDS[Op.RELEASE])
 _TURN_NANOSECONDS = 12e6
 
 # Outer and inner steps that a smaller formula, or the same steps swapped, can always replace.
@@ -33,6 +35,12 @@ _REDUNDANT[steps.EVENTUALLY, [steps.EVENTUALLY, steps.S_UNTIL_X, steps.X_UNTIL_S
 _REDUNDANT[steps.ALWAYS, [steps.ALWAYS, steps.S_RELEASE_X, steps.X_RELEASE_S]] = True
 _REDUNDANT[[steps.S_UNTIL_X, steps.EVENTUALLY], [steps.EVENTUALLY, steps.NEXT]] = True
 _REDUNDANT[[steps.S_RELEASE_X, steps.ALWAYS], [steps.ALWAYS, steps.WEAK_NEXT]] = True
+
+
+class Breadth(Enum):
+    SPELLINGS = auto()  # every formula
+    MEANINGS = auto()  # a smallest formula for every meaning
+    RULES = auto()  # only what people write as one rule: no & or | on top, U and R innermost
 
 
 def shapes(size: int, depth: int, most_operand: int) -> Iterator[tuple[Shape, int]]:
@@ -74,13 +82,16 @@ class Contexts:
     budget: int
     """It may be lowered at any time, never raised."""
     operators: frozenset[Op]
-    every_spelling: bool = False
+    breadth: Breadth = Breadth.MEANINGS
     _kept: dict[Shape, Programs] = field(default_factory=dict)
 
     def scan(self, shape: Shape, span: range) -> Iterator[tuple[Programs, Hits]]:
         """Try the span in each context of this shape, a short turn at a time."""
-        words = self.bank.sample.words
+        words, of_literals = self.bank.sample.words, span == self.bank.levels[1]
         for batch in self._of_shape(shape):
+            if self.breadth is Breadth.RULES and shape and self.bank.is_wide and not of_literals:
+                # These steps never die, and there are too many to try with anything larger.
+                batch = batch[~_ends_in_until(batch)]
             each = program_work(words, batch, span, self.objective, self.budget)
             for rows in pieces(range(len(batch)), int(_TURN_NANOSECONDS / each)) or [range(0)]:
                 programs = batch[rows.start : rows.stop]
@@ -110,10 +121,15 @@ class Contexts:
     def _extended(self, parents: Programs, size: int, operands: range) -> Programs:
         children = [appended(parents[:0], 0)]
         indices = np.arange(operands.start, operands.stop) << steps.INDEX_SHIFT
+        on_top = parents.shape[1] == self.frames.shape[1]
+        if self.breadth is Breadth.RULES and not on_top:
+            parents = parents[~_ends_in_until(parents)]
         for kind, live in self._binary(parents, operands) if size else self._unary(parents):
             step = kind | indices
-            if parents.shape[1] > self.frames.shape[1] and not self.every_spelling:
+            if not on_top and self.breadth is not Breadth.SPELLINGS:
                 live = live & ~_is_redundant(parents[:, -1:], kind, step)
+            elif self.breadth is Breadth.RULES and kind in (steps.AND, steps.OR):
+                continue
             parent, operand = np.nonzero(np.broadcast_to(live, (len(parents), len(step))))
             children.append(appended(parents[parent], step[operand]))
         return np.concatenate(children)
@@ -164,6 +180,10 @@ class Contexts:
             )
             live[hits.program, hits.candidate - span.start] = True
         return live
+
+
+def _ends_in_until(programs: Programs) -> NDArray[np.bool_]:
+    return np.isin(programs[:, -1] & steps.KIND_BITS, _UNTILS)
 
 
 def _is_redundant(outer: Programs, kind: int, step: Programs) -> NDArray[np.bool_]:

@@ -3,67 +3,134 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from typing import NamedTuple
 
+from tracelore.learning.contexts import Breadth
 from tracelore.learning.memorise import memorise
 from tracelore.learning.pattern import Fillings, with_filling
-from tracelore.learning.sample import ACCEPTS, MISSES
+from tracelore.learning.sample import ACCEPTS, MISSES, Objective
 from tracelore.learning.simplify import simplified
 from tracelore.learning.workshop import OPEN, Workshop
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 
 _KEPT_PER_SIZE = 8
 _SIZE_HANDICAP = 4
-_MOST_RULES = 120
+_MOST_RULE_SIZE = 14
+_MOST_RULES = 40
+_MOST_TRIFLES = 5
+_NANOSECONDS_PER_PAIR = 12
+_LEAST_WORK_NANOSECONDS = 1e6
+
+
+class _Side(NamedTuple):
+    """One way to join a rule, to settle either negative or positive traces."""
+
+    connective: Op
+    neutral: Formula
+    objective: Objective
+    unsettled: Objective
+
+
+class _Choice(NamedTuple):
+    worth: float
+    """The information that the rule gives, for each unit of its size."""
+    side: _Side
+    rule: Formula
 
 
 def cover(shop: Workshop, fillings: Fillings, hole: int, work: float) -> Iterator[None]:
-    """Fill `OPEN` rule by rule, with this much work for each. The hole must have one polarity."""
-    pattern, sample = shop.pattern, shop.sample
-    # The value of the hole that accepts most, and the connective that takes away from it.
-    lenient, strict = (TRUE, FALSE)[:: pattern.polarities[hole]]
-    narrowing, widening = (Op.AND, Op.OR)[:: pattern.polarities[hole]]
-
-    def put(formula: Formula) -> Fillings:
-        return with_filling(fillings, hole, fillings[hole].substitute({OPEN: formula}))
-
-    def finish(formula: Formula) -> bool:
-        return shop.submit(tuple(map(simplified, put(formula))))
-
-    for _ in range(_MOST_RULES):
-        if pattern.size(fillings) > 1.3 * shop.ceiling or finish(lenient) or finish(strict):
+    """Fill `OPEN` rule by rule, with this much work for the first. Its hole has one polarity."""
+    joins = [(Op.AND, TRUE), (Op.OR, FALSE)][:: shop.pattern.polarities[hole]]
+    sides = [
+        _Side(*joins[0], shop.keep_positives, ACCEPTS),
+        _Side(*joins[1], shop.keep_negatives, MISSES),
+    ]
+    # However many propositions there are, the first rules may relate two of them.
+    work = max(work, len(shop.bank.levels[1]) ** 2 * shop.sample.width * _NANOSECONDS_PER_PAIR)
+    # A list of plain rules is the commonest truth, and mixing sides would fit it by chance.
+    for usable in sides[:1], sides:
+        if (yield from _Covering(shop, fillings, hole, sides).run(usable, work)):
             return
-        unsettled = (
-            sample.cost(pattern.fill(put(strict)), MISSES),
-            sample.cost(pattern.fill(put(lenient)), ACCEPTS),
+
+
+class _Covering:
+    def __init__(self, shop: Workshop, fillings: Fillings, hole: int, sides: list[_Side]) -> None:
+        self._shop, self._fillings, self._hole, self._sides = shop, fillings, hole, sides
+
+    def run(self, usable: list[_Side], work: float) -> Generator[None, None, bool]:
+        """Tells whether a few worthwhile rules did the whole job."""
+        shop, trifles = self._shop, 0
+        for _ in range(_MOST_RULES):
+            if shop.pattern.size(self._fillings) > 1.3 * shop.ceiling:
+                return False
+            choices: list[_Choice] = []
+            for side in usable:
+                found = yield from self._choices(side, work / 2)
+                if found is None:
+                    return trifles == 0
+                choices += found
+            if not choices or trifles == _MOST_TRIFLES:
+                break
+            worth, side, rule = max(choices, key=lambda choice: choice.worth)
+            # A rule that takes more to state than the labels that it explains is memorising.
+            trifles += worth < 1
+            self._fillings = self._with(Formula(side.connective, rule, OPEN))
+            # The first rules are the large true ones, if any. The last mop up exceptions.
+            work = max(work * (0.5 if trifles else 0.9), _LEAST_WORK_NANOSECONDS)
+        if len(usable) > 1:
+            self._memorise_the_rest()
+        return False
+
+    def _choices(self, side: _Side, work: float) -> Generator[None, None, list[_Choice] | None]:
+        """None if a rule finishes the job."""
+        shop = self._shop
+        before = self._cost(side.neutral, side.objective)
+        rules = yield from shop.fill(
+            *(self._fillings, self._hole, side.objective, before - 1),
+            most_size=_MOST_RULE_SIZE,
+            work=work,
+            keep=_KEPT_PER_SIZE,
+            breadth=Breadth.RULES,
         )
-        choices = []
-        sides = (narrowing, lenient, shop.keep_positives), (widening, strict, shop.keep_negatives)
-        for op, start, objective in sides:
-            budget = sample.cost(pattern.fill(put(start)), objective) - 1
-            rules = yield from shop.fill(
-                fillings, hole, objective, budget, most_size=20, work=work / 2, keep=_KEPT_PER_SIZE
-            )
-            shop.remember([rule.formula for rule in rules])
-            for rule, cost in rules:
-                if cost <= shop.tolerance * max(objective) and finish(rule):
-                    return
-                settled = min(budget + 1 - cost, unsettled[op is narrowing])
-                left = [n - settled * (i == (op is narrowing)) for i, n in enumerate(unsettled)]
-                gain = _entropy(*unsettled) - _entropy(*left)
-                if op in shop.operators:
-                    choices.append((gain / (rule.size + _SIZE_HANDICAP), Formula(op, rule, OPEN)))
-        if not choices:
-            break
-        fillings = put(max(choices, key=lambda choice: choice[0])[1])
-    if pattern.is_any_formula and not sample.weighted:
-        examples = sample.examples
-        wrong = {*examples.wrong(put(TRUE)[0]).tolist(), *examples.wrong(put(FALSE)[0]).tolist()}
-        rest = [member for member in sample.members.tolist() if member in wrong]
-        if (remainder := memorise(examples, rest, shop.operators)) is not None:
-            shop.submit(put(remainder))
+        shop.remember([rule.formula for rule in rules])
+        for rule, cost in [(side.neutral, before), *rules]:
+            near = cost <= shop.tolerance * max(side.objective)
+            if near and shop.submit(tuple(map(simplified, self._with(rule)))):
+                return None
+        if side.connective not in shop.operators:
+            return []
+        ours, theirs = (
+            self._cost(s.neutral, s.unsettled) for s in sorted(self._sides, key=side.__ne__)
+        )
+        gains = [
+            _entropy(ours, theirs) - _entropy(max(0, ours - before + cost), theirs)
+            for _, cost in rules
+        ]
+        return [
+            _Choice(gain / (rule.size + _SIZE_HANDICAP), side, rule)
+            for gain, (rule, _) in zip(gains, rules, strict=True)
+        ]
+
+    def _memorise_the_rest(self) -> None:
+        shop = self._shop
+        if shop.pattern.is_any_formula and not shop.sample.weighted:
+            examples = shop.sample.examples
+            wrong = {
+                n for end in (TRUE, FALSE) for n in examples.wrong(self._with(end)[0]).tolist()
+            }
+            rest = [member for member in shop.sample.members.tolist() if member in wrong]
+            if (remainder := memorise(examples, rest, shop.operators)) is not None:
+                shop.submit(self._with(remainder))
+
+    def _with(self, formula: Formula) -> Fillings:
+        filled = self._fillings[self._hole].substitute({OPEN: formula})
+        return with_filling(self._fillings, self._hole, filled)
+
+    def _cost(self, formula: Formula, objective: Objective) -> int:
+        return self._shop.sample.cost(self._shop.pattern.fill(self._with(formula)), objective)
 
 
-def _entropy(positives: int, negatives: int) -> float:
+def _entropy(some: int, others: int) -> float:
     """The information needed to label these traces one by one."""
-    return sum(n * math.log((positives + negatives) / n) for n in (positives, negatives) if n)
+    return sum(n * math.log((some + others) / n) for n in (some, others) if n)

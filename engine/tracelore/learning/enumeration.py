@@ -10,7 +10,7 @@ import numpy as np
 
 from tracelore.learning import programs as steps
 from tracelore.learning.bank import Bank, pieces
-from tracelore.learning.contexts import Contexts, Shape, shapes
+from tracelore.learning.contexts import Breadth, Contexts, Shape, shapes
 from tracelore.learning.pattern import Fillings, Pattern, compile_frame
 from tracelore.learning.programs import Programs
 from tracelore.learning.sample import ACCEPTS, ERRORS, MISSES, Matrix
@@ -30,7 +30,7 @@ class Enumeration:
     bank: Bank
     pattern: Pattern
     budget: int
-    every_spelling: bool = False
+    breadth: Breadth = Breadth.MEANINGS
 
     def __post_init__(self) -> None:
         self._only_contexts: Contexts | None = None
@@ -96,7 +96,7 @@ class Enumeration:
             frames, extras = self._frames(self.pattern.normal, chosen, others, hole)
             self._only_contexts = Contexts(
                 *(self.sieve, self.bank, frames, extras, self.pattern.polarities[hole]),
-                *(ERRORS, self.budget, self.bank.operators, self.every_spelling),
+                *(ERRORS, self.budget, self.bank.operators, self.breadth),
             )
         self._only_contexts.budget = self.budget
         return self._only_contexts

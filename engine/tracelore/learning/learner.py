@@ -16,10 +16,12 @@ from tracelore.learning.options import LearnOptions
 from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
+from tracelore.logic.spec import Spec
+from tracelore.logic.vocabulary import unknown_names
 from tracelore.traces.building import join
 from tracelore.traces.log import Log, State, Trace
 from tracelore_grammar.formula import FALSE, TRUE, Formula
-from tracelore_grammar.source import InputError
+from tracelore_grammar.source import InputError, Problem
 
 _LATE_MEMORISING_NANOSECONDS = 5e9
 _INTERRUPTED_MEMORISING_NANOSECONDS = 0.3e9
@@ -84,6 +86,10 @@ class Learner:
         self._settled = (
             best.formula is not None and best.ceiling == proof.lower_bound and not budget
         )
+
+    def misspellings(self) -> list[Problem]:
+        """The names in the pattern that no trace has."""
+        return list(unknown_names([Spec(self.pattern.written)], self.log.propositions, ()))
 
     def learn(self, deadline: Deadline | None = None) -> LearnResult:
         *_, result = self.improve(deadline)

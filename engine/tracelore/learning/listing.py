@@ -8,6 +8,7 @@ from itertools import count
 
 from tracelore.learning.bank import Bank
 from tracelore.learning.best import Best, awkwardness
+from tracelore.learning.contexts import Breadth
 from tracelore.learning.enumeration import Enumeration, deepen
 from tracelore.learning.moves import sites
 from tracelore.learning.pattern import MOST_PATTERN_SIZE, Fillings, Pattern
@@ -39,7 +40,8 @@ class Listing:
     def every(self, least: int, most: int) -> Iterator[None]:
         """Each formula of these sizes, once for all orders of the operands of & and |."""
         pattern = self._best.pattern
-        enumeration = Enumeration(self._sieve, self._bank, pattern, self._best.budget, True)
+        budget = self._best.budget
+        enumeration = Enumeration(self._sieve, self._bank, pattern, budget, Breadth.SPELLINGS)
         for size in range(least, most + 1):
             if not (yield from deepen(enumeration, size, 0, self._memory)):
                 return

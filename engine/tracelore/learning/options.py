@@ -10,24 +10,30 @@ from tracelore_grammar.source import InputError
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnOptions(Options):
+class SearchOptions(Options):
+    """Shared by everything that learns formulas."""
+
     timeout: float = option(10.0, "Then give the best answer so far.", metavar="SECONDS", least=0)
     pattern: str | None = option(None, "A formula with ? and ?? holes to fill.", metavar="P")
     operators: str | None = option(None, "The operators to use, as in F,G,&,!.", metavar="LIST")
     max_size: int | None = option(None, "Give no larger formula.", metavar="N", least=1)
     stop_size: int | None = option(None, "Stop at this size or less.", metavar="N", least=1)
     first: bool = option(False, "Stop at the first consistent formula.")
-    all: bool = option(False, "List every consistent formula up to --max-size.")
-    top: int | None = option(
-        None, "List the K smallest that are not equivalent.", metavar="K", least=1
-    )
     noise: float = option(
         0.0, "The share of traces that may be wrong.", metavar="FRACTION", least=0, most=1
     )
     engine: Literal["auto", "sat", "search"] = option("auto", "The exact engine to use.")
-    shared: bool = option(False, "Count a repeated subformula once, with the SAT engine.")
     jobs: int | None = option(None, "Threads to use; by default every core.", metavar="N", least=1)
     memory: float = option(2.0, "Narrow the search to stay within this.", metavar="GB", least=0.25)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnOptions(SearchOptions):
+    all: bool = option(False, "List every consistent formula up to --max-size.")
+    top: int | None = option(
+        None, "List the K smallest that are not equivalent.", metavar="K", least=1
+    )
+    shared: bool = option(False, "Count a repeated subformula once, with the SAT engine.")
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -132,6 +132,13 @@ class Sample:
         members = np.concatenate([self.members, fresh[:wanted]])
         return Sample(self.examples, members, weighted=self.weighted)
 
+    def doubled(self, wrong: Indices) -> Sample:
+        """With counterexamples and others besides, for a formula that merely fits by chance."""
+        count = len(self.members) // 2 + 1
+        others = np.setdiff1d(np.arange(len(self.examples)), self.members)
+        members = np.concatenate([self.members, _spread(wrong, count), _spread(others, count)])
+        return Sample(self.examples, np.unique(members), weighted=self.weighted)
+
     def value(self, formula: Formula) -> int:
         """The formula's bit vector. Values are kept, since edits of a formula share most."""
         values = self._values

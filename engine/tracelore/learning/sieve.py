@@ -83,13 +83,10 @@ def program_work(
     """Roughly the nanoseconds that one of the programs takes."""
     width = len(words.tier)
     first_verdict = int(np.argmin(words.tier[1:])) + 1 if width > 1 and words.tier[1] else 1
-    if all(objective) and not np.any(budget):
-        words_read = min(width, 3.0 * first_verdict)
-    else:
-        words_read = min(
-            width, 3.0 * first_verdict + width / (2 if min(objective) == max(objective) else 6)
-        )
-    return words_read * (int(programs.shape[1]) + 3) * (0.05 * len(span) + 5)
+    words_read = 1.8 * first_verdict
+    if not all(objective) or np.any(budget):
+        words_read += width / (2 if min(objective) == max(objective) else 4)
+    return min(width, words_read) * (int(programs.shape[1]) + 3) * (0.05 * len(span) + 5)
 
 
 @cache

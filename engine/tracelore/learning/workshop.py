@@ -10,7 +10,7 @@ import numpy as np
 
 from tracelore.learning.bank import Bank
 from tracelore.learning.best import Best
-from tracelore.learning.contexts import Contexts, shapes
+from tracelore.learning.contexts import Breadth, Contexts, shapes
 from tracelore.learning.examples import Indices
 from tracelore.learning.pattern import Fillings, compile_frame
 from tracelore.learning.sample import Matrix, Objective, Sample
@@ -21,6 +21,7 @@ OPEN = Formula(Op.FORMULA_HOLE, name="")
 """Marks the place in a formula that is being filled. No user's hole has this name."""
 
 _POOL_SIZE = 4000
+_RULE_SIZE = 5
 _DECODE_NANOSECONDS = 30e3
 _STRICT = 1 << 20
 
@@ -75,7 +76,7 @@ class Workshop:
         """Take in the near miss's counterexamples, if it would have been the best."""
         if self._wrong is None or self._fitting_size >= self.best.ceiling:
             return False
-        self._use(self.sample.refined(self._wrong))
+        self._use(self.sample.doubled(self._wrong))
         return True
 
     def deepen(self, work: float) -> Iterator[None]:
@@ -117,6 +118,7 @@ class Workshop:
         most_size: int,
         work: float,
         keep: int = 1,
+        breadth: Breadth = Breadth.MEANINGS,
     ) -> Generator[None, None, list[Rule]]:
         """The cheapest formulas to put for `OPEN`: `keep` of each size that beat all smaller ones.
 
@@ -126,16 +128,17 @@ class Workshop:
         frames = np.array([self.frame(fillings, extras)], np.int64)
         contexts = Contexts(
             *(self.sieve, self.bank, frames, self.columns(extras), self.pattern.polarities[hole]),
-            *(objective, budget, self.operators),
+            *(objective, budget, self.operators, breadth),
         )
+        most_operand = 1 if breadth is Breadth.RULES else self.bank.depth
         rules: list[Rule] = []
         limit, last_work = self.sieve.work + work, 0.0
         for size in range(1, most_size + 1):
             started = self.sieve.work
-            if contexts.budget < 0 or started + 4 * last_work > limit:
+            if contexts.budget < 0 or (size > _RULE_SIZE and started + 4 * last_work > limit):
                 break
             found: list[Rule] = []
-            for shape, rest in shapes(size, self.bank.depth, self.bank.depth):
+            for shape, rest in shapes(size, self.bank.depth, most_operand):
                 for programs, hits in contexts.scan(shape, self.bank.levels[rest]):
                     for hit in np.argsort(hits.cost, kind="stable")[:keep]:
                         formula = contexts.filling(programs[hits.program[hit]], hits.candidate[hit])
