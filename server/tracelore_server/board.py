@@ -48,10 +48,10 @@ class Board:
     def notes(self, kind: type[N], draft: Draft, revision: int) -> Iterator[tuple[N, bool]]:
         """Notes where they belong now, each with whether it is stale."""
         for owner, topic in self._topics.items():
-            if kind not in topic.pins:
+            if kind not in topic.pins or owner not in draft.number_of:
                 continue
             stale = topic.revision != revision or draft.evidence_is_spoiled
-            stale = stale or draft.number_of.get(owner) in draft.spoiled
+            stale = stale or draft.number_of[owner] in draft.spoiled
             for block_id, then, note in topic.pins[kind]:
                 number = draft.number_of.get(block_id)
                 moved = then and number is not None and _moved(note, then, draft.blocks[number])

@@ -58,7 +58,8 @@ class Worker:
             finally:
                 writing.cancel()
                 with suppress(ProcessLookupError):
-                    process.kill()
+                    if not process.stdout.at_eof():
+                        process.kill()
                 await process.wait()
         self._on_death()
 

@@ -109,7 +109,9 @@ class Editor:
 
     async def at(self, method, line, character, **more):
         parameters = lsp.METHOD_TO_TYPES[method][2]
-        request = parameters(self.document, position=lsp.Position(line, character), **more)
+        request = parameters(
+            text_document=self.document, position=lsp.Position(line, character), **more
+        )
         return await self.client.protocol.send_request_async(method, request)
 
     async def about(self, method):
@@ -168,7 +170,8 @@ async def editing(settings=None, encoding="utf-16"):
             lsp.InitializeParams(capabilities, initialization_options=settings)
         )
         yield editor
-        await client.shutdown_session()
+        if client._server.returncode is None:
+            await client.shutdown_session()
     finally:
         if client._server.returncode is None:
             client._server.kill()

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tracelore.deadline import Deadline, Progress
-from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification_options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.evaluation import Evaluator
@@ -161,9 +160,9 @@ def htn_block(document: Document) -> Block | None:
 
 def htn(now: Round, block: Block) -> Iterator[Answer]:
     from tracelore.htn.learner import HtnLearner
+    from tracelore.htn.loading import options_in
 
-    lines = now.document.statements(syntax.Htn)
-    options = from_file(HtnOptions, [s for b, line in lines for s in b.settings(line.settings)])
+    options = options_in(now.document.blocks)
     learner = now.workbench.get(options, lambda: HtnLearner(options))
     learner.update(now.document.blocks)
     for result in learner.improve(now.deadline, now.progress):

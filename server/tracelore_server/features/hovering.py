@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from tracelore_grammar import syntax
 from tracelore_grammar.forms import STATEMENT_FORMS
 from tracelore_grammar.mentions import Role, formula_of
+from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 from tracelore_grammar.states import run_spans
 from tracelore_server.draft import Draft, Spot, first_word
@@ -50,7 +51,8 @@ def warm_up() -> None:
     from tracelore.mining.catalogue import catalogue
     from tracelore_server.features.explaining import explained
 
-    explained(catalogue()[0].instance("a", "b"))
+    catalogue()
+    explained(parse_formula("G(a -> F b)"))
 
 
 def _formula(spot: Spot) -> Iterator[Section]:

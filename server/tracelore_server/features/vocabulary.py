@@ -16,8 +16,14 @@ from tracelore_server.draft import Draft
 from tracelore_server.features.memo import per_block
 
 S = TypeVar("S")
-Use = tuple[Role, str, tuple[str | None, ...]]
-"""A predicate, task or action, with each argument's type if its block declares it."""
+
+
+class _Constant(NamedTuple):
+    name: str
+
+
+_Row = tuple[str | _Constant, ...]
+"""An atom's arguments: the type of each that its block declares, and the name of each other."""
 
 
 class Signature(NamedTuple):
@@ -83,7 +89,7 @@ class Vocabulary:
 
     @cached_property
     def signatures(self) -> dict[tuple[Role, str], Signature]:
-        seen: dict[tuple[Role, str], set[tuple[str | None, ...]]] = defaultdict(set)
+        seen: dict[tuple[Role, str], set[_Row]] = defaultdict(set)
         for block in self._blocks:
             if isinstance(block.statement, syntax.PlanBlock | syntax.Schema):
                 for role, name, types in _uses(block):
@@ -97,9 +103,15 @@ class Vocabulary:
             found[Role.CALL, schema.name.text] = signature
         return found
 
-    def _inferred(self, role: Role, name: str, rows: set[tuple[str | None, ...]]) -> Signature:
+    def _inferred(self, role: Role, name: str, rows: set[_Row]) -> Signature:
         arity = max(map(len, rows))
-        columns = zip(*(row for row in rows if len(row) == arity), strict=True)
+        constants = self.terms(None)
+        typed = (
+            [constants.get(each.name) if isinstance(each, _Constant) else each for each in row]
+            for row in rows
+            if len(row) == arity
+        )
+        columns = zip(*typed, strict=True)
         types = tuple(self.types.join([*filter(None, seen)] or [ROOT_TYPE]) for seen in columns)
         kind = "action" if role is Role.CALL else "predicate"
         return Signature(kind, name, types, tuple(map(write_name, types)))
@@ -121,7 +133,7 @@ def _own_terms(statement: syntax.Statement | None) -> dict[str, str]:
 
 
 @per_block
-def _uses(block: Block) -> set[Use]:
+def _uses(block: Block) -> set[tuple[Role, str, _Row]]:
     statement = block.statement
     calls: set[syntax.Atom] = set()
     facts: set[syntax.Atom] = set()
@@ -134,9 +146,9 @@ def _uses(block: Block) -> set[Use]:
     elif isinstance(statement, syntax.Schema):
         calls.update(call.atom for call in statement.calls)
         facts.update(c.atom for c in statement.conditions if c.atom.name != syntax.EQUALS)
-    type_of = _own_terms(statement).get
+    own = _own_terms(statement)
     return {
-        (role, atom.name, tuple(map(type_of, atom.arguments)))
+        (role, atom.name, tuple([own.get(term) or _Constant(term) for term in atom.arguments]))
         for role, atoms in ((Role.CALL, calls), (Role.PREDICATE, facts))
         for atom in atoms
     }

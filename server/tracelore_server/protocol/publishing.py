@@ -95,7 +95,7 @@ class Publisher:
 
     def _publish_diagnostics(self, file: OpenFile) -> None:
         findings = islice((problem for problem, _ in file.notes(Problem)), MOST_FINDINGS)
-        problems = list(dict.fromkeys([*file.draft.problems, *findings]))
+        problems = sorted(dict.fromkeys([*file.draft.problems, *findings]), key=lambda p: p.place)
         insets = list(_as_problems(file)) if file.settings.multiline == "diagnostics" else []
         if self._is_new(file, "diagnostics", (file.version, problems, insets)):
             diagnostics = [converting.diagnostic(file, problem) for problem in problems]

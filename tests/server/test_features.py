@@ -1,0 +1,198 @@
+"""Features that need only the text. In a source, `‸` is the cursor."""
+
+import pytest
+
+from tests.language.samples import AWKWARD_NAMES, EVERYTHING
+from tracelore_grammar.source import InputError
+from tracelore_server.draft import Draft
+from tracelore_server.features import editing, highlighting, navigation, outline
+from tracelore_server.features.completion import complete
+from tracelore_server.features.hovering import Known, hover
+from tracelore_server.features.renaming import rename
+from tracelore_server.features.signatures import signature_at
+from tracelore_server.notes import Panel, Section
+from tracelore_server.protocol import markup
+from tracelore_server.text import Cursor, Text
+
+VAN = """\
+types truck, package: thing
+objects home: place
+task move(?t: truck, ?to: place):
+  achieves at(?t, ?to)
+plan other:
+  objects van: truck
+  wait(van)
+plan p:
+  objects van, lorry: truck
+  objects box: package
+  {at(van, home), at(box, home)}
+  drive(van, home)
+"""
+
+
+def at_cursor(source, earlier=None):
+    before = source[: source.index("‸")].split("\n")
+    draft = Draft(source.replace("‸", ""), "f.lore", earlier and Draft(earlier, "f.lore"))
+    return draft, Cursor(len(before), len(before[-1]) + 1)
+
+
+def edited(draft, edits):
+    text = Text("\n".join(block.text for block in draft.blocks))
+    for place, new in sorted(edits, reverse=True):
+        text.replace(Cursor(*place[1:3]), Cursor(*place[3:]), new)
+    return str(text)
+
+
+def offered(source, earlier=None):
+    return [each.text for each in complete(*at_cursor(source, earlier))[1]]
+
+
+def hovered(source):
+    draft, cursor = at_cursor(source)
+    return markup.as_plain_text(hover(draft, draft.spot(cursor), Known([], [])))
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ('+ open "Send Fine" F\n- {o‸', ["F", '"Send Fine"', "open"]),
+        ("+ open F\nspec G(‸", ['"F"', "open"]),
+        ("props a, b\n+ a‸", ["a", "b"]),
+        ("@day a\n@night b\n@‸", ["@day", "@night"]),
+        ("learn engine=‸", ["auto", "sat", "search"]),
+        ("+ a # a‸", []),
+    ],
+)
+def test_completion_in_traces_and_questions(source, expected):
+    assert offered(source) == expected
+
+
+def test_completion_offers_statements_patterns_and_options():
+    assert "learn" in offered("+ a\nle‸")
+    patterns = offered("pattern prompt: G(?a -> X ?b)\nmine chain-‸")
+    assert {"prompt", "chain-response", "confidence="} <= set(patterns)
+    assert "scheduler=" not in patterns
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("  move(‸", ["van", "lorry"]),
+        ("  drive(van, ‸", ["home"]),
+        ("  {at(‸", ["van", "lorry", "box"]),
+        ("  {‸", ["at"]),
+        ("  during ‸", ["move"]),
+        ("  ‸", ["objects", "during", "pass", "drive", "move", "wait"]),
+        ("  objects x: ‸", ["package", "place", "thing", "truck"]),
+        ("action go(?a: truck, ?b: place):\n  requires ‸", ["at"]),
+    ],
+)
+def test_completion_in_plans_goes_by_type(typed, expected):
+    assert offered(VAN + typed, earlier=VAN) == expected
+
+
+def test_signature_help_shows_declared_and_inferred_signatures():
+    signature, index = signature_at(*at_cursor(VAN + "  move(van, ‸", VAN))
+    assert (str(signature), index) == ("move(?t: truck, ?to: place)", 1)
+    assert str(signature_at(*at_cursor(VAN + "  {at(‸", VAN))[0]) == "at(thing, place)"
+
+
+def test_definitions_and_references_respect_scope():
+    draft, cursor = at_cursor(VAN.replace("drive(van", "drive(v‸an"))
+    assert navigation.definition(draft, cursor)[1:3] == (9, 11)
+    assert [each.place.line for each in navigation.references(draft, cursor)] == [9, 11, 12]
+    draft, cursor = at_cursor("+ a {b}\nprops a, b\nspec F (‸b)")
+    assert navigation.definition(draft, cursor)[1:3] == (2, 10)
+
+
+def test_rename_quotes_where_it_must():
+    draft, cursor = at_cursor("props a, ab\n+ ‸a {a, ab}  # a\nspec G((a) -> ab)")
+    assert edited(draft, rename(draft, cursor, "F")) == (
+        'props F, ab\n+ F {F, ab}  # a\nspec G(("F") -> ab)'
+    )
+    draft, cursor = at_cursor("task t(?‸a):\n  requires p(?a)\ntask u(?a)")
+    assert edited(draft, rename(draft, cursor, "b")) == "task t(?b):\n  requires p(?b)\ntask u(?a)"
+
+
+def test_a_renamed_file_is_sound_whatever_the_name():
+    draft, cursor = at_cursor(EVERYTHING.replace("props locked", "props l‸ocked"))
+    for name in AWKWARD_NAMES:
+        if name.strip():
+            assert not Draft(edited(draft, rename(draft, cursor, name)), "f.lore").problems
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        ("+ ‸a b", "already in use"),
+        ("+ ‸a\n+ {a", "line 2 has an error"),
+        ('pattern p: F ?‸a activation="F ?a"', "the option activation"),
+        ('use "x.csv"\nspec F ‸a', "comes from a used log"),
+    ],
+)
+def test_a_rename_that_would_change_the_meaning_is_refused(source, reason):
+    with pytest.raises(InputError, match=reason):
+        rename(*at_cursor(source), "b")
+
+
+def test_a_misspelt_name_can_be_fixed_or_declared():
+    draft = Draft("props locked  # all\n+ {lokced}\nlern", "f.lore")
+    assert {fix.title: edited(draft, [fix.edit]) for fix in editing.fixes(draft, 2, 3)} == {
+        'Change "lokced" to "locked"': "props locked  # all\n+ {locked}\nlern",
+        'Declare "lokced" in props': "props locked, lokced  # all\n+ {lokced}\nlern",
+        'Change to "learn"': "props locked  # all\n+ {lokced}\nlearn",
+    }
+
+
+def test_formatting_is_one_small_edit():
+    draft = Draft("+ a\n+  b\n\n\n\n+ c\n", "f.lore")
+    [edit] = editing.formatting(draft)
+    assert (edit.place.line, edited(draft, [edit])) == (2, "+ a\n+ b\n\n+ c\n")
+
+
+def test_hovers_explain_formulas_states_and_options():
+    formula = hovered("spec G(a -‸> F b)")
+    assert 'Whenever "a" holds' in formula and "- a\n" in formula and "Automaton, 2" in formula
+    state = hovered("+ b*2 ‸a\nspec a -> F b")
+    assert state.endswith("✗ a -> F b\n✓   a\n✗   F b\n✗     b") and "Step 3 of 3" in state
+    assert hovered("learn max‸-size=3") == "Give no larger formula."
+
+
+def test_users_text_stays_text():
+    name = "[x](https://example.org) <b>``` *"
+    sections = [Section(f'"{name}" {name}', name)]
+    assert markup.as_markdown(sections) == (
+        f'````"{name}"```` \\[x\\](https\\://example.org) \\<b\\>\\`\\`\\` \\*\n\n'
+        f"````lore\n{name}\n````"
+    )
+    assert "<b>" not in markup.as_html(Panel(name, tuple(sections)))
+
+
+def test_outline_folds_and_colours():
+    document = Draft(VAN + "  move(van, home):\n    pass\n\n+ run: task", "f.lore").document
+    assert [s.name for s in outline.symbols(document)][2:] == ["move", "other", "p", "run"]
+    assert list(outline.folds(document)) == [(3, 4), (5, 7), (8, 14), (13, 14)]
+    kinds = [(each.line, each.kind) for each in highlighting.colour_all(document)]
+    assert [kind for line, kind in kinds if line == 16] == ["operator", "namespace", "variable"]
+    assert [kind for line, kind in kinds if line == 4] == (
+        ["keyword", "property", "parameter", "parameter"]
+    )
+
+
+def test_no_cursor_position_breaks_a_feature():
+    for source in (EVERYTHING, EVERYTHING.replace(")", "").replace(":", " ")):
+        draft = Draft(source, "f.lore", Draft(EVERYTHING, "f.lore"))
+        for line, text in enumerate(source.split("\n"), 1):
+            for column in range(1, len(text) + 2, 2):
+                cursor = Cursor(line, column)
+                assert complete(draft, cursor)[0].line == line
+                signature_at(draft, cursor)
+                navigation.definition(draft, cursor)
+                hover(draft, draft.spot(cursor), Known([], []))
+
+
+@pytest.mark.parametrize(("encoding", "character"), [("utf-8", 8), ("utf-16", 4), ("utf-32", 3)])
+def test_columns_follow_the_agreed_encoding(encoding, character):
+    text = Text("a\r\n😀\u2028xy", encoding)
+    assert text.cursor(1, character) == Cursor(2, 4)
+    assert text.position(2, 4) == (1, character)
