@@ -139,6 +139,12 @@ def test_names_that_look_alike_stay_apart_with_a_warning(read):
     assert 'a.words:3: "open", "Open" differ only in letter case' in notes(log)
 
 
+def test_plans_are_traces(tracelore):
+    trajectory = "(:trajectory (:state (shut d)) (:action (push d)) (:state (ajar d)))"
+    done = tracelore("convert", "-", stdin=trajectory)
+    assert "{push, push(d), shut(d)} ajar(d)" in done.stdout
+
+
 def test_python_lists():
     log = load([["a", {"a", "b"}], [{"a": True, "b": False}, (), 7]], negative={"n": ["b"]})
     assert traces(log) == ["a {a, b}", 'a {} "7"', "b"]

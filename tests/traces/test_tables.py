@@ -96,10 +96,11 @@ def test_given_columns_ignore_letter_case_and_can_combine(read, refusal):
     assert 'did you mean "Verb"?' in refusal("a.csv", content, event="verbs")
 
 
-def test_incomplete_rows_can_be_skipped(read):
+def test_incomplete_rows_can_be_skipped(read, refusal):
     log = read("a.csv", "case,activity\nk,open\n,read\nk,close\n", skip_incomplete=True)
     assert traces(log) == ["open close"]
     assert "a.csv:3: 1 row skipped" in notes(log)
+    assert "every row was left out" in refusal("a.csv", "case,event\n,a\n", skip_incomplete=True)
 
 
 def test_a_last_cell_that_may_be_cut_off_gets_a_warning(read):

@@ -64,6 +64,13 @@ def test_order_and_repeated_names_survive_a_table(read):
     assert traces(load("out.csv")) == ["a b", "a b", "c"]
 
 
+def test_attributes_never_read_back_as_propositions(read):
+    log = read("a.csv", "case,event,paid,cost\nk,a,1,5\nk,b,0,9\n", prop="dear=cost > 6")
+    assert '"paid"' in write_log(log, "out.csv")[0].message
+    assert traces(load("out.csv")) == ["a {b, dear}"]
+    assert list(load("out.csv").attributes) == ["cost"]
+
+
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
     write_log(Log.of([Trace.of(["=1+1", "@a", "-b", "+1", "007", "plain"])]), tmp_path / "a.csv")
     rows = csv.DictReader((tmp_path / "a.csv").read_text().splitlines())

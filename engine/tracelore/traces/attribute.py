@@ -112,6 +112,9 @@ class Attribute:
     def cells(self) -> list[str]:
         return list(map([*self.values, ""].__getitem__, self.codes.tolist()))
 
+    def series(self) -> pl.Series:
+        return as_series(self.values).extend_constant(None, 1).gather(self.codes)
+
     def spread(self, by_value: Sequence[Any] | NDArray[Any], missing: Any) -> NDArray[Any]:
         """Turn something known of each value into an array over the steps."""
         is_typed = isinstance(by_value, np.ndarray) or len(by_value)

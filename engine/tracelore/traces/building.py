@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.traces.attribute import Attribute
+from tracelore.traces.attribute import MISSING, MOST_UNPACKED, Attribute
 from tracelore.traces.log import Label, Log, offsets_of
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
@@ -103,6 +103,24 @@ def distinct_rows(
     example_of[keys] = np.arange(length)
     used = example_of >= 0
     return (np.cumsum(used, dtype=np.int32) - 1)[keys], example_of[used]
+
+
+def combined(columns: Sequence[Attribute], separator: str) -> Attribute:
+    """Each row's values, joined into one text."""
+    if len(columns) == 1:
+        return columns[0]
+    keys = [(column.codes - MISSING, len(column.values) + 1) for column in columns]
+    codes, examples = distinct_rows(keys, len(columns[0]))
+    parts = [column.take(examples) for column in columns]
+    if len(examples) > 10 * MOST_UNPACKED:
+        import polars as pl
+
+        joined = pl.concat_str(
+            [part.series() for part in parts], separator=separator, ignore_nulls=True
+        )
+        return Attribute.of_series(pl.select(joined).to_series()).take(codes)
+    rows = zip(*(part.cells() for part in parts), strict=True)
+    return Attribute.of([separator.join(filter(None, cells)) for cells in rows]).take(codes)
 
 
 def join(logs: Sequence[Log]) -> Log:

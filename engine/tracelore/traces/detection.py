@@ -22,10 +22,12 @@ BY_SUFFIX: dict[str, Format] = {
     ".words": "words",
     ".texada": "texada",
     ".plan": "plan",
+    ".pddl": "plan",
+    ".hddl": "plan",
 }
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 # These lie beside traces in a folder, and hold none.
-_COMPANIONS = (".md", ".pddl", ".hddl", ".decl", ".templates")
+_COMPANIONS = (".md", ".pddl", ".hddl", ".decl", ".toml")
 
 _JSON_SIGNS: dict[Format, str] = {
     "bolt": r'"(?:positive_traces|negative_traces|atomic_propositions)"\s*:',
@@ -36,7 +38,6 @@ _TEXT_SIGNS: dict[Format, str] = {
     "xes": r"\A\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?log\b)",
     "trace": r"\A\s*(?:[01](?: ?[,;] ?[01])*(?:::\d+)?\s*\n)*---"
     r"|\A[01](?:,[01])*(?:;[01](?:,[01])*){3}",
-    "plan": r"\A(?:\s*;.*\n)*\s*(?:\(\s*:trajectory|\([\w-]+(?: [\w-]+)*\) *$)|^==> *$",
     "texada": r"^(?:--|\.\.) *$",
     "lore": r"\A(?:\s*#.*\n)*\s*(?:[-+?] \S|@\S+ |(?:props|types) \S+,|use \"|(?:spec|plan) \S+:)",
 }
@@ -82,12 +83,15 @@ def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
 
 
 def _text_format(source: Source, options: ReadOptions) -> Format:
+    from tracelore.htn.plan_files import is_plan_file, looks_like_plan
     from tracelore.traces.formats.dialect import has_header
 
     signed = _first_sign(_TEXT_SIGNS, source.head)
     has_rows = options.case or options.event or options.gap or options.templates
     if signed and (signed == "xes" or not has_rows):
         return signed
+    if not has_rows and (is_plan_file(source.path) or looks_like_plan(source.head)):
+        return "plan"
     if has_header(source.head, options):
         return "csv"
     lines = [line.strip() for line in source.head.split("\n")[:500] if line[:1].strip()]

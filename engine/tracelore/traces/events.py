@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import MISSING, Attribute
-from tracelore.traces.building import distinct_rows
+from tracelore.traces.attribute import Attribute
+from tracelore.traces.building import combined
 from tracelore.traces.columns import plain, roles_of
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.table import Roles, Table, counted, first, listed
@@ -36,6 +35,10 @@ class Events:
         """Whether a case of the same name in another file is the same case."""
         return self.roles.case is not None
 
+    def attributes(self) -> dict[str, Attribute]:
+        taken = {self.roles.case, self.roles.label, *self.roles.event, *self.roles.time}
+        return {name: column for name, column in self.table.columns.items() if name not in taken}
+
 
 def events_of(table: Table, options: ReadOptions, *, alone: bool) -> Events:
     roles = roles_of(table, options, alone=alone)
@@ -52,7 +55,7 @@ def events_of(table: Table, options: ReadOptions, *, alone: bool) -> Events:
     else:
         cases = Attribute.constant(Path(table.source).name, len(table))
     names = (
-        _combined([table.columns[n].distinct() for n in roles.event], "+") if roles.event else None
+        combined([table.columns[n].distinct() for n in roles.event], "+") if roles.event else None
     )
     return Events(table, roles, cases, names, _instants(table, roles, options))
 
@@ -63,7 +66,7 @@ def _instants(table: Table, roles: Roles, options: ReadOptions) -> Instants | No
         raise table.error("--gap and --ties merge need a time for every event; name it with --time")
     if not roles.time or not len(table):
         return None
-    column = _combined([table.columns[name] for name in roles.time], " ")
+    column = combined([table.columns[name] for name in roles.time], " ")
     try:
         return read_times(table, column, options.time_format)
     except InputError as error:
@@ -124,12 +127,3 @@ def _complete_rows(table: Table, roles: Roles, options: ReadOptions) -> Table:
     skipped = counted(np.count_nonzero(incomplete), "row")
     table.note(f"{skipped} skipped; the first has no {what}", row, Severity.WARNING)
     return table.take(~incomplete)
-
-
-def _combined(columns: Sequence[Attribute], separator: str) -> Attribute:
-    if len(columns) == 1:
-        return columns[0]
-    keys = [(column.codes - MISSING, len(column.values) + 1) for column in columns]
-    codes, examples = distinct_rows(keys, len(columns[0]))
-    parts = zip(*(column.take(examples).cells() for column in columns), strict=True)
-    return Attribute.of([separator.join(filter(None, cells)) for cells in parts]).take(codes)

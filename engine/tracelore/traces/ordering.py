@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tracelore.traces.events import Events
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.stack import Stack
 from tracelore.traces.table import first
 from tracelore.traces.times import DAY, ORDERS, read_duration
 from tracelore_grammar.source import InputError
@@ -24,46 +25,40 @@ class Order:
     ties: NDArray[np.bool_]
     """Where a row has the instant of the one before it in its trace."""
     goes_back: NDArray[np.bool_]
-    instants: NDArray[np.int64] | None
-    """Only if there is one way to read them."""
+    dates: NDArray[np.datetime64] | None
+    """Only if the times are dates, and can be read in one way."""
 
 
 def put_in_order(
-    parts: Sequence[Events], cases: NDArray[np.int32], options: ReadOptions, *, by_time: bool
+    stack: Stack, cases: NDArray[np.int32], options: ReadOptions, *, by_time: bool
 ) -> Order:
     as_written = _stable_order(cases)
     starts = np.diff(cases[as_written], prepend=-1) != 0
+    parts = stack.parts
     readings = _readings(parts)
     if not readings:
         nowhere = np.zeros(len(cases), np.bool_)
         return Order(as_written, starts, nowhere, nowhere, None)
     period = max(part.instants.period for part in parts if part.instants)
     gap = read_duration(options.gap) if options.gap else None
+    are_dates = len(readings) == 1 and all(p.instants and p.instants.are_dates for p in parts)
     orders = []
     for instants in readings.values():
         rows, ordered = as_written, instants[as_written]
         goes_back = np.append(False, ordered[1:] < ordered[:-1]) & ~starts
         if by_time and goes_back.any():
-            _check_sortable(parts, options, rows, ordered, goes_back, period)
+            _check_sortable(stack, options, rows, ordered, goes_back, period)
             rows = _by_time(cases, instants)
             ordered, goes_back = instants[rows], np.zeros_like(goes_back)
         ties = np.append(False, ordered[1:] == ordered[:-1]) & ~starts
         splits = starts if gap is None else starts | (_pauses(ordered, period) > gap)
-        orders.append(Order(rows, splits, ties, goes_back, ordered if len(readings) == 1 else None))
+        dates = ordered.view("datetime64[ns]") if are_dates else None
+        orders.append(Order(rows, splits, ties, goes_back, dates))
     for other in orders[1:]:
         differs = (other.rows != orders[0].rows) | (other.starts_trace != orders[0].starts_trace)
         if differs.any():
-            raise _ambiguous_dates(parts, int(orders[0].rows[first(differs)]), list(readings))
+            raise _ambiguous_dates(stack, int(orders[0].rows[first(differs)]), list(readings))
     return orders[0]
-
-
-def locate(parts: Sequence[Events], row: int) -> tuple[Events, int]:
-    """The table that a row of the stacked tables is from, and its row there."""
-    for part in parts:
-        if row < len(part.table):
-            break
-        row -= len(part.table)
-    return part, row
 
 
 def _stable_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -98,7 +93,7 @@ def _pauses(instants: NDArray[np.int64], period: int) -> NDArray[np.int64]:
 
 
 def _check_sortable(
-    parts: Sequence[Events],
+    stack: Stack,
     options: ReadOptions,
     rows: NDArray[np.int32],
     instants: NDArray[np.int64],
@@ -108,13 +103,13 @@ def _check_sortable(
     """Refuse where a step back in time may mean something other than a row out of place."""
     back = np.diff(instants, prepend=instants[0])
     if period and (wraps := goes_back & (back < -period // 2)).any():
-        part, row = locate(parts, int(rows[first(wraps)]))
+        part, row = stack.locate(int(rows[first(wraps)]))
         unit = "day" if period == DAY else "year"
         message = (
             f"times have no {unit}, and this one may be in the next; add it, or give --time none"
         )
         raise part.table.error(message, row)
-    part, row = locate(parts, int(rows[first(goes_back)]))
+    part, row = stack.locate(int(rows[first(goes_back)]))
     has_cases = part.roles.case or part.table.traces is not None or options.case or options.gap
     if not has_cases and (back > 0).any():
         raise part.table.error(
@@ -124,8 +119,8 @@ def _check_sortable(
         )
 
 
-def _ambiguous_dates(parts: Sequence[Events], row: int, orders: list[str]) -> InputError:
-    part, row = locate(parts, row)
+def _ambiguous_dates(stack: Stack, row: int, orders: list[str]) -> InputError:
+    part, row = stack.locate(row)
     text = " ".join(part.table.columns[name][row] for name in part.roles.time)
     flags = " or ".join(f"--time-format {order}" for order in orders)
     message = f'dates such as "{text}" are ambiguous, and the traces depend on them; give {flags}'

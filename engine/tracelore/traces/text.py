@@ -12,7 +12,7 @@ import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -103,7 +103,7 @@ class Source:
 
     @cached_property
     def _piped(self) -> bytes:
-        return sys.stdin.buffer.read() if self._is_standard_input else self.path.read_bytes()
+        return _all_of(sys.stdin.buffer) if self._is_standard_input else self.path.read_bytes()
 
     def _decoder(self, errors: str) -> io.IncrementalNewlineDecoder:
         # A byte-order mark says more than an option that was meant for another input.
@@ -130,6 +130,12 @@ def plain_suffix(path: Path) -> str:
     return (
         path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
     ).suffix.lower()
+
+
+@lru_cache(maxsize=1)
+def _all_of(stream: BinaryIO) -> bytes:
+    """Standard input can be read only once, and several readers may need it."""
+    return stream.read()
 
 
 def _decompressed(raw: BinaryIO) -> BinaryIO:

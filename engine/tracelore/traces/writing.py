@@ -9,9 +9,13 @@ from importlib import import_module
 from pathlib import Path
 
 from tracelore.files import replacing
+from tracelore.traces.columns import is_usual
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.log import Label, Log
+from tracelore.traces.signals import is_switch
+from tracelore.traces.table import listed
 from tracelore.traces.text import plain_suffix
+from tracelore.traces.writers.columns import event_column
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
 
 _EVERYTHING = frozenset({"names", "classes", "times", "attributes"})
@@ -120,6 +124,8 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
         raise InputError.because(
             f"{format} cannot mark traces {kind}; write one kind at a time with --only, or use lore"
         )
+    crowded_out = _taken_for_signals(log) if writer.module == "tables" else []
+    log = replace(log, attributes={n: a for n, a in log.attributes.items() if n not in crowded_out})
     data = getattr(import_module(f"tracelore.traces.writers.{writer.module}"), f"write_{format}")(
         log
     )
@@ -131,6 +137,18 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
     }
     dropped = [what for what, present in has.items() if present and what not in writer.keeps]
     notes = [f"{format} has no place for the traces' {', '.join(dropped)}"] if dropped else []
-    return data.encode() if isinstance(data, str) else data, [
-        Problem(note, severity=Severity.NOTE) for note in notes
+    if crowded_out:
+        notes.append(f"a table of states has no place for the attributes {listed(crowded_out, 8)}")
+    problems = [Problem(note, severity=Severity.NOTE) for note in notes]
+    return data.encode() if isinstance(data, str) else data, problems
+
+
+def _taken_for_signals(log: Log) -> list[str]:
+    """Beside columns of propositions, only plain numbers read back as attributes."""
+    if event_column(log) is not None:
+        return []
+    return [
+        name
+        for name, column in log.attributes.items()
+        if column.numbers is None or is_switch(column) or is_usual(name)
     ]

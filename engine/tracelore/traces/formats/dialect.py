@@ -33,7 +33,7 @@ class Layout:
 
 def find_layout(head: str, options: ReadOptions) -> Layout | None:
     """Of the ways that `csv` can split the text, the one with a known header and even rows."""
-    layouts = [_layout(head, separator, options) for separator in _separators(options)]
+    layouts = [_layout(head, separator, options) for separator in _separators(head, options)]
     return max(
         filter(None, layouts),
         key=lambda one: (one.score, len(one.header) > 1, one.regularity, len(one.header)),
@@ -46,11 +46,11 @@ def has_header(head: str, options: ReadOptions) -> bool:
     return layout is not None and layout.score >= 2 and layout.regularity > 0.5
 
 
-def _separators(options: ReadOptions) -> str:
+def _separators(head: str, options: ReadOptions) -> str:
     given = {"tab": "\t", "\\t": "\t"}.get(options.separator or "", options.separator)
     if given is not None and (len(given) != 1 or given in '"\r\n'):
         raise InputError.because(f"separator must be one character or the word tab, not {given!r}")
-    return given or SEPARATORS
+    return given or "".join(filter(head.__contains__, SEPARATORS)) or ","
 
 
 def _layout(head: str, separator: str, options: ReadOptions) -> Layout | None:

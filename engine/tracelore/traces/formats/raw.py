@@ -50,7 +50,7 @@ def read(source: Source, options: ReadOptions) -> Table:
         if count:
             table.note(f"{counted(count, 'line')} {fate}")
     if not options.case and not options.gap:
-        table.note("read as one trace; split it with --case REGEX or --gap DURATION")
+        table.note("the file is one trace; split it with --case REGEX or --gap DURATION")
     roles = Roles(CASE if reader.case else None, (EVENT,), by_regex=True)
     return replace(table, roles=roles, in_order=True)
 

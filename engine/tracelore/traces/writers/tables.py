@@ -7,7 +7,7 @@ import io
 import numpy as np
 import polars as pl
 
-from tracelore.traces.attribute import Attribute, as_series
+from tracelore.traces.attribute import Attribute
 from tracelore.traces.columns import is_usual
 from tracelore.traces.formats.xes import NAME, TIME
 from tracelore.traces.log import Log
@@ -35,13 +35,7 @@ def write_parquet(log: Log) -> bytes:
 
 
 def _frame(columns: dict[str, Attribute]) -> pl.DataFrame:
-    nothing = pl.Series([None], dtype=pl.String)
-    return pl.DataFrame(
-        {
-            name: pl.concat([as_series(c.values), nothing]).gather(c.codes)
-            for name, c in columns.items()
-        }
-    )
+    return pl.DataFrame({name: column.series() for name, column in columns.items()})
 
 
 def _columns(log: Log) -> dict[str, Attribute]:
