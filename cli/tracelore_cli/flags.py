@@ -13,7 +13,7 @@ from tracelore.options import OptionInfo, Options, describe
 
 Inputs = Annotated[
     list[str],
-    typer.Argument(metavar="INPUT...", help="Files, folders or globs; - is standard input."),
+    typer.Argument(metavar="INPUT", help="Files, folders or globs; - is standard input."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Html = Annotated[

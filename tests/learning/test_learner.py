@@ -4,9 +4,11 @@ from itertools import combinations
 import pytest
 
 from benchmarks.ltlf_instances import Family, instance
-from tests.learning.brute_force import Judge, random_problem, up_to
+from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
 from tests.oracles import holds, random_formula, random_trace
+from tracelore.learning.examples import Examples
 from tracelore.learning.learner import Learner
+from tracelore.learning.memorise import patched
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import Outcome
 from tracelore.learning.simplify import simplified
@@ -54,6 +56,13 @@ def test_there_is_an_answer_even_with_no_time_and_it_is_not_called_smallest():
         result = learn(log := coin_flips(seed), timeout=0)
         assert separates(result.formula, log)
         assert (result.outcome, result.minimal) == (Outcome.SEPARATES, False)
+
+
+def test_a_formula_with_its_mistakes_patched_separates():
+    rng = random.Random(6)
+    for seed in range(20):
+        examples, formula = Examples(log := coin_flips(seed, 20), {}), random_formula(rng, "abc", 4)
+        assert separates(patched(examples, formula, examples.wrong(formula), EVERYTHING), log)
 
 
 def test_results_only_improve():

@@ -9,7 +9,7 @@ import numpy as np
 
 from tracelore.learning.best import Best
 from tracelore.learning.composition import compose
-from tracelore.learning.memorise import memorise
+from tracelore.learning.memorise import memorise, memorising_work
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.pattern import Fillings
 from tracelore.learning.portfolio import Engine, take_turn
@@ -23,7 +23,6 @@ from tracelore_grammar.formula import Op
 _RESERVED_BYTES = 150e6
 _HEAD_START_NANOSECONDS = 12e6
 _PATIENCE_NANOSECONDS = 60e6
-_MEMORISING_NANOSECONDS_PER_STEP = 3e3
 _TABLE_NANOSECONDS = 300e6
 
 
@@ -49,10 +48,6 @@ class Attempt:
     def out_of_memory(self) -> bool:
         return self._search.out_of_memory
 
-    @property
-    def memorising_work(self) -> float:
-        return _MEMORISING_NANOSECONDS_PER_STEP * len(self.best.examples.log.steps)
-
     def memorise(self) -> None:
         """Make sure of an answer, however large, where the pattern and operators allow one."""
         best, examples = self.best, self.best.examples
@@ -73,7 +68,7 @@ class Attempt:
         table = Engine(self._tabulate(), lambda: 0.3, _HEAD_START_NANOSECONDS)
         while not exact.finished or (composing and self.out_of_memory and not self._proved):
             take_turn(self.sieve, [exact, *others, table])
-            if self.sieve.work > _PATIENCE_NANOSECONDS + self.memorising_work:
+            if self.sieve.work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
                 self.memorise()
             yield
         if self.out_of_memory:

@@ -38,8 +38,8 @@ def compose(shop: Workshop, earlier: list[Fillings]) -> Iterator[None]:
         for activity in _round(shop, earlier, chance, effort):
             yield from shop.deepen(effort.work / 3)
             yield from activity
-            if shop.near_miss and shop.refine():
-                earlier[:] = [shop.near_miss]
+            if near_miss := shop.refine():
+                earlier[:] = [near_miss]
             shop.sieve.work += 1e5
             yield
         if effort.work < _MOST_WORK_NANOSECONDS:

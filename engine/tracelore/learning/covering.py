@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from tracelore.learning.contexts import Breadth
-from tracelore.learning.memorise import memorise
 from tracelore.learning.pattern import Fillings, with_filling
 from tracelore.learning.sample import ACCEPTS, MISSES, Objective
 from tracelore.learning.simplify import simplified
@@ -78,8 +77,9 @@ class _Covering:
             self._fillings = self._with(Formula(side.connective, rule, OPEN))
             # The first rules are the large true ones, if any. The last mop up exceptions.
             work = max(work * (0.5 if trifles else 0.9), _LEAST_WORK_NANOSECONDS)
-        if len(usable) > 1:
-            self._memorise_the_rest()
+        if len(usable) > 1 and shop.pattern.is_any_formula:
+            ends = (simplified(self._with(end)[0]) for end in (TRUE, FALSE))
+            shop.patch(min(ends, key=shop.sample.cost))
         return False
 
     def _choices(self, side: _Side, work: float) -> Generator[None, None, list[_Choice] | None]:
@@ -111,17 +111,6 @@ class _Covering:
             _Choice(gain / (rule.size + _SIZE_HANDICAP), side, rule)
             for gain, (rule, _) in zip(gains, rules, strict=True)
         ]
-
-    def _memorise_the_rest(self) -> None:
-        shop = self._shop
-        if shop.pattern.is_any_formula and not shop.sample.weighted:
-            examples = shop.sample.examples
-            wrong = {
-                n for end in (TRUE, FALSE) for n in examples.wrong(self._with(end)[0]).tolist()
-            }
-            rest = [member for member in shop.sample.members.tolist() if member in wrong]
-            if (remainder := memorise(examples, rest, shop.operators)) is not None:
-                shop.submit(self._with(remainder))
 
     def _with(self, formula: Formula) -> Fillings:
         filled = self._fillings[self._hole].substitute({OPEN: formula})

@@ -47,6 +47,10 @@ class Examples:
         return len(self._traces)
 
     @property
+    def lacks_a_label(self) -> bool:
+        return bool(self.positive.all() or not self.positive.any())
+
+    @property
     def check_work(self) -> float:
         """Roughly the nanoseconds that checking a small formula takes."""
         return 1e5 + 3 * len(self.log.steps)

@@ -11,8 +11,10 @@ from tracelore.deadline import Deadline
 from tracelore.learning.attempt import Attempt
 from tracelore.learning.best import Best
 from tracelore.learning.examples import Examples
+from tracelore.learning.memorise import memorising_work
 from tracelore.learning.operators import parse_operators
 from tracelore.learning.options import LearnOptions
+from tracelore.learning.outcomes import inseparable, result_of
 from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
@@ -110,7 +112,7 @@ class Learner:
     def alternatives(self, count: int, deadline: Deadline | None = None) -> list[Formula]:
         """Up to `count` formulas that fit and differ in meaning, the smallest that time allows."""
         deadline = Deadline(self.options.timeout, parent=deadline)
-        result = self._result()
+        result = result_of(self._current)
         if result.formula is None:
             *_, result = self._search(Deadline(deadline.remaining() / 2, parent=deadline))
         if result.formula is not None:
@@ -135,13 +137,13 @@ class Learner:
                     if deadline.cancelled
                     else _LATE_MEMORISING_NANOSECONDS
                 )
-                if attempt.memorising_work < limit:
+                if memorising_work(self._examples) < limit:
                     attempt.memorise()
                 break
             if shown != (shown := (best.formula, proof.lower_bound)):
-                yield replace(self._result(), outcome=Outcome.SEARCHING, reason="")
+                yield replace(result_of(self._current), outcome=Outcome.SEARCHING, reason="")
             self._settled = next(attempt.turns, True) is True
-        yield self._result()
+        yield result_of(self._current)
 
     def _list(
         self, result: LearnResult, deadline: Deadline, top: int | None = None
@@ -178,75 +180,12 @@ class Learner:
     def _without_search(self) -> LearnResult | None:
         examples, best = self._examples, self._current.best
         if examples.weight(examples.outvoted()) > best.budget:
-            pairs = tuple(tuple(examples.first_trace[list(p)].tolist()) for p in examples.conflicts)
-            reason = (
-                "the same trace is both positive and negative, so no formula can separate them;"
-                " correct a label, record what tells them apart, or allow errors with noise"
-            )
-            return LearnResult(Outcome.INSEPARABLE, conflicts=pairs, reason=reason)
-        if not len(examples) or (self._lacks_a_label and self.pattern.is_any_formula):
-            constant = TRUE if examples.positive.all() else FALSE
-            if self.pattern.is_any_formula:
-                best.offer((constant,))
-            return self._result()
-        return None
-
-    @property
-    def _lacks_a_label(self) -> bool:
-        return bool(self._examples.positive.all() or not self._examples.positive.any())
-
-    def _result(self) -> LearnResult:
-        attempt = self._current
-        best, proof = attempt.best, attempt.proof
-        outcome, reason = self._verdict()
-        if best.formula is None or best.wrong is None:
-            return LearnResult(outcome, lower_bound=proof.lower_bound, reason=reason)
-        table = [row for row in attempt.table if row[0].size < best.formula.size]
-        return LearnResult(
-            outcome,
-            best.formula,
-            best.formula.size,
-            proof.lower_bound,
-            misclassified=self._examples.traces(best.wrong) if best.errors else (),
-            tradeoff=(*table, (best.formula, best.errors)) if best.budget else (),
-            shared_size=best.ceiling if self.options.shared else None,
-            reason=reason,
-        )
-
-    def _verdict(self) -> tuple[Outcome, str]:
-        attempt, positive = self._current, self._examples.positive
-        best, proof = attempt.best, attempt.proof
-        if not len(positive):
-            return Outcome.TRIVIAL, "there are no positive or negative traces to learn from"
-        if self._lacks_a_label and best.formula is not None:
-            return Outcome.TRIVIAL, _NO_NEGATIVES if positive.all() else _NO_POSITIVES
-        cramped = "the memory limit stopped the proof" if attempt.out_of_memory else ""
-        if best.formula is not None:
-            if best.formula.size <= proof.lower_bound:
-                return Outcome.SMALLEST, ""
-            fewest = "no formula has fewer distinct subformulas"
-            return Outcome.SEPARATES, fewest if best.ceiling <= proof.lower_bound else cramped
-        within = " within the pattern" if not self.pattern.is_any_formula else ""
-        if proof.exhausted:
-            within = within or " with these operators"
-            return Outcome.IMPOSSIBLE, f"no formula{within} separates the traces"
-        searched = (
-            f"no formula{within} of size {proof.lower_bound - 1} or less separates the traces"
-        )
-        if proof.lower_bound >= best.ceiling:
-            return Outcome.IMPOSSIBLE, searched
-        stopped = cramped or "the search ran out of time"
-        return Outcome.OUT_OF_TIME, f"{stopped}; {searched}" if proof.lower_bound > 1 else stopped
-
-
-_NO_NEGATIVES = (
-    "with no negative traces there is nothing to exclude, so the answer says nothing;"
-    " add negative traces, or use mine to find the rules that these follow"
-)
-_NO_POSITIVES = (
-    "with no positive traces there is nothing to accept, so the answer says nothing;"
-    " add positive traces"
-)
+            return inseparable(examples)
+        if examples.lacks_a_label and self.pattern.is_any_formula:
+            best.offer((TRUE if examples.positive.all() else FALSE,))
+        elif len(examples):
+            return None
+        return result_of(self._current)
 
 
 def _pattern_of(options: LearnOptions) -> Pattern:

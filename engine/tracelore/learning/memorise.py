@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tracelore.learning.examples import Examples
+import numpy as np
+
+from tracelore.learning.examples import Examples, Indices
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
 _Task = tuple[list[int], int]
@@ -46,6 +48,26 @@ def memorise(
                 stack.append(([t for t in traces if (words[t][step] in having) == wanted], step))
     used = {node.op for node in results[0].subformulas() if node.children}
     return results[0] if used <= operators else None
+
+
+def patched(
+    examples: Examples, formula: Formula, wrong: Indices, operators: frozenset[Op]
+) -> Formula | None:
+    """The formula with its mistakes memorised as exceptions. No examples may conflict."""
+    mistaken = np.zeros(len(examples), np.bool_)
+    mistaken[wrong] = True
+    accepted = examples.positive != mistaken
+    narrow = memorise(examples, np.flatnonzero(accepted).tolist(), operators)
+    widen = memorise(examples, np.flatnonzero(mistaken | ~examples.positive).tolist(), operators)
+    if narrow is None or widen is None or not {Op.AND, Op.OR} <= operators:
+        return None
+    formula = formula if narrow is TRUE else formula & narrow
+    return formula if widen is FALSE else formula | widen
+
+
+def memorising_work(examples: Examples) -> float:
+    """Roughly the most nanoseconds that memorising all of them takes."""
+    return 3e3 * len(examples.log.steps)
 
 
 def _choice(test: Formula, then: Formula, otherwise: Formula) -> Formula:

@@ -12,6 +12,7 @@ from tracelore.learning.bank import Bank
 from tracelore.learning.best import Best
 from tracelore.learning.contexts import Breadth, Contexts, shapes
 from tracelore.learning.examples import Indices
+from tracelore.learning.memorise import memorising_work, patched
 from tracelore.learning.pattern import Fillings, compile_frame
 from tracelore.learning.sample import Matrix, Objective, Sample
 from tracelore.learning.sieve import Integers, Sieve
@@ -22,6 +23,7 @@ OPEN = Formula(Op.FORMULA_HOLE, name="")
 
 _POOL_SIZE = 4000
 _RULE_SIZE = 5
+_SIZE_OF_AN_EXCEPTION = 12
 _DECODE_NANOSECONDS = 30e3
 _STRICT = 1 << 20
 
@@ -34,6 +36,8 @@ class Rule(NamedTuple):
 class Workshop:
     tolerance: int
     """The most errors on the sample that a formula may make."""
+    _near_miss: Fillings | None
+    """The smallest formula that fits the sample but not all traces."""
     _wrong: Indices | None
     _packed_pool: tuple[list[Formula], Matrix, Integers] | None
 
@@ -41,8 +45,6 @@ class Workshop:
         self.sieve, self.best, self.pattern = sieve, best, best.pattern
         self.operators, self._memory = operators, memory
         self._pool: dict[Formula, None] = {}
-        self.near_miss: Fillings | None = None
-        """The smallest formula that fits the sample but not all traces."""
         # Under noise, even the right formula makes mistakes of both kinds.
         heavy = 4 if best.budget else _STRICT
         self.keep_positives, self.keep_negatives = Objective(heavy, 1), Objective(1, heavy)
@@ -56,7 +58,7 @@ class Workshop:
     @property
     def champion(self) -> Fillings | None:
         """The smallest formula known to fit the sample."""
-        return self.near_miss if self._fitting_size < self.best.ceiling else self.best.fillings
+        return self._near_miss if self._fitting_size < self.best.ceiling else self.best.fillings
 
     def submit(self, fillings: Fillings) -> bool:
         """Offer it if it fits the sample, and tell whether it does."""
@@ -69,15 +71,30 @@ class Workshop:
             if wrong is not None and self.sample.weighted:
                 return False
             if wrong is not None:
-                self.near_miss, self._fitting_size, self._wrong = fillings, size, wrong
+                self._near_miss, self._fitting_size, self._wrong = fillings, size, wrong
         return True
 
-    def refine(self) -> bool:
-        """Take in the near miss's counterexamples, if it would have been the best."""
-        if self._wrong is None or self._fitting_size >= self.best.ceiling:
-            return False
-        self._use(self.sample.doubled(self._wrong))
-        return True
+    def patch(self, formula: Formula) -> None:
+        """Offer it with its mistakes listed as exceptions, if that promises to be progress."""
+        examples = self.best.examples
+        if self.sample.weighted:
+            return
+        wrong = examples.wrong(formula)
+        if formula.size + _SIZE_OF_AN_EXCEPTION * len(wrong) < self.best.ceiling:
+            self.sieve.work += memorising_work(examples) / 4
+            if (mended := patched(examples, formula, wrong, self.operators)) is not None:
+                self.best.keep((mended,), wrong[:0])
+        if len(wrong) and self._wrong is None and not self.sample.is_complete:
+            self._wrong = wrong
+
+    def refine(self) -> Fillings | None:
+        """Take in the counterexamples that were met, and return the near miss if there was one."""
+        near_miss = self._near_miss if self._fitting_size < self.best.ceiling else None
+        if near_miss and self.pattern.is_any_formula and self.best.formula is not None:
+            self.patch(near_miss[0])
+        if self._wrong is not None and (near_miss or not self._near_miss):
+            self._use(self.sample.doubled(self._wrong))
+        return near_miss
 
     def deepen(self, work: float) -> Iterator[None]:
         """Grow the bank by each level that takes less than this."""
@@ -159,7 +176,7 @@ class Workshop:
         self.sample, self.bank = sample, Bank(sample, self.operators)
         self.sieve.work += sample.setup_work
         self._fitting_size = self.best.ceiling
-        self._wrong = None
+        self._near_miss = self._wrong = None
         self._packed_pool = None
         examples = sample.examples
         expected = self.best.budget * examples.weight(sample.members) / examples.total
