@@ -53,14 +53,14 @@ def active(
     from tracelore.learning.oracles import CommandOracle
     from tracelore_cli.dialogue import converse
     from tracelore_cli.reports.active import show_active
-    from tracelore_cli.specs import parse_closed, split_names
+    from tracelore_cli.specs import parse_closed
     from tracelore_cli.terminal import progress, show_json
 
     if target is not None and oracle is not None:
         raise InputError.because("--target and --oracle both answer the questions; give one")
     if oracle is not None and not oracle.strip():
         raise InputError.because("--oracle is empty; give a command")
-    inputs, names = inputs or [], split_names(props)
+    inputs, names = inputs or [], _propositions(props)
     formula = None if target is None else parse_closed(target, "--target")
     by_person = target is None and oracle is None
     if by_person and "-" in inputs:
@@ -90,6 +90,16 @@ def active(
     raise typer.Exit(status or (Status.NO if missed or result.formula is None else Status.DONE))
 
 
+def _propositions(text: str) -> list[str]:
+    """As a `props` line has them, so that `on(a, b)` is one; else any text between commas."""
+    from tracelore_cli.specs import split_names
+    from tracelore_grammar.declarations import declared_propositions
+    from tracelore_grammar.parser import parse_document
+
+    document = parse_document(f"props {text}")
+    return split_names(text) if document.problems else declared_propositions(document)
+
+
 def _learner(
     names: list[str],
     options: ActiveOptions,
@@ -108,7 +118,7 @@ def _learner(
     if len(others) < len(inputs) and output and not output.exists():
         others = inputs
     log = read_inputs(others, reading) if others or reading.negative else None
-    given = join([part for part in (log, journal and journal.log) if part is not None])
+    given = join([part for part in (log, journal.log if journal else None) if part is not None])
     if not names and has_one_event_a_step(given):
         options = replace(options, one_event=True)
     return ActiveLearner(names, options, log=log, journal=journal)

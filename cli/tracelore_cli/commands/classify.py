@@ -10,7 +10,7 @@ from tracelore.learning.classification_options import ClassifyOptions
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Inputs, Json
 from tracelore_cli.status import Status
-from tracelore_grammar.source import InputError, Place
+from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 _USUAL_FOLDS = 5
 
@@ -40,7 +40,6 @@ def classify(
     from tracelore.learning.classification_inputs import load_test
     from tracelore.learning.classification_result import classified_json
     from tracelore.learning.classification_rules import Classifier
-    from tracelore.traces.log import Label
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.reports.classify import show_classified
     from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
@@ -51,6 +50,8 @@ def classify(
         )
     if test and options.folds:
         raise InputError.because("--test and --folds are two ways to score; give one of them")
+    if reading.positive:
+        raise InputError.because("each label is a class of its own here; for --positive, use learn")
     if output:
         _require_replaceable(output)
     log, tested = read_inputs(inputs, reading), None
@@ -58,7 +59,7 @@ def classify(
         with progress() as report:
             tested = load_test(test, reading, log, report)
         show_problems(tested.notes)
-    elif options.folds is None and not (options.holdout or len(log.labelled(Label.UNLABELLED))):
+    elif options.folds is None and not options.holdout and len(log) >= 2 * _USUAL_FOLDS:
         options = replace(options, folds=_USUAL_FOLDS)
     with interruptible() as deadline:
         if saved:
@@ -74,10 +75,13 @@ def classify(
             show_json(classified_json(result))
         else:
             show_classified(result)
-        if output and result.complete:
-            write_text(output, result.text)
     if not result.complete:
+        if output:
+            message = "this was not written, since a class has no formula"
+            show_problems([Problem(message, Place(str(output)), Severity.WARNING)])
         raise typer.Exit(Status.NO)
+    if output:
+        write_text(output, result.text)
 
 
 def _require_replaceable(path: Path) -> None:

@@ -29,7 +29,8 @@ def show_active(result: ActiveResult, *, saved: Path | None = None, history: boo
         line(standing(result.learned), text(f" · {counts} · {result.seconds:.2f} s", "quiet"))
         out.print(_trust(result))
     if saved:
-        line(text(f"The answers are in {saved}; run the same command to go on.", "quiet"))
+        resume = "" if result.ending is Ending.EXACT else "; run the same command to go on"
+        line(text(f"The answers are in {saved}{resume}.", "quiet"))
 
 
 def _trust(result: ActiveResult) -> Text:
@@ -40,11 +41,11 @@ def _trust(result: ActiveResult) -> Text:
         case Ending.CONFIRMED:
             return Text(streak, "good")
         case Ending.UNRIVALLED:
-            return Text("No question was left that tells another candidate from it.", "good")
+            return Text("No question was found that tells another formula from it.", "unsure")
         case Ending.OUT_OF_TIME:
             return Text("Time ran out, so it is only a guess; raise --timeout.", "unsure")
-    cause = "Asking stopped" if result.ending is Ending.STOPPED else "The questions ran out"
-    return Text(f"{cause} early, so it is only a guess.", "unsure")
+    cause = "Asking stopped early" if result.ending is Ending.STOPPED else "The questions ran out"
+    return Text(f"{cause}, so it is only a guess.", "unsure")
 
 
 def _show_rounds(result: ActiveResult) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from rich.table import Table
 from rich.text import Text
 
 from tracelore.learning.classification_result import ClassifyResult, ClassRule
@@ -19,7 +20,7 @@ _MOST_PREDICTIONS = 30
 _MOST_MISTAKES = 8
 _MOST_SIZE_SHOWN = 60
 _MEMORISED_SIZE = 25
-_MATRIX_MARGIN = 24
+_RATES = ("precision", "recall")
 
 
 def show_classified(result: ClassifyResult) -> None:
@@ -28,7 +29,7 @@ def show_classified(result: ClassifyResult) -> None:
             line()
         _show_rule(rule)
     if any(_looks_memorised(rule.learned) for rule in result.classes):
-        advice = "a formula this large may only memorise its traces; try --noise 0.05"
+        advice = "so large a formula may only memorise its traces; allow errors with --noise"
         out.print(text(f"Note: {advice}.", "unsure"))
     if result.scores:
         _show_scores(result.scores)
@@ -45,7 +46,8 @@ def _show_rule(rule: ClassRule) -> None:
         line(name, text("too long to show; --json or --output gives it whole", "quiet"))
     else:
         line(name, text(rule.formula, "formula"))
-        show_english(rule.formula)
+        if rule.formula.size > 1:
+            show_english(rule.formula)
     if learned:
         wrong = f" · wrong on {len(learned.misclassified):,}" if learned.misclassified else ""
         line(standing(learned), text(f" · {_traces(rule.members)}{wrong}", "quiet"))
@@ -65,9 +67,9 @@ def _show_scores(scores: Scores) -> None:
     )
     others = f"balanced {_percent(scores.balanced_accuracy)}"
     line(text(f"{others} · always the commonest class {_percent(scores.baseline)}", "quiet"))
-    if scores.unmatched or scores.ambiguous:
-        counts = f"{_traces(scores.unmatched)} matched no class, {scores.ambiguous:,} several"
-        line(text(counts, "unsure"))
+    ties = {"no class": scores.unmatched, "several classes": scores.ambiguous}
+    if counts := [f"{_traces(count)} matched {what}" for what, count in ties.items() if count]:
+        line(text(" · ".join(counts), "unsure"))
     line()
     _show_confusion(scores)
     if mistakes := [prediction for prediction in scores.predictions if prediction.wrong]:
@@ -82,29 +84,40 @@ def _show_scores(scores: Scores) -> None:
 
 
 def _show_confusion(scores: Scores) -> None:
-    """Columns are headed by numbers if names do not fit, and left out if numbers do not."""
-    names, confusion = scores.names, scores.confusion
-    predicted: list[str | None] = list(names)
-    if any(confusion[name, None] for name in names):
-        predicted.append(None)
-    room = out.width - _MATRIX_MARGIN - max(12, *(len(name) + 3 for name in names))
-    headings = [name or "(none)" for name in predicted]
-    titles = list(names)
-    digits = len(f"{len(scores.predictions):,}")
-    if (digits + 2) * len(predicted) > room:
-        predicted, headings = [], []
-    elif sum(max(len(heading), digits) + 2 for heading in headings) > room:
-        headings = [str(n) if name else "-" for n, name in enumerate(predicted, 1)]
-        titles = [f"{number} {name}" for number, name in enumerate(names, 1)]
-    rows = table("actual ↓ as →" if predicted else "class")
-    for heading in (*headings, "precision", "recall"):
-        rows.add_column(text(heading), justify="right")
-    for name, title in zip(names, titles, strict=True):
-        cells = [_cell(confusion[name, other], right=other == name) for other in predicted]
-        rows.add_row(
-            text(title), *cells, _percent(scores.precision(name)), _percent(scores.recall(name))
-        )
-    out.print(rows)
+    """If names make the matrix too wide it uses numbers, and if those do it is left out."""
+    names = scores.names
+    if _fits(together := _matrix(scores, names, rates=True)):
+        out.print(together)
+        return
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    if _fits(matrix := _matrix(scores, numbers, rates=False)):
+        out.print(matrix)
+        line()
+    key = table("", "class", *_RATES, numeric=("", *_RATES))
+    for number, name in zip(numbers, names, strict=True):
+        key.add_row(number, text(name), *_rates(scores, name))
+    out.print(key)
+
+
+def _matrix(scores: Scores, titles: Sequence[str], *, rates: bool) -> Table:
+    columns: dict[str | None, str] = dict(zip(scores.names, titles, strict=True))
+    if any(scores.confusion[name, None] for name in scores.names):
+        columns[None] = "(none)"
+    rows = table("actual ↓ as →")
+    for title in (*columns.values(), *_RATES * rates):
+        rows.add_column(text(title), justify="right")
+    for name in scores.names:
+        cells = (_cell(scores.confusion[name, other], right=other == name) for other in columns)
+        rows.add_row(text(columns[name]), *cells, *_rates(scores, name) * rates)
+    return rows
+
+
+def _rates(scores: Scores, name: str) -> tuple[str, str]:
+    return _percent(scores.precision(name)), _percent(scores.recall(name))
+
+
+def _fits(rows: Table) -> bool:
+    return out.measure(rows, options=out.options.update_width(2 * out.width)).maximum <= out.width
 
 
 def _cell(count: int, *, right: bool) -> Text:

@@ -40,7 +40,7 @@ class ActiveLearner:
         journal: Journal | None = None,
     ) -> None:
         self.options, self._journal = options or ActiveOptions(), journal
-        logs = [Log.of([], propositions), log, journal and journal.log]
+        logs = [Log.of([], propositions), log, journal.log if journal else None]
         self.given = join([part for part in logs if part is not None])
         self.propositions = self.given.propositions
         if not self.propositions:
@@ -92,6 +92,7 @@ class ActiveLearner:
     def answer(self, trace: Trace, good: bool | None) -> Round:
         """Label any trace, whether it was asked about or not. None skips it for good."""
         self.require_known(name for state in trace.states for name in sorted(state))
+        good = None if good is None else bool(good)
         labelled, guess = Trace(trace.states, _LABELS[good]), self._learned.formula
         if self._journal:
             self._journal.add(labelled)

@@ -61,9 +61,8 @@ def next_question(
     known = {trace.states for trace in (*log.select(log.variants()[0]), *skipped)}
     deadline = Deadline(_THINKING_SECONDS, parent=deadline)
     for wanted in _CANDIDATE_COUNTS:
-        candidates = learner.alternatives(
-            wanted, Deadline(deadline.remaining() / 2, parent=deadline)
-        )
+        half = Deadline(deadline.remaining() / 2, parent=deadline)
+        candidates = learner.alternatives(wanted, half)
         question = best_split(candidates, log.propositions, known, one_event, deadline)
         if question or len(candidates) < wanted:
             return question
@@ -87,12 +86,10 @@ def best_split(
         return None
     letters = _letters(candidates, propositions, one_event)
     events = propositions if one_event else None
-    pool = [*_short_words(letters), *_differences(candidates, events, deadline)]
-    # An edit of a known word may still split as that word does.
-    pool += [
-        edit for word in pool[-len(candidates) :] if word in known for edit in _edits(word, letters)
-    ]
-    pool = [word for word in dict.fromkeys(pool) if word not in known]
+    differences = list(_differences(candidates, events, deadline))
+    # An edit of a word that was skipped may still split as that word does.
+    nearby = (edit for word in differences if word in known for edit in _edits(word, letters))
+    pool = _new([*_short_words(letters), *differences, *nearby], known)
     best: Word | None = None
     while pool:
         verdicts = _verdicts(candidates, pool)
@@ -101,7 +98,7 @@ def best_split(
             break
         best, sides = pool[leaders[0]], verdicts[:, leaders[0]]
         edits = (edit for leader in leaders for edit in _edits(pool[leader], letters))
-        pool = [word for word in dict.fromkeys([best, *edits]) if word not in known]
+        pool = _new([best, *edits], known)
     if best is None:
         return None
     return Question(
@@ -109,6 +106,10 @@ def best_split(
         tuple(formula for formula, holds in zip(candidates, sides, strict=True) if holds),
         tuple(formula for formula, holds in zip(candidates, sides, strict=True) if not holds),
     )
+
+
+def _new(words: Iterable[Word], known: Collection[Word]) -> list[Word]:
+    return [word for word in dict.fromkeys(words) if word not in known]
 
 
 def _letters(candidates: Sequence[Formula], names: Sequence[str], one_event: bool) -> list[State]:

@@ -9,7 +9,6 @@ import numpy as np
 
 from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.learning.classification_labels import (
-    NO_CLASS,
     SIGN_CLASSES,
     Codes,
     Membership,
@@ -35,11 +34,11 @@ class _Exam:
     traces: Sequence[int]
     actual: Sequence[str | None]
 
-    def predictions(self, classifier: Classifier, abstain: bool) -> list[Prediction]:
-        return classifier.predict(self.log, self.traces, actual=self.actual, abstain=abstain)
-
     def taken_by(self, rules: tuple[ClassRule, ...], abstain: bool) -> ClassifyResult:
-        predictions = self.predictions(classifier_of(rules), abstain)
+        # A tie-break would be no guide while the true class may be one that has no formula.
+        abstain = abstain or any(rule.formula is None for rule in rules)
+        classifier = classifier_of(rules)
+        predictions = classifier.predict(self.log, self.traces, actual=self.actual, abstain=abstain)
         names = [rule.name for rule in rules]
         scores = Scores.of(self.method, self.log, predictions, names)
         notes = tuple(_unknown_classes(scores, names)) if scores else ()
@@ -64,10 +63,11 @@ class ClassLearner:
         if options.holdout:
             held = self._membership.held_out(options.holdout, options.seed)
         self._search.update(log, self._membership.without(held))
-        self._exam = self._exam_of(np.union1d(held, self._unclassified))
+        self._exam = self._exam_of(np.union1d(held, log.labelled(Label.UNLABELLED)))
         self._folds = self._membership.folds(options.folds, options.seed) if options.folds else []
-        self._validated: dict[int, list[Prediction]] = {}
-        self._hurried: set[int] = set()
+        self._validated: dict[int, tuple[Prediction, ...]] = {}
+        self._due = set(range(len(self._folds)))
+        """The folds whose search has not finished yet."""
 
     def learn(
         self, deadline: Deadline | None = None, progress: Progress = no_progress
@@ -88,7 +88,7 @@ class ClassLearner:
         progress("learning", 0, None)
         share = 0.5 if self._folds else 1
         yield from self._search.improve(Deadline(deadline.remaining() * share, parent=deadline))
-        due = [n for n in range(len(self._folds)) if n in self._hurried or n not in self._validated]
+        due = sorted(self._due)
         for done, number in enumerate(due):
             if deadline.cancelled:
                 return
@@ -104,16 +104,13 @@ class ClassLearner:
         for _ in search.improve(deadline):
             pass
         exam = _Exam("", self.log, fold.tolist(), self._actual)
-        self._validated[number] = exam.predictions(
-            classifier_of(search.rules), self.options.abstain
-        )
-        self._hurried -= {number}
-        self._hurried |= set() if search.finished else {number}
+        self._validated[number] = exam.taken_by(search.rules, self.options.abstain).predictions
+        if search.finished:
+            self._due.discard(number)
 
     def _result(self, deadline: Deadline) -> ClassifyResult:
         result = self._exam.taken_by(self._search.rules, self.options.abstain)
-        validated = len(self._validated) == len(self._folds)
-        if self._folds and validated:
+        if self._folds and len(self._validated) == len(self._folds):
             predictions = [p for fold in self._validated.values() for p in fold]
             predictions.sort(key=lambda prediction: prediction.trace)
             method = f"{len(self._folds)}-fold cross-validation"
@@ -122,13 +119,9 @@ class ClassLearner:
         return replace(
             result,
             notes=(*self._search.notes, *result.notes),
-            cut_short=not (self._search.finished and validated) or bool(self._hurried),
+            cut_short=bool(self._due) or not self._search.finished,
             seconds=deadline.elapsed(),
         )
-
-    @property
-    def _unclassified(self) -> Codes:
-        return np.flatnonzero(self._membership.codes == NO_CLASS)
 
     def _exam_of(self, own: Codes) -> _Exam:
         if self._test is None:
@@ -141,6 +134,11 @@ class ClassLearner:
 
 def apply_classifier(classifier: Classifier, log: Log, *, abstain: bool = False) -> ClassifyResult:
     """Label every trace with a classifier that was saved, and score it where classes are known."""
+    if log.attributes:
+        from tracelore.traces.conditions import with_conditions
+
+        formulas = classifier.formulas.values()
+        log = with_conditions(log, [name for f in formulas for name in f.propositions()])
     rules = tuple(ClassRule(name, formula) for name, formula in classifier.formulas.items())
     actual = _true_classes(log, list(classifier.formulas))
     return _Exam("test traces", log, range(len(log)), actual).taken_by(rules, abstain)

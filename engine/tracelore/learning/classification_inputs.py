@@ -20,7 +20,7 @@ def load_test(
     sources: Sequence[str], options: ReadOptions, training: Log, progress: Progress = no_progress
 ) -> Log:
     """With the options that read `training`, but the label column may be missing."""
-    options = replace(options, negative=(), positive=(), save_templates=None)
+    options = replace(options, negative=(), save_templates=None)
     if not training.templates:
         return _with_or_without_labels(sources, options, progress)
     with tempfile.TemporaryDirectory() as folder:

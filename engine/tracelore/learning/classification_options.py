@@ -13,7 +13,7 @@ from tracelore_grammar.source import InputError
 class ClassifyOptions(SearchOptions):
     timeout: float = option(10.0, "For all classes and folds together.", metavar="SECONDS", least=0)
     folds: int | None = option(
-        None, "Score by cross-validation; 0 for none. 5 if nothing is tested.", metavar="K", least=0
+        None, "Cross-validate; by default 5 without --test, and 0 is none.", metavar="K", least=0
     )
     holdout: float = option(
         0.0, "Test on this share of each class.", metavar="FRACTION", least=0, most=0.9

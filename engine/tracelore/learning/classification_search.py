@@ -17,7 +17,7 @@ from tracelore.learning.options import SearchOptions
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.normal_form import negation, readable
 from tracelore.traces.log import Log
-from tracelore_grammar.source import Problem
+from tracelore_grammar.source import Problem, refuse_errors
 
 _TURN_SECONDS = 0.25
 _STOPPED = (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
@@ -54,6 +54,7 @@ class OneAgainstRest:
         self._waiting = list(membership.names[unrestricted and len(membership.names) == 2 :])
         self._learners = {name: self._learner(name, log, membership) for name in self._waiting}
         self._results = dict.fromkeys(self._waiting, _NOT_STARTED)
+        self.notes += tuple(refuse_errors(self._learners[self._waiting[0]].misspellings()))
 
     def improve(self, deadline: Deadline) -> Iterator[None]:
         """Pauses whenever a formula changes. Every class gets a turn, even with no time left."""
@@ -65,11 +66,11 @@ class OneAgainstRest:
                 earlier, self._results[name] = self._results[name], result
                 if result.formula is not earlier.formula:
                     yield
-            self._waiting.pop(0)
-            if result.outcome in _STOPPED and turn.passed():
-                self._waiting.append(name)
-            elif result.outcome is Outcome.SMALLEST:
+            unfinished = result.outcome in _STOPPED and turn.passed()
+            if result.outcome is Outcome.SMALLEST:
                 self._results[name] = steadiest(self._learners[name], result, deadline)
+                unfinished = deadline.passed()
+            self._waiting = self._waiting[1:] + [name] * unfinished
 
     @property
     def _all_started(self) -> bool:
