@@ -25,7 +25,7 @@ from tracelore_grammar.source import Severity
 _WORTH_POLARS = 3_000_000  # bytes that `csv` reads in the time it takes to import polars
 _BLOCKS_AT_ONCE = 2
 _WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
-_MOST_CELL = 1 << 28
+_MOST_CELL = 1 << 24
 
 Block = tuple[list[Attribute], NDArray[np.int32]]
 
@@ -39,7 +39,10 @@ def read(source: Source, options: ReadOptions) -> Table:
             "the first row holds numbers; add a row of column names", layout.header_end
         )
     csv.field_size_limit(_MOST_CELL)
-    blocks = list(_read_blocks(source, layout))
+    try:
+        blocks = list(_read_blocks(source, layout))
+    except csv.Error as error:
+        raise source.error(f"cannot read this table ({error}); is a quote left open?") from error
     lines = np.concatenate([lines for _, lines in blocks])
     columns = {}
     for name in _names(layout.header):
@@ -78,7 +81,9 @@ def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[bytes, int, int
         if skip:
             pending, skip = b"".join(pending.split(b"\n", skip)[skip:]), 0
         end = pending.rfind(b"\n") + 1
-        if b'"' not in pending or _count(pending[:end], '"') % 2 == 0:
+        in_quotes = b'"' in pending and _count(pending[:end], '"') % 2
+        # A lone quote, as in 5" pipe, must not hold back the rest of the file.
+        if not in_quotes or len(pending) > _MOST_CELL:
             lines = _count(pending, "\n")
             yield pending[:end], line, lines
             pending, line = pending[end:], line + lines
