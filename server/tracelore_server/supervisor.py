@@ -35,7 +35,7 @@ class Worker:
 
     async def peek(self, line: int, pictures: bool, seconds: float) -> Panel | None:
         ticket = next(self._tickets)
-        reply = self._peeks[ticket] = asyncio.get_running_loop().create_future()
+        reply = self._peeks[ticket] = asyncio.Future[Panel | None]()
         self.send(Peek(ticket, line, pictures))
         try:
             return await asyncio.wait_for(reply, seconds)

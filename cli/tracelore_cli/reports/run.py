@@ -59,7 +59,7 @@ def keep_reporting(running: FileRun, json: bool) -> NoReturn:
     """Until Ctrl-C. With `json`, each version of the file gives one line."""
     while True:
         try:
-            with running.until_changed() as deadline:
+            with running.until_edited() as deadline:
                 answers = collect(running, deadline)
             if deadline.cancelled:
                 continue

@@ -38,24 +38,24 @@ class FileRun:
         self._document = parse_document(source.text(), source.name, self._document)
         return self._session.answers(require_sound(self._document), deadline, progress)
 
-    def changed(self) -> bool:
-        """Whether the file, or one that it uses, has changed since it was last read."""
-        return stamp_of([self._path]) != self._stamp or self._session.evidence.used.outdated()
+    def edited(self) -> bool:
+        return stamp_of([self._path]) != self._stamp
 
     def wait_for_change(self) -> None:
-        while not self.changed():
+        """Until the file, or one that it uses, is no longer as it was read."""
+        while not (self.edited() or self._session.evidence.used.outdated()):
             time.sleep(POLL_SECONDS)
         # An editor may empty the file before it writes it.
         time.sleep(POLL_SECONDS / 4)
 
     @contextmanager
-    def until_changed(self) -> Iterator[Deadline]:
-        """A deadline that is cancelled as soon as the work in hand is out of date."""
+    def until_edited(self) -> Iterator[Deadline]:
+        """A deadline that an edit cancels. A used log does not, since it may never stop growing."""
         deadline, over = Deadline(), threading.Event()
 
         def watch() -> None:
             while not over.wait(POLL_SECONDS):
-                if self.changed():
+                if self.edited():
                     deadline.cancel()
 
         threading.Thread(target=watch, daemon=True).start()

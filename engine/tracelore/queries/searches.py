@@ -27,6 +27,11 @@ LONGER_SEARCH = 3
 class Search(ABC, Generic[R]):
     """It outlives edits, and its learner keeps the bounds and the work that still hold."""
 
+    _generation: int
+    _allowed: float
+    _spent: float
+    _answer: R | None
+
     def __init__(self, timeout: float, evidence: Evidence) -> None:
         self._timeout = timeout
         self._start_over(evidence)
@@ -59,7 +64,7 @@ class Search(ABC, Generic[R]):
     def _start_over(self, evidence: Evidence) -> None:
         self._generation = evidence.generation
         self._allowed, self._spent = self._timeout, 0.0
-        self._answer: R | None = None
+        self._answer = None
 
     @abstractmethod
     def _relearn(self, log: Log) -> None: ...

@@ -63,8 +63,8 @@ class Session:
         others = [
             (b, questions.mine(now, b)) for b in asking if isinstance(b.statement, syntax.Mine)
         ]
-        if block := questions.htn_block(document):
-            others.append((block, questions.htn(now, block)))
+        if domain := questions.htn_block(document):
+            others.append((domain, questions.htn(now, domain)))
         if len(searches) + len(others) > 1:
             for block in searches:
                 yield from _guarded(block, questions.search(now, block, FIRST_TURN_SECONDS))

@@ -95,7 +95,11 @@ class Vocabulary:
                 for role, name, types in _uses(block):
                     seen[role, name].add(types)
         found = {key: self._inferred(*key, rows) for key, rows in seen.items()}
-        for schema in (*self._all(syntax.TaskBlock), *self._all(syntax.ActionBlock)):
+        schemas: list[syntax.Schema] = [
+            *self._all(syntax.TaskBlock),
+            *self._all(syntax.ActionBlock),
+        ]
+        for schema in schemas:
             terms = _own_terms(schema)
             shown = tuple(f"{variable}: {write_name(kind)}" for variable, kind in terms.items())
             kind = "task" if isinstance(schema, syntax.TaskBlock) else "action"

@@ -108,7 +108,7 @@ async def hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
 async def panel(ls: Server, params: Any) -> dict[str, Any] | None:
     file = ls.file(params.textDocument.uri)
     found = await file.peek(params.position.line + 1, pictures=True, seconds=PANEL_SECONDS)
-    return found and {**asdict(found), "html": markup.as_html(found)}
+    return {**asdict(found), "html": markup.as_html(found)} if found else None
 
 
 def _offers(file: OpenFile) -> Iterator[Offer]:

@@ -9,9 +9,9 @@ from lsprotocol import types as lsp
 
 from tracelore_server.features.highlighting import KINDS
 from tracelore_server.notes import Command
+from tracelore_server.process import claim_standard_streams
 from tracelore_server.protocol import answering, browsing, server
 from tracelore_server.protocol.server import Server
-from tracelore_server.streams import claim_standard_streams
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
     lsp.INITIALIZE: server.initialize,

@@ -6,11 +6,11 @@ import asyncio
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 from lsprotocol import types as lsp
-from pygls.capabilities import get_capability
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
@@ -76,7 +76,9 @@ class Publisher:
         self._server.workspace_apply_edit(lsp.ApplyWorkspaceEditParams(changes))
 
     def supports(self, capability: str) -> Any:
-        return get_capability(self._server.client_capabilities, capability, None)
+        """The value of one of the editor's capabilities, by its dotted path."""
+        path, known = capability.split("."), self._server.client_capabilities
+        return reduce(lambda group, name: getattr(group, name, None), path, cast(Any, known))
 
     def _flush(self, file: OpenFile) -> None:
         self._pending.pop(file.uri).cancel()

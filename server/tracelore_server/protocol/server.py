@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import gc
-import sys
 from collections.abc import Generator
 from importlib.metadata import version
 from pathlib import Path
@@ -23,6 +21,9 @@ from tracelore_server.protocol import converting
 from tracelore_server.protocol.publishing import Publisher
 from tracelore_server.settings import Settings
 from tracelore_server.text import Text
+
+FIRST_ANSWER_SECONDS = 0.5
+"""About what a new worker needs. Until then, it should have the processor."""
 
 
 class _Protocol(LanguageServerProtocol):
@@ -56,18 +57,11 @@ class Server(LanguageServer):
             self.take_in(file, file.version)
 
     def take_in(self, file: OpenFile, version: int) -> None:
-        # Parsing makes many objects and no cycles; collecting meanwhile would only stall typing.
-        gc.disable()
-        try:
-            file.update(version, self.settings)
-            self.publisher.text_changed(file)
-        finally:
-            gc.enable()
+        file.update(version, self.settings)
+        self.publisher.text_changed(file)
 
 
 def initialize(ls: Server, params: lsp.InitializeParams) -> None:
-    # Hovers are worked out in threads, which must not hold up other replies.
-    sys.setswitchinterval(0.001)
     ls.configure(params.initialization_options)
 
 
@@ -86,7 +80,12 @@ def did_open(ls: Server, params: lsp.DidOpenTextDocumentParams) -> None:
     file = OpenFile(opened.uri, source, Text(opened.text, encoding), ls.publisher)
     ls.files[opened.uri] = file
     ls.take_in(file, opened.version)
-    ls.warming = ls.warming or asyncio.ensure_future(asyncio.to_thread(warm_up))
+    ls.warming = ls.warming or asyncio.ensure_future(_warm_up_soon())
+
+
+async def _warm_up_soon() -> None:
+    await asyncio.sleep(FIRST_ANSWER_SECONDS)
+    await asyncio.to_thread(warm_up)
 
 
 def did_change(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:

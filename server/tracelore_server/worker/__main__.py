@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from tracelore_server.messages import HEADER, Peek, Peeked, Revision, framed
-from tracelore_server.streams import claim_standard_streams
+from tracelore_server.process import claim_standard_streams, favour_quick_replies
 from tracelore_server.worker.desk import Desk
 
 POLL_SECONDS = 0.5
@@ -21,8 +21,7 @@ POLL_SECONDS = 0.5
 def main() -> None:
     incoming, outgoing = claim_standard_streams()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # A hover or an edit must get its turn at once, even while a learner runs.
-    sys.setswitchinterval(0.001)
+    favour_quick_replies()
     sending = threading.Lock()
 
     def send(message: object) -> None:

@@ -84,7 +84,8 @@ def _question(answer: Answer) -> Iterator[Section]:
             )
         case ClassifyAnswer():
             for each in answer.result.classes:
-                yield Section(f"@{each.name}: {standing(each.learned, answer.final)}")
+                status = standing(each.learned, answer.final) if each.learned else ""
+                yield Section(f"@{each.name} {status}")
                 yield from explained(each.formula, pictures=True) if each.formula else ()
 
 
@@ -94,8 +95,9 @@ def _timeline(formula: Formula, log: Log, trace: int) -> Section:
 
 
 def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:
-    from tracelore.htn.lore_writer import action_text, method_text, tree_text
     from tracelore.views.tree import tree_svg
+
+    from tracelore.htn.lore_writer import action_text, method_text, tree_text
 
     if isinstance(block.statement, syntax.TaskBlock):
         for method in result.domain.methods_of(block.statement.name.text):

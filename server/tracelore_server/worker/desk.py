@@ -26,7 +26,8 @@ class Desk:
         self._session = Session()
         self._inbox: queue.SimpleQueue[tuple[Revision, Deadline]] = queue.SimpleQueue()
         self._deadline = Deadline()
-        self._started = 0
+        self._started = self._finished = 0
+        self._outdated: int | None = None
         self._reported = 0.0
         self._document = parse_document("")
         self._answers: dict[int, Answer] = {}
@@ -40,8 +41,12 @@ class Desk:
         self._deadline.cancel()
 
     def look_at_files(self) -> None:
+        """A round that a changed log began runs to its end, as the log may never stop growing."""
         revision = self._started
+        if self._finished != revision and self._outdated == revision - 1:
+            return
         if self._session.evidence.used.outdated():
+            self._outdated = revision
             self.send(FilesChanged(revision))
 
     def describe(self, line: int, pictures: bool) -> Panel | None:
@@ -73,6 +78,7 @@ class Desk:
             self.send(Answered(revision.number, answer.block.line, notes))
             if not answer.final:
                 self._report(f"searching for line {answer.block.line}", 0, None)
+        self._finished = revision.number
         self.send(Done(revision.number, _summary(document, list(self._answers.values()))))
 
     def _report(self, stage: str, done: int, total: int | None) -> None:

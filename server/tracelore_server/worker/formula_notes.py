@@ -89,7 +89,9 @@ def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
 def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     line, result = answer.block.line, answer.result
     parts = [f"@{write_name(each.name)}: {each.formula or 'no formula'}" for each in result.classes]
-    unproved = [each.learned for each in result.classes if not each.learned.minimal]
+    unproved = [
+        each.learned for each in result.classes if each.learned and not each.learned.minimal
+    ]
     status = standing(unproved[0], True) if unproved else "✓ smallest"
     new = [spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name)]
     specs = "\n".join(map(write_spec, new)) or None
