@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -36,17 +36,13 @@ class Attempt:
         earlier: list[Fillings],
     ) -> None:
         self.best, self.proof, self._options = best, proof, options
-        self.sieve, self.operators = Sieve(options.jobs), operators
+        self.operators = operators
         self.memory = options.memory * 1e9 - _RESERVED_BYTES
         self.table: list[Row] = []
         self._earlier = earlier
-        self._search = Search(self.sieve, best, proof, operators, self.memory * 0.6)
+        self.out_of_memory = False
         self._memorised = False
         self.turns = self._turns()
-
-    @property
-    def out_of_memory(self) -> bool:
-        return self._search.out_of_memory
 
     def memorise(self) -> None:
         """Make sure of an answer, however large, where the pattern and operators allow one."""
@@ -63,20 +59,29 @@ class Attempt:
         options = self._options
         by_sat = options.engine == "sat" or options.shared
         composing = options.engine == "auto" and not by_sat
-        exact = Engine(self._solve() if by_sat else self._search.turns(), self._exact_share)
-        others = [Engine(self._compose(), lambda: 1, _HEAD_START_NANOSECONDS)] if composing else []
-        table = Engine(self._tabulate(), lambda: 0.3, _HEAD_START_NANOSECONDS)
+        exact = self._engine(self._solve if by_sat else self._refute, self._exact_share)
+        table = self._engine(self._tabulate, lambda: 0.3, _HEAD_START_NANOSECONDS)
+        engines = [exact, table]
+        if composing:
+            engines.append(self._engine(self._compose, lambda: 1, _HEAD_START_NANOSECONDS))
+        work = 0.0
         while not exact.finished or (composing and self.out_of_memory and not self._proved):
-            take_turn(self.sieve, [exact, *others, table])
-            if self.sieve.work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
+            work += take_turn(engines)
+            if work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
                 self.memorise()
             yield
         if self.out_of_memory:
             self.memorise()
-        limit = 2 * self.sieve.work + _TABLE_NANOSECONDS
-        while not table.finished and self.sieve.work < limit:
-            take_turn(self.sieve, [table])
+        spare = work + _TABLE_NANOSECONDS
+        while not table.finished and spare > 0:
+            spare -= take_turn([table])
             yield
+
+    def _engine(
+        self, start: Callable[[Sieve], Iterator[None]], share: Callable[[], float], late: float = 0
+    ) -> Engine:
+        sieve = Sieve(self._options.jobs)
+        return Engine(sieve, start(sieve), share, late)
 
     @property
     def _proved(self) -> bool:
@@ -86,19 +91,23 @@ class Attempt:
         """The fewer sizes are left to refute, the likelier it is that the best is smallest."""
         if self._proved:
             return math.inf
-        return {1: 8.0, 2: 4.0, 3: 2.0}.get(self.best.ceiling - self.proof.lower_bound, 1.2)
+        gap = self.best.ceiling - self.proof.lower_bound
+        return {1: 8.0, 2: 4.0, 3: 2.0}.get(gap, 1.2 if gap < 10 else 0.8)
 
-    def _solve(self) -> Iterator[None]:
+    def _refute(self, sieve: Sieve) -> Iterator[None]:
+        search = Search(sieve, self.best, self.proof, self.operators, self.memory * 0.6)
+        yield from search.turns()
+        self.out_of_memory = search.out_of_memory
+
+    def _solve(self, sieve: Sieve) -> Iterator[None]:
         from tracelore.learning.sat import solve
 
-        return solve(self.sieve, self.best, self.proof, self.operators)
+        return solve(sieve, self.best, self.proof, self.operators)
 
-    def _compose(self) -> Iterator[None]:
-        shop = Workshop(self.sieve, self.best, self.operators, self.memory * 0.25)
+    def _compose(self, sieve: Sieve) -> Iterator[None]:
+        shop = Workshop(sieve, self.best, self.operators, self.memory * 0.25)
         yield from compose(shop, self._earlier)
 
-    def _tabulate(self) -> Iterator[None]:
+    def _tabulate(self, sieve: Sieve) -> Iterator[None]:
         if self.best.budget and not self._options.shared:
-            yield from tabulate(
-                self.sieve, self.best, self.operators, self.memory * 0.15, self.table
-            )
+            yield from tabulate(sieve, self.best, self.operators, self.memory * 0.15, self.table)

@@ -36,6 +36,13 @@ _REDUNDANT[steps.ALWAYS, [steps.ALWAYS, steps.S_RELEASE_X, steps.X_RELEASE_S]] =
 _REDUNDANT[[steps.S_UNTIL_X, steps.EVENTUALLY], [steps.EVENTUALLY, steps.NEXT]] = True
 _REDUNDANT[[steps.S_RELEASE_X, steps.ALWAYS], [steps.ALWAYS, steps.WEAK_NEXT]] = True
 
+# Outer and inner steps that make two rules in one, or a rule about the last step alone.
+_NOT_ONE_RULE = np.zeros_like(_REDUNDANT)
+_NOT_ONE_RULE[steps.EVENTUALLY, [steps.OR, steps.ALWAYS]] = True
+_NOT_ONE_RULE[steps.ALWAYS, [steps.AND, steps.EVENTUALLY]] = True
+_NOT_ONE_RULE[[steps.NEXT, steps.WEAK_NEXT], [steps.WEAK_NEXT, steps.NEXT]] = True
+_NOT_ONE_RULE[[steps.AND, steps.OR], [steps.OR, steps.AND]] = True
+
 
 class Breadth(Enum):
     SPELLINGS = auto()  # every formula
@@ -128,8 +135,8 @@ class Contexts:
             step = kind | indices
             if not on_top and self.breadth is not Breadth.SPELLINGS:
                 live = live & ~_is_redundant(parents[:, -1:], kind, step)
-            elif self.breadth is Breadth.RULES and kind in (steps.AND, steps.OR):
-                continue
+            if self.breadth is Breadth.RULES:
+                live = live & _stays_one_rule(parents[:, self.frames.shape[1] :], kind)
             parent, operand = np.nonzero(np.broadcast_to(live, (len(parents), len(step))))
             children.append(appended(parents[parent], step[operand]))
         return np.concatenate(children)
@@ -184,6 +191,13 @@ class Contexts:
 
 def _ends_in_until(programs: Programs) -> NDArray[np.bool_]:
     return np.isin(programs[:, -1] & steps.KIND_BITS, _UNTILS)
+
+
+def _stays_one_rule(paths: Programs, kind: int) -> NDArray[np.bool_]:
+    kinds = paths & steps.KIND_BITS
+    only_next = np.isin(kinds, (steps.NEXT, steps.WEAK_NEXT)).all(axis=1)
+    splits = _NOT_ONE_RULE[kinds[:, -1:], kind].any(axis=1)
+    return np.asarray(~(splits | (only_next & (kind in (steps.AND, steps.OR))))[:, None])
 
 
 def _is_redundant(outer: Programs, kind: int, step: Programs) -> NDArray[np.bool_]:

@@ -18,6 +18,7 @@ from tracelore.learning.outcomes import inseparable, result_of
 from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
+from tracelore.learning.sieve import Sieve
 from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import unknown_names
 from tracelore.traces.building import join
@@ -101,7 +102,8 @@ class Learner:
         """Each better formula or bound as it comes, then the final result. Call again to go on."""
         options = self.options
         deadline = Deadline(options.timeout, parent=deadline)
-        for result in self._search(deadline):
+        for found in self._search(deadline):
+            result = replace(found, log=self.log)
             if result.outcome is Outcome.SEARCHING:
                 yield replace(result, seconds=deadline.elapsed())
         if result.formula is not None and (options.all or options.top):
@@ -154,7 +156,9 @@ class Learner:
         if not len(self._examples):
             yield replace(result, formulas=(TRUE, FALSE)[:top], seconds=deadline.elapsed())
             return
-        listing = Listing(attempt.sieve, attempt.best, attempt.operators, attempt.memory * 0.4)
+        listing = Listing(
+            Sieve(options.jobs), attempt.best, attempt.operators, attempt.memory * 0.4
+        )
         least = attempt.proof.lower_bound
         if top := top or options.top:
             turns = listing.smallest(top, least, options.max_size or math.inf)

@@ -14,6 +14,8 @@ from tracelore.learning.sieve import Sieve
 
 @dataclass
 class Engine:
+    sieve: Sieve
+    """Its own, so that it counts its own work only."""
     turns: Iterator[None]
     share: Callable[[], float]
     """Its present claim on the processor, relative to the others'."""
@@ -21,9 +23,10 @@ class Engine:
     finished: bool = False
 
 
-def take_turn(sieve: Sieve, engines: list[Engine]) -> None:
-    """Give one turn to the engine that has had least for its share."""
+def take_turn(engines: list[Engine]) -> float:
+    """Give one turn to the engine that has had least for its share, and return its work."""
     engine = min((e for e in engines if not e.finished), key=lambda e: e.lateness)
-    before = sieve.work
+    before = engine.sieve.work
     engine.finished = next(engine.turns, True) is True
-    engine.lateness += (sieve.work - before) / engine.share()
+    engine.lateness += (work := engine.sieve.work - before) / engine.share()
+    return work

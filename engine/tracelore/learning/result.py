@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from tracelore.logic.spec import Spec, SpecFile
 from tracelore.traces.log import Log
+from tracelore.views.displayed import Displayed
 from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import InputError
+
+_NO_TRACES = Log.of([])
 
 
 class Outcome(Enum):
@@ -21,7 +26,7 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True)
-class LearnResult:
+class LearnResult(Displayed):
     outcome: Outcome
     formula: Formula | None = None
     size: int | None = None
@@ -42,6 +47,17 @@ class LearnResult:
     reason: str = ""
     """In words, why there is no formula or only a trivial one."""
     seconds: float = 0.0
+    log: Log = field(default=_NO_TRACES, compare=False)
+
+    def __repr__(self) -> str:
+        found = self.reason if self.formula is None else f"{self.formula}, size {self.size}"
+        return f"<LearnResult {self.outcome.value}: {found or 'no formula yet'}>"
+
+    @property
+    def spec_file(self) -> SpecFile:
+        if self.formula is None:
+            raise InputError.because(f"no formula was learned: {self.reason}")
+        return SpecFile((Spec(self.formula),))
 
     @property
     def minimal(self) -> bool:
