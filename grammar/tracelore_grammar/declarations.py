@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.mentions import Mention, Role, formula_of, mentions
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Problem, did_you_mean
 from tracelore_grammar.syntax import Props, TraceLine
+
+MOST_GUESSES = 50
 
 
 def declared_propositions(document: Document) -> list[str]:
@@ -31,7 +34,8 @@ def undeclared_problems(document: Document) -> Iterator[Problem]:
     for block in blocks_with_undeclared_names(document):
         for _, name, span, _ in undeclared_names(block, declared):
             if name not in remedies:
-                remedies[name] = did_you_mean(name, sorted(declared)) or "; add it there"
+                guess = _guess(name, declared) if len(remedies) < MOST_GUESSES else ""
+                remedies[name] = guess or "; add it there"
             yield block.problem(span, f"{quote(name)} is not declared in props{remedies[name]}")
 
 
@@ -40,6 +44,12 @@ def require_sound(document: Document) -> Document:
     if problems := [*document.problems, *undeclared_problems(document)]:
         raise InputError(*sorted(problems, key=lambda problem: problem.place))
     return document
+
+
+@lru_cache(4 * MOST_GUESSES)
+def _guess(name: str, declared: frozenset[str]) -> str:
+    """Remembered, since an editor asks again at each keystroke."""
+    return did_you_mean(name, sorted(declared))
 
 
 def _propositions(block: Block) -> frozenset[str]:

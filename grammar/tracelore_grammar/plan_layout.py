@@ -77,6 +77,8 @@ class PlanBody:
             except BadSyntax as error:
                 self._faults += error.shifted(offset + line.span.start)
             self._add(line, said)
+            if len(self._faults) >= limits.FAULTS_IN_A_PLAN:
+                raise BadSyntax(*sorted(self._faults))
         while len(self._levels) > 1:
             self._close_level()
         if self._faults:

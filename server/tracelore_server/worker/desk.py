@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from tracelore.deadline import Deadline
-from tracelore.queries.answers import Answer, SpecAnswer
+from tracelore.queries.answers import Answer, LearnAnswer, SpecAnswer
 from tracelore.queries.session import Session
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
@@ -18,6 +18,7 @@ from tracelore_server.worker.annotating import annotate
 from tracelore_server.worker.requests import carry_out
 
 PROGRESS_SECONDS = 0.2
+FLICKER_SECONDS = 0.1
 
 
 class Desk:
@@ -73,6 +74,8 @@ class Desk:
         for answer in self._session.answers(document, deadline, self._report):
             if not self._inbox.empty():
                 return
+            if _would_flicker(answer):
+                continue
             self._answers[answer.block.line] = answer
             notes = tuple(annotate(answer, document, revision.settings))
             self.send(Answered(revision.number, answer.block.line, notes))
@@ -85,6 +88,13 @@ class Desk:
         if time.monotonic() - self._reported >= PROGRESS_SECONDS:
             self._reported = time.monotonic()
             self.send(Working(self._started, f"{stage}, {done / total:.0%}" if total else stage))
+
+
+def _would_flicker(answer: Answer) -> bool:
+    """Most searches have a formula at once. Until then, the stale hint is better than none."""
+    if not isinstance(answer, LearnAnswer) or answer.final:
+        return False
+    return answer.result.formula is None and answer.result.seconds < FLICKER_SECONDS
 
 
 def _summary(document: Document, answers: list[Answer]) -> str:

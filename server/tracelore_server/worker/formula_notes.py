@@ -19,6 +19,7 @@ from tracelore_server.worker.page import Page
 MOST_LISTED = 10
 MOST_MARKED = 100
 LARGEST_IN_ENGLISH = 40
+STOP_LENS_SECONDS = 0.2
 _WITHOUT_A_PROOF = {
     Outcome.TRIVIAL: "⚠ trivial: needs + and - traces",
     Outcome.INSEPARABLE: "✗ a trace is both + and -",
@@ -41,7 +42,7 @@ def learned(answer: LearnAnswer, page: Page) -> Iterator[Note]:
     if formula is not None:
         yield Learned(line, formula)
         yield Offer(line, "Show alternatives", Command.ALTERNATIVES)
-    yield from _time_offer(line, answer.final, can_improve(result))
+    yield from _time_offer(answer, can_improve(result))
     others = [other for other in answer.alternatives or result.formulas if other is not formula]
     if others or answer.alternatives is not None:
         yield from _alternatives(line, others, page)
@@ -99,7 +100,7 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     yield Inset(line, "A formula for each class", "\n".join(parts), specs)
     if specs:
         yield Offer(line, "Accept as specs", Command.ACCEPT, specs)
-    yield from _time_offer(line, answer.final, result.cut_short)
+    yield from _time_offer(answer, result.cut_short)
     for guess in result.predictions:
         if block := page.block_of(result.tested, guess.trace):
             text = "no class" if guess.class_name is None else f"@{write_name(guess.class_name)}"
@@ -108,11 +109,12 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
             )
 
 
-def _time_offer(line: int, final: bool, improvable: bool) -> Iterator[Offer]:
-    if not final:
-        yield Offer(line, "Stop", Command.STOP)
+def _time_offer(answer: LearnAnswer | ClassifyAnswer, improvable: bool) -> Iterator[Offer]:
+    if not answer.final:
+        slow = answer.result.seconds > STOP_LENS_SECONDS
+        yield Offer(answer.block.line, "Stop", Command.STOP, as_lens=slow)
     elif improvable:
-        yield Offer(line, "Search longer", Command.SEARCH_LONGER)
+        yield Offer(answer.block.line, "Search longer", Command.SEARCH_LONGER)
 
 
 def _alternatives(line: int, others: Sequence[Formula], page: Page) -> Iterator[Note]:
