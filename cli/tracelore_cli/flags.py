@@ -28,9 +28,9 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
     for parameter in inspect.signature(command, eval_str=True).parameters.values():
         if inspect.isclass(parameter.annotation) and issubclass(parameter.annotation, Options):
             groups[parameter.name] = parameter.annotation
-            parameters += map(_flag, describe(parameter.annotation).values())
         else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+    parameters += [_flag(info) for group in groups.values() for info in describe(group).values()]
 
     def gathered(**flags: Any) -> None:
         options = {

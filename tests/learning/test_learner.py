@@ -6,17 +6,23 @@ import pytest
 from benchmarks.ltlf_instances import Family, instance
 from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
 from tests.oracles import holds, random_formula, random_trace
+from tracelore.learning.best import Best
 from tracelore.learning.examples import Examples
+from tracelore.learning.feasibility import fill_somehow
 from tracelore.learning.learner import Learner
 from tracelore.learning.memorise import patched
 from tracelore.learning.options import LearnOptions
+from tracelore.learning.pattern import Pattern
+from tracelore.learning.proof import Proof
 from tracelore.learning.result import Outcome
+from tracelore.learning.sieve import Sieve
 from tracelore.learning.simplify import simplified
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.reasoning import equivalent, language_key
 from tracelore.traces.log import Label, Log, Trace
 from tracelore_grammar.formula import Op, operands
+from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 
 
@@ -142,6 +148,21 @@ def test_simplifying_keeps_meaning():
 def test_operators_that_cannot_separate_are_proved_to():
     log = Log.of([Trace.of("ab"), Trace.of("aab", Label.NEGATIVE)])
     assert learn(log, operators="F,G").outcome is Outcome.IMPOSSIBLE
+
+
+def test_a_pattern_that_nothing_can_fill_is_proved_so():
+    log = Log.of([Trace.of("cab"), Trace.of("ab", Label.NEGATIVE)])
+    assert learn(log, pattern="G(??a -> ??g)").outcome is Outcome.IMPOSSIBLE
+
+
+@pytest.mark.parametrize("pattern", ["G(??a -> ??g)", "??a U X ??a", "?a | (??b & F !??b)"])
+def test_a_pattern_is_filled_whenever_it_can_be(pattern):
+    rng = random.Random(pattern)
+    log = Log.of(random_trace(rng, "abcde", 8, Label(number % 2)) for number in range(8))
+    log = log.select([n for n, t in enumerate(log) if n % 2 == 0 or "a" not in t.states[0]])
+    best = Best(Examples(log, {}), Pattern(parse_formula(pattern)), 0, None)
+    list(fill_somehow(Sieve(), best, Proof(1), EVERYTHING))
+    assert separates(best.formula, log)
 
 
 def test_a_small_memory_limit_stops_the_proof_and_not_the_run(monkeypatch):

@@ -13,6 +13,7 @@ from tracelore_cli.terminal import bar, err, line, out, table, text
 from tracelore_grammar.formula import Formula
 
 _MOST_TRACES_SHOWN = 20
+_MOST_CHARACTERS_ON_A_TERMINAL = 1500
 _MOST_SIZE_IN_ENGLISH = 30
 
 
@@ -45,7 +46,7 @@ def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> No
         ending = "the list is complete" if result.listed_all else "stopped early: there may be more"
         line(text(f"{count}; {ending}", "good" if result.listed_all else "unsure"))
     else:
-        line(text(result.formula, "formula"))
+        _show_formula(result.formula)
         if result.formula.size <= _MOST_SIZE_IN_ENGLISH and result.outcome is not Outcome.TRIVIAL:
             show_english(result.formula)
     positives, negatives = (len(log.labelled(label)) for label in (Label.POSITIVE, Label.NEGATIVE))
@@ -54,6 +55,16 @@ def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> No
     if result.reason:
         out.print(text(f"Note: {result.reason}.", "unsure"))
     _show_errors(result, log, positives + negatives)
+
+
+def _show_formula(formula: Formula) -> None:
+    written = str(formula)
+    if not out.is_terminal or len(written) <= _MOST_CHARACTERS_ON_A_TERMINAL:
+        line(text(written, "formula"))
+        return
+    line(text(written[:_MOST_CHARACTERS_ON_A_TERMINAL], "formula"), " …")
+    advice = "Cut short here; a pipe or --json has all of it. If labels may be wrong, try --noise."
+    out.print(text(advice, "unsure"))
 
 
 def show_english(formula: Formula) -> None:

@@ -64,8 +64,12 @@ class Attempt:
         engines = [exact, table]
         if composing:
             engines.append(self._engine(self._compose, lambda: 1, _HEAD_START_NANOSECONDS))
+        if not self.best.pattern.is_any_formula:
+            engines.append(self._engine(self._fill_somehow, lambda: 0.5, _PATIENCE_NANOSECONDS))
         work = 0.0
-        while not exact.finished or (composing and self.out_of_memory and not self._proved):
+        while not self.proof.exhausted and (
+            not exact.finished or (composing and self.out_of_memory and not self._proved)
+        ):
             work += take_turn(engines)
             if work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
                 self.memorise()
@@ -103,6 +107,12 @@ class Attempt:
         from tracelore.learning.sat import solve
 
         return solve(sieve, self.best, self.proof, self.operators)
+
+    def _fill_somehow(self, sieve: Sieve) -> Iterator[None]:
+        if self.best.formula is None:
+            from tracelore.learning.feasibility import fill_somehow
+
+            yield from fill_somehow(sieve, self.best, self.proof, self.operators)
 
     def _compose(self, sieve: Sieve) -> Iterator[None]:
         shop = Workshop(sieve, self.best, self.operators, self.memory * 0.25)

@@ -8,14 +8,14 @@ import numpy as np
 from pysat.solvers import Solver
 
 from tracelore.learning.best import Best
-from tracelore.learning.examples import Indices
+from tracelore.learning.examples import Examples, Indices
 from tracelore.learning.proof import Proof
 from tracelore.learning.sat_encoding import Encoding
 from tracelore.learning.sieve import Sieve
 from tracelore_grammar.formula import Op
 
 _CONFLICTS_PER_TURN = 500
-_CLAUSES_PER_TURN = 10_000
+_CLAUSES_PER_TURN = 3000
 _TURN_NANOSECONDS = 10e6
 
 
@@ -28,7 +28,7 @@ def solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> I
                 return
             proof.refuted.add(sizes)
         proof.raise_bound()
-        proof.exhausted = not best.pattern.free
+        proof.exhausted |= not best.pattern.free
         yield
 
 
@@ -46,23 +46,29 @@ def _fits(
             proof.rest_on(examples, fresh, weighted=best.budget > 0)
             for trace in fresh.tolist():
                 copies[trace] = int(examples.counts[trace])
-                states, positive = examples.log[trace].states, bool(examples.positive[trace])
-                for count, clause in enumerate(encoding.example(trace, states, positive), 1):
-                    solver.add_clause(clause)
-                    sieve.work += _TURN_NANOSECONDS / _CLAUSES_PER_TURN
-                    if count % _CLAUSES_PER_TURN == 0:
-                        yield
-                yield
+                yield from add_example(sieve, solver, encoding, examples, trace)
             solver.append_formula(list(encoding.error_budget(copies, best.budget)))
-            if not (yield from _decide(sieve, solver)):
+            if not (yield from decide(sieve, solver)):
                 return False
-            wrong = best.offer(encoding.decode(solver.get_model()))
+            wrong = best.offer(tuple(encoding.decode(solver.get_model()).values()))
             if wrong is None:
                 return True
             fresh = _shortest(best, np.setdiff1d(wrong, list(copies)))
 
 
-def _decide(sieve: Sieve, solver: Solver) -> Generator[None, None, bool]:
+def add_example(
+    sieve: Sieve, solver: Solver, encoding: Encoding, examples: Examples, trace: int
+) -> Iterator[None]:
+    states, positive = examples.log[trace].states, bool(examples.positive[trace])
+    for count, clause in enumerate(encoding.example(trace, states, positive), 1):
+        solver.add_clause(clause)
+        sieve.work += _TURN_NANOSECONDS / _CLAUSES_PER_TURN
+        if count % _CLAUSES_PER_TURN == 0:
+            yield
+    yield
+
+
+def decide(sieve: Sieve, solver: Solver) -> Generator[None, None, bool]:
     # CaDiCaL cannot be interrupted and holds the interpreter lock, so it only gets short turns.
     while True:
         solver.conf_budget(_CONFLICTS_PER_TURN)

@@ -15,7 +15,7 @@ from pysat.card import CardEnc, EncType
 from pysat.formula import IDPool
 
 from tracelore.learning.operators import BINARY, UNARY
-from tracelore.learning.pattern import Fillings, Pattern
+from tracelore.learning.pattern import Pattern
 from tracelore.logic.normal_form import DUAL
 from tracelore.traces.log import State
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
@@ -79,6 +79,28 @@ class Encoding:
                 for step in range(len(states)):
                     yield from self._skeleton_node(trace, states, step, node, truth)
 
+    def suffix_labels(self, trace: int, states: tuple[State, ...]) -> Iterator[Clause]:
+        """For holes of size 0, which may be anything but must treat equal suffixes alike."""
+        suffix = 0
+        for step in reversed(range(len(states))):
+            suffix = self._id("suffix", states[step], suffix)
+            for hole in self._pattern.free:
+                label = self._id("label", hole, suffix)
+                yield [-self._run(trace, step, (hole, 0), True), label]
+                yield [-self._run(trace, step, (hole, 0), False), -label]
+
+    def demands(
+        self, model: Sequence[int], hole: int, traces: Sequence[tuple[State, ...]]
+    ) -> dict[tuple[State, ...], bool]:
+        """The suffixes on which the model needs the hole to be true, or false."""
+        return {
+            states[step:]: truth
+            for trace, states in enumerate(traces)
+            for step in range(len(states))
+            for truth in (True, False)
+            if model[self._run(trace, step, (hole, 0), truth) - 1] > 0
+        }
+
     def excused(self, trace: int) -> int:
         return self._id("excused", trace)
 
@@ -88,7 +110,8 @@ class Encoding:
         errors = [self.excused(t) for t, n in copies.items() if n <= budget for _ in range(n)]
         yield from self._at_most(budget, errors)
 
-    def decode(self, model: Sequence[int]) -> Fillings:
+    def decode(self, model: Sequence[int]) -> dict[int, Formula]:
+        """The filling of each hole that has a skeleton."""
         true = {literal for literal in model if literal > 0}
         built: dict[Node, Formula] = {}
         for node in reversed(self._nodes):
@@ -100,7 +123,7 @@ class Encoding:
                 if self._link(node, side, child) in true
             ]
             built[node] = Formula(kind, *children) if isinstance(kind, Op) else kind
-        return tuple(built[hole, 0] for hole in range(len(self._sizes)))
+        return {hole: built[hole, 0] for hole, size in enumerate(self._sizes) if size}
 
     def _fixed_part(
         self, trace: int, states: Sequence[State], step: int, part: Formula, truth: bool

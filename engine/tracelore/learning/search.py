@@ -53,7 +53,7 @@ class Search:
                 return
             else:
                 proof.raise_bound(self._sieve.work - started)
-                proof.exhausted = proof.lower_bound > self._enumeration.largest_size()
+                proof.exhausted |= proof.lower_bound > self._enumeration.largest_size()
             yield
 
     @property
