@@ -51,9 +51,9 @@ def active(
     from tracelore.learning.active_loops import learn_from, learn_target
     from tracelore.learning.active_result import Ending, active_json
     from tracelore.learning.oracles import CommandOracle
+    from tracelore.logic.given_specs import parse_closed
     from tracelore_cli.dialogue import converse
     from tracelore_cli.reports.active import show_active
-    from tracelore_cli.specs import parse_closed
     from tracelore_cli.terminal import progress, show_json
 
     if target is not None and oracle is not None:
@@ -92,7 +92,7 @@ def active(
 
 def _propositions(text: str) -> list[str]:
     """As a `props` line has them, so that `on(a, b)` is one; else any text between commas."""
-    from tracelore_cli.specs import split_names
+    from tracelore.logic.given_specs import split_names
     from tracelore_grammar.declarations import declared_propositions
     from tracelore_grammar.parser import parse_document
 

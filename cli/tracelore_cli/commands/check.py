@@ -38,9 +38,9 @@ def check(
     """Check specs against traces, and show where and why each fails."""
     from tracelore.files import write_text
     from tracelore.logic import checking
+    from tracelore.logic.given_specs import given_specs, own_specs, split_names
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.reports.check import show_check
-    from tracelore_cli.specs import given_specs, own_specs, split_names
     from tracelore_cli.terminal import progress, show_json, show_problems
     from tracelore_grammar.source import InputError, Severity
 

@@ -1,6 +1,5 @@
 """`tracelore classify`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +10,6 @@ from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Inputs, Json
 from tracelore_cli.status import Status
 from tracelore_grammar.source import InputError, Place, Problem, Severity
-
-_USUAL_FOLDS = 5
 
 
 def classify(
@@ -48,8 +45,6 @@ def classify(
         raise InputError.because(
             "--saved only labels the inputs; leave out --test, -o, --folds and --holdout"
         )
-    if test and options.folds:
-        raise InputError.because("--test and --folds are two ways to score; give one of them")
     if reading.positive:
         raise InputError.because("each label is a class of its own here; for --positive, use learn")
     if output:
@@ -59,8 +54,7 @@ def classify(
         with progress() as report:
             tested = load_test(test, reading, log, report)
         show_problems(tested.notes)
-    elif options.folds is None and not options.holdout and len(log) >= 2 * _USUAL_FOLDS:
-        options = replace(options, folds=_USUAL_FOLDS)
+    options = options.with_scoring(len(log), tested=bool(test))
     with interruptible() as deadline:
         if saved:
             from tracelore.traces.specs import load_specs

@@ -30,12 +30,12 @@ def monitor(
     from dataclasses import replace
 
     from tracelore.logic.dfa import Verdict
+    from tracelore.logic.given_specs import file_or_formula
     from tracelore.logic.monitor import Monitor
     from tracelore.logic.stream import read_steps
     from tracelore.logic.vocabulary import unknown_names
     from tracelore_cli.live_input import live_lines
     from tracelore_cli.reports.monitor import JsonLinesWriter, JsonWriter, TextWriter
-    from tracelore_cli.specs import file_or_formula
     from tracelore_cli.terminal import show_problems
     from tracelore_grammar.source import InputError, Place, Severity
 

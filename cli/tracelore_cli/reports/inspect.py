@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tracelore.traces.log import Trace
 from tracelore.traces.summary import AttributeSummary, Summary
-from tracelore.traces.table import counted
+from tracelore.wording import counted
 from tracelore_cli.terminal import bar, line, out, table, text
 from tracelore_grammar.names import write_state
 

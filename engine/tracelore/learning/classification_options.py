@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tracelore.learning.options import SearchOptions
 from tracelore.options import option
 from tracelore_grammar.source import InputError
+
+_USUAL_FOLDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,3 +29,11 @@ class ClassifyOptions(SearchOptions):
             raise InputError.because("folds must be 2 or more, or 0 for no cross-validation")
         if self.folds and self.holdout:
             raise InputError.because("folds and holdout are two ways to score; give one of them")
+
+    def with_scoring(self, traces: int, *, tested: bool) -> ClassifyOptions:
+        """Cross-validate if no other way to score was given, and there are traces enough."""
+        if tested and self.folds:
+            raise InputError.because("--test and --folds are two ways to score; give one of them")
+        if tested or self.folds is not None or self.holdout or traces < 2 * _USUAL_FOLDS:
+            return self
+        return replace(self, folds=_USUAL_FOLDS)

@@ -8,10 +8,12 @@ from typing import Any
 from tracelore.learning.classification_rules import Classifier, Prediction
 from tracelore.learning.classification_scores import Scores
 from tracelore.learning.result import LearnResult
-from tracelore.logic.spec import Spec
+from tracelore.logic.spec import Spec, SpecFile
 from tracelore.traces.log import Log
+from tracelore.views.displayed import Displayed
+from tracelore.wording import percent
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.source import Problem
+from tracelore_grammar.source import InputError, Problem
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class ClassRule:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassifyResult:
+class ClassifyResult(Displayed):
     classes: tuple[ClassRule, ...]
     tested: Log
     predictions: tuple[Prediction, ...] = ()
@@ -36,6 +38,16 @@ class ClassifyResult:
     cut_short: bool = False
     """Whether more time might give a better answer."""
     seconds: float = 0.0
+
+    def __repr__(self) -> str:
+        accuracy = f", accuracy {percent(self.scores.accuracy)}" if self.scores else ""
+        return f"<ClassifyResult: {len(self.classes)} classes{accuracy}>"
+
+    @property
+    def spec_file(self) -> SpecFile:
+        if not self.complete:
+            raise InputError.because("a class has no formula, so there is no classifier")
+        return SpecFile(tuple(self.specs))
 
     @property
     def complete(self) -> bool:

@@ -18,6 +18,8 @@ from tracelore.logic.failure_steps import failure_steps
 from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import NewEvent, new_events, unknown_names
 from tracelore.traces.log import Label, Log
+from tracelore.views.displayed import Displayed
+from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
@@ -53,18 +55,32 @@ class SpecResult:
     earliest: bool
     """False if the automaton was too large to prove that no failure was certain sooner."""
 
+    def __repr__(self) -> str:
+        counts = f"{self.satisfied:,} satisfied, {self.violated:,} violated"
+        return f"<SpecResult {self.spec.title}: {counts}>"
+
     @property
     def violated(self) -> int:
         return len(self.violations)
 
 
 @dataclass(frozen=True, eq=False)
-class CheckResult:
+class CheckResult(Displayed):
     log: Log
     specs: tuple[SpecResult, ...]
     new_events: tuple[NewEvent, ...]
     problems: tuple[Problem, ...]
     """Names and classes that the specs use and the log lacks. An error marks a likely typo."""
+
+    def __repr__(self) -> str:
+        broken = sum(bool(result.violated) for result in self.specs)
+        specs, traces = counted(len(self.specs), "spec"), counted(len(self.log), "trace")
+        failing = f"{len(self.failing):,} of {traces} failing"
+        return f"<CheckResult: {broken:,} of {specs} violated, {failing}>"
+
+    def __bool__(self) -> bool:
+        """So that `assert check(...)` cannot pass by mistake."""
+        return self.passed
 
     @property
     def passed(self) -> bool:

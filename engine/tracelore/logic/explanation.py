@@ -17,6 +17,8 @@ from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.reasoning import Assumptions, counterexample
 from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Trace
+from tracelore.views.displayed import Displayed
+from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 
 MOST_STATES_IN_JSON = 64
@@ -30,12 +32,15 @@ class Relation(Enum):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Displayed):
     first: Formula
     second: Formula
     only_first: Trace | None
     """A shortest trace that satisfies the first and not the second."""
     only_second: Trace | None
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.first} with {self.second}: {self.relation.value}>"
 
     @property
     def relation(self) -> Relation:
@@ -45,13 +50,16 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Displayed):
     formula: Formula
     english: str
     size: int
     dfa: Dfa
     accepted: tuple[Trace, ...]
     rejected: tuple[Trace, ...]
+
+    def __repr__(self) -> str:
+        return f"<Explanation of {self.formula}: {counted(len(self.dfa), 'state')}>"
 
     @property
     def satisfiable(self) -> bool:

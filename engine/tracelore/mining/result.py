@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.options import MineOptions
 from tracelore.mining.pattern import Pattern, fill
 from tracelore.mining.wording import formula_text, sentence
 from tracelore.traces.log import Log
+from tracelore.views.displayed import Displayed
+from tracelore.wording import counted, percent
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem
 
@@ -53,11 +56,19 @@ class Rule:
     class_name: str | None = None
     """The class that it is a rule of, and whose traces alone it counts."""
 
+    def __repr__(self) -> str:
+        shares = f"confidence {percent(self.confidence)}, support {percent(self.support)}"
+        return f"<Rule {self.text}: {shares}>"
+
+    @property
+    def spec_file(self) -> SpecFile:
+        return SpecFile((Spec(self.formula, class_name=self.class_name),))
+
     @property
     def confidence(self) -> float:
         return self.cases.rate
 
-    @property
+    @cached_property
     def propositions(self) -> tuple[str, ...]:
         """`names`, and then those that the pattern itself has."""
         return self.names + self.pattern.constants
@@ -138,7 +149,7 @@ class Separation:
 
 
 @dataclass(frozen=True)
-class MineResult:
+class MineResult(Displayed):
     log: Log
     options: MineOptions
     rules: tuple[Rule, ...]
@@ -158,6 +169,17 @@ class MineResult:
     separations: tuple[Separation, ...] = ()
     complete: bool = True
     notes: tuple[Problem, ...] = ()
+
+    def __repr__(self) -> str:
+        found = f"{counted(len(self.rules), 'rule')} of {counted(self.traces, 'trace')}"
+        return f"<MineResult: {found}{'' if self.complete else ', stopped early'}>"
+
+    @property
+    def spec_file(self) -> SpecFile:
+        """The rules, and the names that let `check` tell events that were never seen."""
+        named = {name for rule in self.rules for name in rule.propositions}
+        specs = tuple(spec for rule in self.rules for spec in rule.spec_file.specs)
+        return SpecFile(specs, tuple(sorted(named.union(self.propositions))))
 
     @property
     def separates(self) -> bool:

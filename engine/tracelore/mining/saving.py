@@ -37,8 +37,7 @@ def save_rules(result: MineResult, path: Path) -> list[Rule]:
 
 def rules_text(result: MineResult) -> str:
     """The `props` lines let `check` tell events that were never seen."""
-    named = {name for rule in result.rules for name in rule.propositions}
-    names = sorted(named.union(result.propositions))
+    names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
     lines += (
         write_props(names[i : i + NAMES_PER_LINE]) for i in range(0, len(names), NAMES_PER_LINE)

@@ -10,7 +10,7 @@ from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.catalogue import MAX_COUNT, declare_template, family
 from tracelore.mining.pattern import Pattern
 from tracelore.traces.attribute import tidy
-from tracelore.traces.table import counted
+from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError, Place, Problem, did_you_mean
 

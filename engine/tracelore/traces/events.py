@@ -12,8 +12,9 @@ from tracelore.traces.attribute import Attribute
 from tracelore.traces.building import combined
 from tracelore.traces.columns import plain, roles_of
 from tracelore.traces.options import NONE, ReadOptions
-from tracelore.traces.table import Roles, Table, counted, first, listed
+from tracelore.traces.table import Roles, Table, first, listed
 from tracelore.traces.times import Instants, read_times
+from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Severity
 
 COMPLETE = "complete"

@@ -21,7 +21,8 @@ from tracelore.traces.options import ReadOptions
 from tracelore.traces.ordering import Order, put_in_order
 from tracelore.traces.stack import Stack
 from tracelore.traces.states import states_of
-from tracelore.traces.table import Table, counted, first
+from tracelore.traces.table import Table, first
+from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Problem
 
 

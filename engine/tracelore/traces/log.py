@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracelore.traces.attribute import Attribute
-from tracelore_grammar.names import normalize, write_state
+from tracelore.views.displayed import Displayed
+from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
 
 __all__ = ["Attribute", "Label", "Log", "State", "Trace", "offsets_of"]
@@ -46,9 +47,14 @@ class Trace:
     def __str__(self) -> str:
         return " ".join(map(write_state, self.states))
 
+    def __repr__(self) -> str:
+        name = f" {quote(self.name)}" if self.name else ""
+        class_name = "" if self.class_name is None else f" of class {quote(self.class_name)}"
+        return f"<{self.label.name.lower()} Trace{name}{class_name}: {self}>"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Log:
+class Log(Displayed):
     """Trace `i` is the steps `offsets[i]:offsets[i + 1]`, and is never empty."""
 
     propositions: tuple[str, ...]

@@ -10,7 +10,8 @@ from tracelore.traces.building import Letters, states_of_events, states_with_sig
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.signals import Signals, is_blank, signals_of
 from tracelore.traces.stack import Stack
-from tracelore.traces.table import counted, first, listed
+from tracelore.traces.table import first, listed
+from tracelore.wording import counted
 from tracelore_grammar.names import split_atom
 
 

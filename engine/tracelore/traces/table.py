@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,10 +82,6 @@ class Table:
 
 def first(rows: NDArray[np.bool_]) -> int:
     return int(rows.argmax())
-
-
-def counted(count: int | np.integer[Any], noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[str], most: int = 30) -> str:

@@ -12,8 +12,9 @@ from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.rawlogs.stamps import as_time, find_stamp
 from tracelore.traces.rawlogs.tokens import ANY, LEVEL, mask_digits, message_of
 from tracelore.traces.regexes import compile_regex
-from tracelore.traces.table import Roles, Table, counted
+from tracelore.traces.table import Roles, Table
 from tracelore.traces.text import Source
+from tracelore.wording import counted
 from tracelore_grammar.names import normalize
 
 # No key of a log line can be spelt like these.

@@ -1,4 +1,4 @@
-"""Gathering the specs that a command was given."""
+"""Gathering the specs that a command or a function was given."""
 
 from __future__ import annotations
 
@@ -7,7 +7,9 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Protocol, TypeAlias
 
 from tracelore.logic.spec import Spec, SpecFile
 from tracelore.traces.detection import expand, format_of
@@ -20,9 +22,20 @@ from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError, Place
 
 
-def parse_closed(text: str, source: str) -> Formula:
+class HasSpecs(Protocol):
+    """A result or a mined rule, which can be checked against other traces."""
+
+    @property
+    def spec_file(self) -> SpecFile: ...
+
+
+OneOfSpecs: TypeAlias = str | Path | Formula | Spec | HasSpecs
+Specs: TypeAlias = OneOfSpecs | Iterable[OneOfSpecs]
+
+
+def parse_closed(given: str | Formula, source: str) -> Formula:
     """A formula that may have no holes."""
-    formula = parse_formula(text, source)
+    formula = given if isinstance(given, Formula) else parse_formula(given, source)
     if holes := formula.holes():
         message = f"{holes[0]} is a hole; write a proposition there, or let learn or mine fill it"
         raise InputError.at(Place(source), message)
@@ -49,6 +62,23 @@ def file_or_formula(argument: str) -> SpecFile:
     if is_file or plain_suffix(Path(argument)) in (".lore", ".decl"):
         return given_specs([], [argument])
     return SpecFile((Spec(parse_closed(argument, "formula")),))
+
+
+def any_specs(given: Specs) -> SpecFile:
+    """Formulas, files of specs, mined rules and results, alone or in a list."""
+    if isinstance(given, str):
+        return file_or_formula(given)
+    if isinstance(given, Path):
+        return given_specs([], [str(given)])
+    if isinstance(given, Formula):
+        return SpecFile((Spec(parse_closed(given, "formula")),))
+    if isinstance(given, Spec):
+        return SpecFile((replace(given, formula=parse_closed(given.formula, "formula")),))
+    if hasattr(given, "spec_file"):
+        return given.spec_file
+    if isinstance(given, Iterable):
+        return _joined(map(any_specs, given))
+    raise TypeError(f"cannot check a {type(given).__name__}; give formulas, files or results")
 
 
 def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:

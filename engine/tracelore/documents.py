@@ -1,0 +1,87 @@
+"""Results as JSON documents and as files."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+from tracelore.files import write_text
+from tracelore.htn.result import HtnResult
+from tracelore.learning.classification_result import ClassifyResult, classified_json
+from tracelore.learning.result import LearnResult, learned_json
+from tracelore.logic.checking import CheckResult, check_json
+from tracelore.logic.explanation import Comparison, Explanation, comparison_json, explanation_json
+from tracelore.logic.given_specs import any_specs
+from tracelore.mining.result import MineResult
+from tracelore.mining.result_json import mine_json
+from tracelore.mining.saving import save_rules
+from tracelore.traces.log import Log
+from tracelore.traces.lore import write_spec
+from tracelore.traces.summary import summarize, summary_json
+from tracelore.views.displayed import PAGE_SUFFIXES, Displayed
+from tracelore.warning import warn_of
+from tracelore_grammar.source import InputError, Place, Problem
+
+_OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
+    LearnResult: (".lore",),
+    ClassifyResult: (".lore",),
+    MineResult: (".lore", ".decl"),
+    HtnResult: (".hddl", ".lore"),
+}
+
+
+def to_json(result: Displayed) -> dict[str, Any]:
+    """What `--json` prints. For a log, that of `inspect`."""
+    match result:
+        case Log():
+            return summary_json(summarize(result))
+        case LearnResult():
+            return learned_json(result, result.log)
+        case MineResult():
+            return mine_json(result)
+        case CheckResult():
+            return check_json(result)
+        case ClassifyResult():
+            return classified_json(result)
+        case Explanation():
+            return explanation_json(result)
+        case Comparison():
+            return comparison_json(result)
+        case HtnResult():
+            from tracelore.htn.result_json import htn_json
+
+            return htn_json(result)
+    raise TypeError(f"a {type(result).__name__} is neither a result nor a log")
+
+
+def save(result: Displayed, path: str | Path) -> None:
+    """Write a result or a log in the form that the file's name asks for."""
+    path = Path(path)
+    match path.suffix.lower(), result:
+        case suffix, _ if suffix in PAGE_SUFFIXES:
+            write_text(path, result.page())
+        case _, Log() as log:
+            from tracelore.traces.writing import write_log
+
+            warn_of(write_log(log, path), wrapped=False)
+        case ".json", _:
+            write_text(path, json.dumps(to_json(result), allow_nan=False) + "\n")
+        case ".lore" | ".decl", MineResult() as mined:
+            if left := len(mined.rules) - len(save_rules(mined, path)):
+                message = f"Declare cannot say {left:,} of the rules; a .lore file keeps them all"
+                warn_of([Problem(message)], wrapped=False)
+        case ".lore", LearnResult() | ClassifyResult() as learned:
+            write_text(path, "".join(f"{write_spec(spec)}\n" for spec in any_specs(learned).specs))
+        case ".lore", HtnResult(domain=domain):
+            from tracelore.htn.lore_writer import domain_text
+
+            write_text(path, domain_text(domain))
+        case ".hddl", HtnResult(domain=domain):
+            from tracelore.htn.hddl_writer import hddl_text
+
+            write_text(path, hddl_text(domain))
+        case _:
+            endings = ", ".join([*_OWN_SUFFIXES.get(type(result), ()), ".json"])
+            message = f"a {type(result).__name__} is saved as {endings} or .html; name it so"
+            raise InputError.at(Place(str(path)), message)

@@ -1,0 +1,22 @@
+"""What every result can do to show itself."""
+
+from __future__ import annotations
+
+PAGE_SUFFIXES = (".html", ".htm")
+
+
+class Displayed:
+    """Pages are imported only when one is asked for."""
+
+    def page(self, subject: str = "") -> str:
+        """One self-contained HTML document, headed by `subject`."""
+        from tracelore.views.pages.page import page
+        from tracelore.views.pages.reports import report_of
+
+        return page(report_of(self), subject)
+
+    def _repr_html_(self) -> str:
+        from tracelore.views.pages.page import fragment
+        from tracelore.views.pages.reports import report_of
+
+        return fragment(report_of(self))

@@ -1,0 +1,17 @@
+"""Numbers in words."""
+
+from __future__ import annotations
+
+import math
+from typing import SupportsIndex
+
+
+def counted(count: SupportsIndex, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """100% only for all, and 0% only for none."""
+    if 0 < share < 0.005:
+        return "<1%"
+    return f"{math.floor(share * 1000) / 10}%" if 0.99 < share < 1 else f"{share:.0%}"
