@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeVar
 from tracelore_grammar.document import Block
 from tracelore_grammar.source import Place, Problem
 from tracelore_server.draft import Draft
-from tracelore_server.notes import Hint, Inset, Learned, Note, Offer
+from tracelore_server.notes import Alphabet, Hint, Inset, Learned, Note, Offer
 
-N = TypeVar("N", Offer, Hint, Inset, Learned, Problem)
+N = TypeVar("N", Offer, Hint, Inset, Learned, Alphabet, Problem)
 
 
 class _Pin(NamedTuple):

@@ -65,7 +65,15 @@ class Learned:
     formula: Formula
 
 
-Note = Offer | Hint | Inset | Learned | Problem
+@dataclass(frozen=True, slots=True)
+class Alphabet:
+    """The propositions of the log that a line uses, for completion."""
+
+    line: int
+    names: tuple[str, ...]
+
+
+Note = Offer | Hint | Inset | Learned | Alphabet | Problem
 """Each belongs to the block that holds its line."""
 
 

@@ -173,7 +173,7 @@ def test_outline_folds_and_colours():
     assert [s.name for s in outline.symbols(document)][2:] == ["move", "other", "p", "run"]
     assert list(outline.folds(document)) == [(3, 4), (5, 7), (8, 14), (13, 14)]
     kinds = [(each.line, each.kind) for each in highlighting.colour_all(document)]
-    assert [kind for line, kind in kinds if line == 16] == ["operator", "namespace", "variable"]
+    assert [kind for line, kind in kinds if line == 16] == ["namespace", "variable"]
     assert [kind for line, kind in kinds if line == 4] == (
         ["keyword", "property", "parameter", "parameter"]
     )

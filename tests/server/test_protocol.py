@@ -99,7 +99,7 @@ async def test_typing_changes_the_hint_and_half_typed_text_keeps_it_stale(editor
     editor.apply((await editor.hints())[0].text_edits)
     await editor.settled()
     assert editor.lines[4] == "learn  # what is good?" and editor.lines[5].startswith("spec ")
-    assert (await editor.labels())[5] == ["✓ 2 of 2 traces pass", "catches 2 of 2 negatives"]
+    assert (await editor.labels())[5] == ["✓ 2 of 2 pass", "· catches 2 of 2 bad"]
 
 
 async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path):
@@ -107,7 +107,7 @@ async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path)
     await opened(editor, tmp_path / "a.lore", text)
     assert marked(editor) == [("{y, z}", "breaks G(y -> !z) at step 4: z holds at step 4")]
     labels = await editor.labels()
-    assert (labels[2], labels[3]) == (["@b"], ["✗ 2 of 3 traces pass"])
+    assert (labels[2], labels[3]) == (["@b"], ["✗ 2 of 3 pass"])
     assert labels[4][0].startswith("@a: ") and "x (50.0%)" in labels[5][0]
 
     editor.type("+ a\n- a\nlearn\nlearn size=3", (0, 0), (6, 0))
@@ -151,7 +151,9 @@ async def test_a_changed_use_file_updates_its_dependants(editor, tmp_path):
     (tmp_path / "runs.lore").write_text("+ a\n")
     await opened(editor, tmp_path / "a.lore", 'use "runs.lore"\nspec a\n')
     (tmp_path / "runs.lore").write_text("+ a\n+ b\n")
-    await editor.until_hint(1, lambda parts: parts == ["✗ 1 of 2 traces pass"])
+    await editor.until_hint(1, lambda parts: parts == ["✗ 1 of 2 pass"])
+    completed = await editor.at(lsp.TEXT_DOCUMENT_COMPLETION, 1, 5)
+    assert [item.label for item in completed.items] == ["a", "b"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["runs.lore"]
 
 
@@ -183,7 +185,7 @@ async def test_the_usual_features_speak_utf16(editor, tmp_path):
     completed = await editor.at(lsp.TEXT_DOCUMENT_COMPLETION, 0, 2)
     assert "ab" in [item.label for item in completed.items]
     tokens = await editor.about(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
-    assert tokens.data[5:8] == (0, 2, 5)
+    assert tokens.data[:3] == (0, 2, 5)
     assert [s.name for s in await editor.about(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)] == ["t"]
 
 

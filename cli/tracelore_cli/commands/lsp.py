@@ -11,10 +11,6 @@ def lsp(
     ] = True,
 ) -> None:
     """Serve editors, with the Language Server Protocol on standard input and output."""
-    from tracelore_server.process import favour_quick_replies
-
-    # Before the protocol's types are imported, which it makes quicker too.
-    favour_quick_replies()
-    from tracelore_server.protocol.main import serve
+    from tracelore_server.start import serve
 
     serve()

@@ -22,6 +22,7 @@ from tracelore.queries.answers import (
 )
 from tracelore.queries.answers_json import answers_json
 from tracelore.queries.file_run import FileRun
+from tracelore.views.wording import run as words
 from tracelore_cli.status import Status
 from tracelore_cli.terminal import err, line, out, progress, show_json, show_problems, text
 from tracelore_grammar.source import InputError
@@ -74,24 +75,19 @@ def keep_reporting(running: FileRun, json: bool) -> NoReturn:
 
 
 def show_answers(answers: Sequence[Answer]) -> None:
-    shown = [
-        a
-        for a in answers
-        if isinstance(a, SpecAnswer | LearnAnswer | MineAnswer | ClassifyAnswer | HtnAnswer)
-    ]
+    shown = words.reported(answers)
     for previous, answer in zip([None, *shown], shown, strict=False):
         if previous and not all(isinstance(a, SpecAnswer) and a.yes for a in (previous, answer)):
             line()
         _show(answer)
     if not shown and not any(answer.bad_input for answer in answers):
-        line("This file asks nothing. Add a spec, learn, mine or classify line, or a plan.")
+        line(words.ASKS_NOTHING)
 
 
 def _show(answer: Answer) -> None:
     block = answer.block
     if not isinstance(answer, SpecAnswer | HtnAnswer):
-        question = " ".join(block.text[: block.span.end].split())
-        line(text(question, "heading"), Text(f"  line {block.line}", "quiet"))
+        line(text(words.question(answer), "heading"), Text(f"  line {block.line}", "quiet"))
     match answer:
         case SpecAnswer():
             from tracelore_cli.reports.check import show_spec

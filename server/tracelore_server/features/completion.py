@@ -24,11 +24,16 @@ class Completion(NamedTuple):
     detail: str = ""
 
 
-def complete(draft: Draft, cursor: Cursor) -> tuple[Place, list[Completion]]:
+def complete(
+    draft: Draft, cursor: Cursor, in_used_logs: Iterable[str] = ()
+) -> tuple[Place, list[Completion]]:
     """The text to replace, and what may replace it."""
     spot = draft.spot(cursor)
-    context, names = context_at(spot), Vocabulary(draft)
-    place = spot.block.place(context.word.span)
+    context, names = context_at(spot), Vocabulary(draft, in_used_logs)
+    start, end = context.word.span
+    # Editors close a quote as it is opened, and each completion brings its own.
+    end += context.word.kind == "string" and spot.block.text[end : end + 1] == '"'
+    place = spot.block.place(syntax.Span(start, end))
     if context.word.kind == "comment":
         return place, []
     if context.word.text.startswith("@"):

@@ -80,7 +80,8 @@ def _kinds(block: Block) -> Iterator[tuple[Span, str, bool]]:
 
 
 def _plain_kind(token: Lexeme, in_formula: bool) -> str | None:
-    if token.text in ("{", "}", "(", ")", ",", ":"):
+    """Symbols are left to the editor's own grammar, which tells + from - by colour."""
+    if token.kind not in ("word", "string"):
         return None
     if token.kind == "word" and not in_formula:
         return "number" if is_number(token.text) else "keyword"

@@ -9,18 +9,19 @@ from tracelore_grammar.document import Block
 from tracelore_grammar.mentions import mentions
 
 T = TypeVar("T")
-REMEMBERED_BLOCKS = 2_000
+REMEMBERED_BLOCKS = 5_000
 
 
 def per_block(compute: Callable[[Block], T]) -> Callable[[Block], T]:
     known: dict[str, T] = {}
 
     def remembered(block: Block) -> T:
-        if block.text not in known:
+        value = known.get(block.text)
+        if value is None:
             if len(known) >= REMEMBERED_BLOCKS:
-                del known[next(iter(known))]
-            known[block.text] = compute(block)
-        return known[block.text]
+                known.clear()
+            value = known[block.text] = compute(block)
+        return value
 
     return remembered
 

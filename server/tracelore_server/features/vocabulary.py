@@ -41,7 +41,8 @@ class Signature(NamedTuple):
 class Vocabulary:
     """A half-typed block still offers the names that it last had."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, in_used_logs: Iterable[str] = ()) -> None:
+        self._in_used_logs = in_used_logs
         self._blocks = [block for block in draft.sound if block]
 
     @cached_property
@@ -52,7 +53,9 @@ class Vocabulary:
     def propositions(self) -> list[str]:
         if self.declared:
             return self.declared
-        found = set[str]().union(*[line.propositions for line in self._all(syntax.TraceLine)])
+        found = set(self._in_used_logs).union(
+            *[line.propositions for line in self._all(syntax.TraceLine)]
+        )
         for block in self._blocks:
             if not isinstance(block.statement, syntax.TraceLine):
                 node = formula_of(block.statement)

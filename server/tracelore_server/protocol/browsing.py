@@ -9,6 +9,7 @@ from tracelore_grammar.source import InputError
 from tracelore_server.features import editing, highlighting, navigation, outline, renaming
 from tracelore_server.features.completion import complete
 from tracelore_server.features.signatures import signature_at
+from tracelore_server.notes import Alphabet
 from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol import converting
 from tracelore_server.protocol.markup import printable
@@ -43,7 +44,8 @@ AtPosition = (
 
 def completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList:
     file, cursor = _at(ls, params)
-    place, found = complete(file.draft, cursor)
+    in_used_logs = [name for alphabet, _ in file.notes(Alphabet) for name in alphabet.names]
+    place, found = complete(file.draft, cursor, in_used_logs)
     cut = len(found) > MOST_COMPLETIONS
     if cut:
         typed = file.text.lines[place.line - 1][place.column - 1 : place.end_column - 1]

@@ -18,10 +18,12 @@ from tracelore.queries.answers import (
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.source import Problem
-from tracelore_server.notes import Hint, Note, counted
+from tracelore_server.notes import Alphabet, Hint, Note, counted
 from tracelore_server.settings import Settings
 from tracelore_server.worker import formula_notes, plan_notes, spec_notes
 from tracelore_server.worker.page import Page
+
+MOST_NAMES = 5_000
 
 
 def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator[Note]:
@@ -36,6 +38,7 @@ def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator
         case UseAnswer(log=log):
             counts = f"{counted(len(log), 'trace')}, {counted(len(log.steps), 'step')}"
             yield Hint(line, counts, below_block=True)
+            yield Alphabet(line, log.propositions[:MOST_NAMES])
         case SpecAnswer():
             yield from spec_notes.checked(answer, page)
         case LearnAnswer():

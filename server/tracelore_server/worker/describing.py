@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -31,26 +32,28 @@ if TYPE_CHECKING:
 MOST_TIMELINES = 4
 MOST_RULES = 20
 ATOMS_IN_A_ROW = 4
+_EXAMPLES = {Label.POSITIVE: "A good trace", Label.NEGATIVE: "A bad trace"}
 
 
 def describe(
     document: Document, answers: Sequence[Answer], line: int, pictures: bool
 ) -> Panel | None:
-    block = Page(document).block_at(line)
+    page = Page(document)
+    block = page.block_at(line)
     sections: list[Section] = []
     if isinstance(block.statement, syntax.TraceLine):
-        sections += islice(_trace(block, answers), MOST_TIMELINES)
+        sections += islice(_trace(page, block, answers), MOST_TIMELINES)
     for answer in answers:
         if isinstance(answer, HtnAnswer) and isinstance(block.statement, syntax.Domain):
             found = list(_domain(answer.result, block, line, pictures))
             sections += [Section(SEARCHING)] * (bool(found) and not answer.final) + found
         elif answer.block.line == block.line:
-            sections += _question(answer)
+            sections += _question(page, answer)
     heading = block.text[: block.span.end].partition("\n")[0]
     return Panel(heading[:80], tuple(sections)) if sections else None
 
 
-def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Section]:
+def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Section]:
     for answer in answers:
         if isinstance(answer, SpecAnswer):
             formula, log = answer.result.spec.formula, answer.checked.log
@@ -60,24 +63,25 @@ def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Section]:
             continue
         on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
         if found := [trace for trace in on_its_line if log.sources[trace] == block.source][:1]:
-            yield _timeline(formula, log, found[0])
+            yield _timeline(page, str(formula), formula, log, found[0])
 
 
-def _question(answer: Answer) -> Iterator[Section]:
+def _question(page: Page, answer: Answer) -> Iterator[Section]:
     match answer:
         case SpecAnswer(result=result, checked=checked):
-            yield from explained(result.spec.formula, pictures=True)
+            # The panel's title already has the formula.
+            yield from explained(result.spec.formula, pictures=True)[1:]
             failures = result.violations if result.violated else result.caught
+            heading = "A trace that breaks it" if result.violated else "A bad trace that it catches"
             for trace, _ in telling_failures(failures, checked.log, MOST_TIMELINES):
-                yield _timeline(result.spec.formula, checked.log, trace)
+                yield _timeline(page, heading, result.spec.formula, checked.log, trace)
         case LearnAnswer(result=result, log=log):
             yield Section(" ".join(filter(None, [standing(result, answer.final), result.reason])))
             if result.formula:
                 yield from explained(result.formula, pictures=True)
-                for label in (Label.POSITIVE, Label.NEGATIVE):
-                    yield from (
-                        _timeline(result.formula, log, int(t)) for t in log.labelled(label)[:1]
-                    )
+                for label, heading in _EXAMPLES.items():
+                    for trace in log.labelled(label)[:1].tolist():
+                        yield _timeline(page, heading, result.formula, log, trace)
         case MineAnswer():
             yield from (
                 Section(r.english, str(r.formula)) for r in answer.result.rules[:MOST_RULES]
@@ -89,9 +93,9 @@ def _question(answer: Answer) -> Iterator[Section]:
                 yield from explained(each.formula, pictures=True) if each.formula else ()
 
 
-def _timeline(formula: Formula, log: Log, trace: int) -> Section:
-    view = timeline(formula, log, trace)
-    return Section(str(formula), f"{view.title} {view.summary}", timeline_svg(view))
+def _timeline(page: Page, heading: str, formula: Formula, log: Log, trace: int) -> Section:
+    view = replace(timeline(formula, log, trace), title=page.title(log, trace))
+    return Section(heading, f"{view.title} {view.summary}", timeline_svg(view))
 
 
 def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:

@@ -79,11 +79,13 @@ def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
         yield Offer(line, "Accept these rules as specs", Command.ACCEPT, in_hint)
     for rule, spec in specs.items():
         yield Offer(line, f"Accept {rule.formula}", Command.ACCEPT, spec, as_lens=False)
-    if listed:
+    if more:
         rows = [
-            f"{r.formula}  # met in {r.cases.met:,} of {r.cases.triggered:,} traces" for r in listed
+            f"{r.formula}  # met in {r.cases.met:,} of {counted(r.cases.triggered, 'trace')}"
+            for r in listed
         ]
-        title = f"{len(listed)} of {counted(len(result.rules), 'rule')}"
+        best = f"The best {len(listed)} of " if len(listed) < len(result.rules) else ""
+        title = best + counted(len(result.rules), "rule")
         yield Inset(line, title, "\n".join(rows), "\n".join(specs.values()) or None)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 
 from tracelore.traces.log import Log
 from tracelore_grammar import syntax
@@ -36,6 +37,14 @@ class Page:
             return block.place()
         run = bisect_right(list(accumulate(run.times for run in line.runs)), step - 1)
         return block.place(run_spans(block.text, line.runs_start)[run])
+
+    def title(self, log: Log, trace: int) -> str:
+        """A trace's name, or else its place without the folders that an editor's paths have."""
+        place = log.place(trace)
+        if log.names[trace] or not place.line:
+            return log.title(trace)
+        here = place.source == self.document.source
+        return f"line {place.line}" if here else f"{Path(place.source).name}:{place.line}"
 
     def has_spec(self, formula: Formula, class_name: str | None = None) -> bool:
         return (formula, class_name) in self._specs

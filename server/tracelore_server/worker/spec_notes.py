@@ -19,13 +19,9 @@ MOST_LINKED = 5
 def checked(answer: SpecAnswer, page: Page) -> Iterator[Note]:
     result, log = answer.result, answer.checked.log
     spec, total = result.spec, result.satisfied + result.violated
-    text = (
-        f"{'✗' if result.violated else '✓'} {result.satisfied:,} of {counted(total, 'trace')} pass"
-    )
+    text = f"{'✗' if result.violated else '✓'} {result.satisfied:,} of {total:,} pass"
     negatives = len(result.caught) + len(result.missed)
-    caught = (
-        f"catches {len(result.caught):,} of {counted(negatives, 'negative')}" if negatives else ""
-    )
+    caught = f"· catches {len(result.caught):,} of {negatives:,} bad" if negatives else ""
     words = english(spec.formula, events=answer.checked.events)
     yield Hint(
         answer.block.line, text if total else "no traces to check", caught, words, below_block=True
@@ -39,8 +35,8 @@ def checked(answer: SpecAnswer, page: Page) -> Iterator[Note]:
     if used := [pair for pair in failures if log.sources[pair[0]] != page.document.source]:
         trace, step = used[0]
         message = (
-            f"broken by {counted(len(used), 'trace')} of used files, such as {log.title(trace)} "
-            f"at step {step}: {why(spec.formula, log, trace).reason}"
+            f"broken by {counted(len(used), 'trace')} of used files, such as "
+            f"{page.title(log, trace)} at step {step}: {why(spec.formula, log, trace).reason}"
         )
         places = tuple(page.place_of(log, *pair) for pair in used[:MOST_LINKED])
         yield Problem(message, spec.place, related=places)

@@ -9,7 +9,6 @@ from lsprotocol import types as lsp
 
 from tracelore_server.features.highlighting import KINDS
 from tracelore_server.notes import Command
-from tracelore_server.process import claim_standard_streams
 from tracelore_server.protocol import answering, browsing, server
 from tracelore_server.protocol.server import Server
 
@@ -50,15 +49,13 @@ _OPTIONS: dict[str, object] = {
 }
 
 
-def serve() -> None:
-    """Speak the protocol on the standard streams until the editor hangs up."""
-    streams = claim_standard_streams()
+def new_server() -> Server:
     ls = Server()
     for method, handler in _HANDLERS.items():
         ls.feature(method, _OPTIONS.get(method))(handler)
     for command in Command:
         ls.command(command.value)(_handler_of(command))
-    ls.start_io(*streams)
+    return ls
 
 
 def _handler_of(command: Command) -> Callable[..., None]:
