@@ -151,6 +151,11 @@ def test_with_no_time_every_class_has_a_formula_and_the_search_resumes():
     assert not final.cut_short and all(rule.learned.minimal for rule in final.classes)
 
 
+def test_cross_validation_without_time_gives_no_scores():
+    result = classify(THREE, folds=2, timeout=0)
+    assert result.scores is None and "did not finish" in result.notes[0].message
+
+
 def test_a_class_without_a_formula_is_reported():
     result = classify(THREE + "@d a b", max_size=1)
     assert not result.complete and "size 1 or less" in result.classes[0].learned.reason

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 
 from rich.table import Table
@@ -11,15 +10,14 @@ from rich.text import Text
 from tracelore.learning.classification_result import ClassifyResult, ClassRule
 from tracelore.learning.classification_rules import Prediction
 from tracelore.learning.classification_scores import Scores
-from tracelore.learning.result import LearnResult
 from tracelore.traces.log import Log
+from tracelore.views.wording import classify as words
 from tracelore_cli.reports.learn import show_english, standing
 from tracelore_cli.terminal import bar, line, out, table, text
 
 _MOST_PREDICTIONS = 30
 _MOST_MISTAKES = 8
 _MOST_SIZE_SHOWN = 60
-_MEMORISED_SIZE = 25
 _RATES = ("precision", "recall")
 
 
@@ -28,9 +26,8 @@ def show_classified(result: ClassifyResult) -> None:
         if number and rule.learned:
             line()
         _show_rule(rule)
-    if any(_looks_memorised(rule.learned) for rule in result.classes):
-        advice = "so large a formula may only memorise its traces; allow errors with --noise"
-        out.print(text(f"Note: {advice}.", "unsure"))
+    if memorising := words.memorising(result):
+        out.print(text(memorising, "unsure"))
     if result.scores:
         _show_scores(result.scores)
     if unlabelled := [p for p in result.predictions if p.actual is None]:
@@ -46,30 +43,23 @@ def _show_rule(rule: ClassRule) -> None:
         line(name, text("too long to show; --json or --output gives it whole", "quiet"))
     else:
         line(name, text(rule.formula, "formula"))
-        if rule.formula.size > 1:
-            show_english(rule.formula)
+        show_english(rule.formula)
     if learned:
-        wrong = f" · wrong on {len(learned.misclassified):,}" if learned.misclassified else ""
-        line(standing(learned), text(f" · {_traces(rule.members)}{wrong}", "quiet"))
-
-
-def _looks_memorised(learned: LearnResult | None) -> bool:
-    return learned is not None and (learned.size or 0) > _MEMORISED_SIZE
+        line(standing(learned), text(f" · {words.training(rule)}", "quiet"))
 
 
 def _show_scores(scores: Scores) -> None:
     total = len(scores.predictions)
     line()
     line(
-        text(f"Accuracy {_percent(scores.accuracy)} ", "heading"),
+        text(f"Accuracy {words.score(scores.accuracy)} ", "heading"),
         bar(scores.accuracy),
         text(f" {scores.right:,} of {total:,}, {scores.method}"),
     )
-    others = f"balanced {_percent(scores.balanced_accuracy)}"
-    line(text(f"{others} · always the commonest class {_percent(scores.baseline)}", "quiet"))
-    ties = {"no class": scores.unmatched, "several classes": scores.ambiguous}
-    if counts := [f"{_traces(count)} matched {what}" for what, count in ties.items() if count]:
-        line(text(" · ".join(counts), "unsure"))
+    others = f"balanced {words.score(scores.balanced_accuracy)}"
+    line(text(f"{others} · always the commonest class {words.score(scores.baseline)}", "quiet"))
+    if ties := words.ties(scores):
+        line(text(ties, "unsure"))
     line()
     _show_confusion(scores)
     if mistakes := [prediction for prediction in scores.predictions if prediction.wrong]:
@@ -113,7 +103,7 @@ def _matrix(scores: Scores, titles: Sequence[str], *, rates: bool) -> Table:
 
 
 def _rates(scores: Scores, name: str) -> tuple[str, str]:
-    return _percent(scores.precision(name)), _percent(scores.recall(name))
+    return words.score(scores.precision(name)), words.score(scores.recall(name))
 
 
 def _fits(rows: Table) -> bool:
@@ -129,27 +119,14 @@ def _show_predictions(predictions: Sequence[Prediction], log: Log) -> None:
     rows = table("trace", "class", "")
     for prediction in predictions[:_MOST_PREDICTIONS]:
         chosen = text(prediction.class_name or "-", "unsure" if prediction.remark else "good")
-        tie_break = "; by tie-break" if prediction.remark and prediction.class_name else ""
-        remark = text(prediction.remark + tie_break, "quiet")
+        remark = text(words.remark(prediction), "quiet")
         rows.add_row(text(log.title(prediction.trace)), chosen, remark)
     out.print(rows)
     if len(predictions) > _MOST_PREDICTIONS:
         _show_rest(len(predictions) - _MOST_PREDICTIONS)
-        counts = Counter(prediction.class_name or "no class" for prediction in predictions)
-        out.print(text("In all: " + ", ".join(f"{n:,} {name}" for name, n in counts.most_common())))
+        out.print(text(words.totals(predictions)))
 
 
 def _show_rest(count: int) -> None:
     if count > 0:
         line(text(f"and {count:,} more; --json lists all", "quiet"))
-
-
-def _percent(share: float | None) -> str:
-    """Only a perfect score reads as 100%."""
-    if share is None:
-        return "-"
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
-
-
-def _traces(count: int) -> str:
-    return f"{count:,} trace{'s' * (count != 1)}"

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 
-from tracelore.deadline import Deadline
 from tracelore.learning.active_journal import Journal
 from tracelore.learning.active_options import ActiveOptions
 from tracelore.learning.active_questions import Question, next_question
 from tracelore.learning.active_result import ActiveResult, Ending, Round
-from tracelore.learning.delegation import delegated
+from tracelore.learning.delegation import Turn, delegated
 from tracelore.learning.learner import Learner
 from tracelore.learning.oracles import holds
 from tracelore.learning.result import LearnResult, Outcome
@@ -24,7 +23,6 @@ from tracelore_grammar.source import InputError, did_you_mean
 _FIRST_PATIENCE_SECONDS = 0.1
 _PATIENCE_GROWTH = 1.15
 _MOST_PATIENCE_SECONDS = 2.0
-_STOPPED = (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
 _LABELS = {True: Label.POSITIVE, False: Label.NEGATIVE, None: Label.UNLABELLED}
 
 
@@ -72,8 +70,8 @@ class ActiveLearner:
     def search(self) -> None:
         """Most guesses are soon refuted, so turns start short, and grow only if they run out."""
         with self.thinking():
-            self._learned = self._learner.learn(turn := Deadline(self._patience))
-        self.cut_short = self._learned.outcome in _STOPPED and turn.passed()
+            self._learned = self._learner.learn(turn := Turn(self._patience))
+        self.cut_short = turn.cut_short(self._learned)
         if self.cut_short:
             self._patience = min(self._patience * _PATIENCE_GROWTH, _MOST_PATIENCE_SECONDS)
 

@@ -24,6 +24,11 @@ from tracelore.traces.log import Label, Log
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
 
+_NOT_VALIDATED = Problem(
+    "cross-validation did not finish, so there are no scores; raise --timeout, or use --holdout",
+    severity=Severity.WARNING,
+)
+
 
 @dataclass(frozen=True, eq=False)
 class _Exam:
@@ -66,8 +71,8 @@ class ClassLearner:
         self._exam = self._exam_of(np.union1d(held, log.labelled(Label.UNLABELLED)))
         self._folds = self._membership.folds(options.folds, options.seed) if options.folds else []
         self._validated: dict[int, tuple[Prediction, ...]] = {}
-        self._due = set(range(len(self._folds)))
-        """The folds whose search has not finished yet."""
+        self._due: dict[int, OneAgainstRest | None] = dict.fromkeys(range(len(self._folds)))
+        """The folds that are not finished, each with its search once that has begun."""
 
     def learn(
         self, deadline: Deadline | None = None, progress: Progress = no_progress
@@ -81,34 +86,40 @@ class ClassLearner:
         """A result for each better formula, and then the final one. Call again to go on."""
         deadline = Deadline(self.options.timeout, parent=deadline)
         for _ in self._turns(deadline, no_progress):
-            yield replace(self._result(deadline), searching=True)
+            yield self._result(deadline, searching=True)
         yield self._result(deadline)
 
     def _turns(self, deadline: Deadline, progress: Progress) -> Iterator[None]:
         progress("learning", 0, None)
         share = 0.5 if self._folds else 1
         yield from self._search.improve(Deadline(deadline.remaining() * share, parent=deadline))
-        due = sorted(self._due)
-        for done, number in enumerate(due):
-            if deadline.cancelled:
-                return
-            progress("cross-validating", done, len(due))
-            seconds = deadline.remaining() / (len(due) - done)
-            self._validate(number, Deadline(seconds, parent=deadline))
+        self._validate(deadline, progress)
         yield from self._search.improve(deadline)
+        self._validate(deadline, progress)
 
-    def _validate(self, number: int, deadline: Deadline) -> None:
-        # A new search: a start from formulas that have seen the fold would flatter the score.
-        fold, search = self._folds[number], OneAgainstRest(self.options)
-        search.update(self.log, self._membership.without(fold))
+    def _validate(self, deadline: Deadline, progress: Progress) -> None:
+        for number in list(self._due):
+            if deadline.passed():
+                return
+            progress("cross-validating", number, len(self._folds))
+            waiting = sum(later >= number for later in self._due)
+            self._validate_fold(number, Deadline(deadline.remaining() / waiting, parent=deadline))
+
+    def _validate_fold(self, number: int, deadline: Deadline) -> None:
+        fold, search = self._folds[number], self._due[number]
+        if search is None:
+            # A start from formulas that have seen the fold would flatter the score.
+            search = self._due[number] = OneAgainstRest(self.options)
+            search.update(self.log, self._membership.without(fold))
         for _ in search.improve(deadline):
             pass
-        exam = _Exam("", self.log, fold.tolist(), self._actual)
-        self._validated[number] = exam.taken_by(search.rules, self.options.abstain).predictions
         if search.finished:
-            self._due.discard(number)
+            del self._due[number]
+        if search.finished or all(rule.formula for rule in search.rules):
+            exam = _Exam("", self.log, fold.tolist(), self._actual)
+            self._validated[number] = exam.taken_by(search.rules, self.options.abstain).predictions
 
-    def _result(self, deadline: Deadline) -> ClassifyResult:
+    def _result(self, deadline: Deadline, *, searching: bool = False) -> ClassifyResult:
         result = self._exam.taken_by(self._search.rules, self.options.abstain)
         if self._folds and len(self._validated) == len(self._folds):
             predictions = [p for fold in self._validated.values() for p in fold]
@@ -116,10 +127,13 @@ class ClassLearner:
             method = f"{len(self._folds)}-fold cross-validation"
             scores = Scores.of(method, self.log, predictions, self._membership.names)
             result = replace(result, scores=scores)
+        elif self._folds and not searching:
+            result = replace(result, notes=(_NOT_VALIDATED,))
         return replace(
             result,
             notes=(*self._search.notes, *result.notes),
             cut_short=bool(self._due) or not self._search.finished,
+            searching=searching,
             seconds=deadline.elapsed(),
         )
 

@@ -11,7 +11,7 @@ from tracelore.deadline import Deadline
 from tracelore.learning.classification_labels import Membership, outvoted_warning
 from tracelore.learning.classification_margin import steadiest
 from tracelore.learning.classification_result import ClassRule
-from tracelore.learning.delegation import delegated
+from tracelore.learning.delegation import Turn, delegated
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import SearchOptions
 from tracelore.learning.result import LearnResult, Outcome
@@ -20,7 +20,6 @@ from tracelore.traces.log import Log
 from tracelore_grammar.source import Problem, refuse_errors
 
 _TURN_SECONDS = 0.25
-_STOPPED = (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
 _NOT_STARTED = LearnResult(Outcome.SEARCHING)
 
 
@@ -61,12 +60,12 @@ class OneAgainstRest:
         while self._waiting and not (deadline.passed() and self._all_started):
             name = self._waiting[0]
             share = deadline.remaining() / len(self._waiting)
-            turn = Deadline(min(_TURN_SECONDS, max(share, 0.01)), parent=deadline)
+            turn = Turn(min(_TURN_SECONDS, max(share, 0.01)), parent=deadline)
             for result in self._learners[name].improve(turn):
                 earlier, self._results[name] = self._results[name], result
                 if result.formula is not earlier.formula:
                     yield
-            unfinished = result.outcome in _STOPPED and turn.passed()
+            unfinished = turn.cut_short(result)
             if result.outcome is Outcome.SMALLEST:
                 self._results[name] = steadiest(self._learners[name], result, deadline)
                 unfinished = deadline.passed()

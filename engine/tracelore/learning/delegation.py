@@ -1,11 +1,25 @@
-"""Options for a `Learner` that works for another feature."""
+"""The options and time of a `Learner` that works for another feature."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import fields, replace
 
+from tracelore.deadline import Deadline
 from tracelore.learning.options import LearnOptions, SearchOptions
+from tracelore.learning.result import LearnResult, Outcome
+
+
+class Turn(Deadline):
+    """Ends as an interruption does, so the learner spends no seconds on memorising a large log."""
+
+    @property
+    def cancelled(self) -> bool:
+        return self.passed()
+
+    def cut_short(self, result: LearnResult) -> bool:
+        """Whether another turn might improve on the result of this one."""
+        return result.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME) and self.passed()
 
 
 def delegated(options: SearchOptions) -> LearnOptions:
