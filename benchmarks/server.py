@@ -36,9 +36,9 @@ async def timed(work: Awaitable[object]) -> float:
     return time.perf_counter() - started
 
 
-async def counterexamples(editor: Editor, path: Path, targets: int) -> tuple[Times, Times]:
+async def counterexamples(editor: Editor, path: Path, targets: int) -> tuple[Times, Times, Times]:
     """Teach random targets by typing a shortest counterexample to each hint, until it is right."""
-    rng, fitting, proved = random.Random(1), [], []
+    rng, fitting, proved, largest = random.Random(1), [], [], []
     for number in range(targets):
         target = random_formula(rng, NAMES, 8)
         while target.size != 5 + number % 4 or len(target.propositions()) < 2:
@@ -52,10 +52,11 @@ async def counterexamples(editor: Editor, path: Path, targets: int) -> tuple[Tim
             editor.type(write_trace(replace(trace, label=label)) + "\n", (2, 0))
             await editor.until_hint(1, lambda h: h[0] != "no formula" and "stale" not in h[1])
             fitting.append(time.perf_counter() - started)
-            await editor.until_hint(1, lambda h: "searching" not in h[1])
+            hint = await editor.until_hint(1, lambda h: "searching" not in h[1])
             proved.append(time.perf_counter() - started)
+            largest += proved[-1:] * (parse_formula(hint[0]).size >= 7)
         editor.close()
-    return fitting, proved
+    return fitting, proved, largest
 
 
 async def keystrokes(editor: Editor, path: Path) -> Times:
@@ -132,10 +133,11 @@ async def measure(shared: Path | None, only: list[str], targets: int) -> list[li
         path = Path(folder, "measured.lore")
         async with editing() as editor:
             if "learn" in only:
-                fitting, proved = await counterexamples(editor, path, targets)
+                fitting, proved, largest = await counterexamples(editor, path, targets)
                 cause = "a counterexample typed, targets of size 5 to 8"
                 rows.append(row(cause, "a hint that fits every trace", 100, fitting))
                 rows.append(row(cause, "the hint proved smallest", 100, proved))
+                rows.append(row("those whose answer has size 7 or 8", "the same", 100, largest))
             if "keys" in only:
                 times = await keystrokes(editor, path)
                 rows.append(row("a keystroke in a 10,000-line file", "diagnostics", 50, times))
@@ -160,7 +162,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shared", type=Path, help="the folder with data/htn")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--targets", type=int, default=24, help="formulas to teach")
+    parser.add_argument("--targets", type=int, default=48, help="formulas to teach")
     arguments = parser.parse_args()
     rows = asyncio.run(measure(arguments.shared, arguments.only, arguments.targets))
     print_table(["from", "to", "samples", "median ms", "95th percentile ms", "target ms"], rows)

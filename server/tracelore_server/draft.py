@@ -11,7 +11,7 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from tracelore_grammar.declarations import blocks_with_undeclared_names, undeclared_problems
-from tracelore_grammar.document import Block
+from tracelore_grammar.document import Block, Document
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import Problem
 from tracelore_grammar.syntax import Statement
@@ -35,7 +35,9 @@ class Spot(NamedTuple):
 
 class Draft:
     def __init__(self, text: str, source: str, earlier: Draft | None = None) -> None:
-        self.document = parse_document(text, source, earlier.document if earlier else None)
+        self.document: Document = parse_document(
+            text, source, earlier.document if earlier else None
+        )
         self.blocks = self.document.blocks
         origins = _origins(earlier.blocks if earlier else (), self.blocks)
         old_ids, old_sound = (earlier.ids, earlier.sound) if earlier else ([], [])

@@ -10,6 +10,8 @@ from tracelore_grammar.source import Problem
 
 STALE = "⟳ stale"
 SEARCHING = "… searching"
+FOLLOWS = "⇒"
+"""Starts a hint that could otherwise pass for typed text, where hints have no colour."""
 
 
 class Command(Enum):

@@ -99,7 +99,7 @@ async def test_typing_changes_the_hint_and_half_typed_text_keeps_it_stale(editor
     editor.apply((await editor.hints())[0].text_edits)
     await editor.settled()
     assert editor.lines[4] == "learn  # what is good?" and editor.lines[5].startswith("spec ")
-    assert (await editor.labels())[5] == ["✓ 2 of 2 pass", "· catches 2 of 2 bad"]
+    assert (await editor.labels())[5] == ["✓ 2 of 2 pass", "catches 2 of 2 bad"]
 
 
 async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path):
@@ -107,7 +107,7 @@ async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path)
     await opened(editor, tmp_path / "a.lore", text)
     assert marked(editor) == [("{y, z}", "breaks G(y -> !z) at step 4: z holds at step 4")]
     labels = await editor.labels()
-    assert (labels[2], labels[3]) == (["@b"], ["✗ 2 of 3 pass"])
+    assert (labels[2], labels[3]) == (["⇒ @b"], ["✗ 2 of 3 pass"])
     assert labels[4][0].startswith("@a: ") and "x (50.0%)" in labels[5][0]
 
     editor.type("+ a\n- a\nlearn\nlearn size=3", (0, 0), (6, 0))
@@ -119,7 +119,8 @@ async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", DONE)
     await editor.act(3, "Show alternatives")
     await editor.settled()
-    assert (await editor.labels())[3][0].startswith("or ")
+    assert editor.blocks[0].title == "Alternatives"
+    assert sum(title.startswith("Accept ") for title in await editor.actions(3)) == 6
     await editor.act(3, "Ask me")
     await editor.until(lambda: editor.lines[3].startswith("? "))
     await editor.settled()
@@ -132,7 +133,7 @@ async def test_plans_show_methods_actions_and_states(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", TAXI)
     labels = await editor.labels()
     assert labels[0] == ["1 method: go"] and "!at(" in labels[6][0]
-    assert labels[11] == ["starts visit(d)"]
+    assert labels[11] == ["⇒ starts visit(d)"]
     [block] = editor.blocks
     assert block.line == 1 and "subtasks go(" in block.text
     assert "{at(d)}" in (await editor.at(lsp.TEXT_DOCUMENT_HOVER, 11, 3)).contents.value

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tracelore_grammar import syntax
@@ -45,10 +46,12 @@ def add_trace(draft: Draft, line: int, text: str) -> Edit:
 
 
 def label(draft: Draft, line: int, sign: str) -> Edit | None:
-    block = draft.blocks[draft.number_at(line)]
-    if sign not in _LABELS or not label_offers(block):
-        return None
-    return Edit(block.place(Span(0, 1)), sign)
+    """Label the trace at the line, or else the last `?` trace, which "Ask me" put there."""
+    unlabelled = (block for block in reversed(draft.blocks) if block.text.startswith("?"))
+    block = next(
+        filter(label_offers, chain([draft.blocks[draft.number_at(line)]], unlabelled)), None
+    )
+    return Edit(block.place(Span(0, 1)), sign) if block and sign in _LABELS else None
 
 
 def label_offers(block: Block) -> list[Offer]:

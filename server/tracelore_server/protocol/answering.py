@@ -80,6 +80,8 @@ def execute(
     elif command in (Command.ACCEPT, Command.LABEL):
         if edit := _edit_for(file, command, line + 1, argument):
             ls.publisher.apply(file, edit)
+        elif command is Command.LABEL:
+            ls.publisher.tell("There is no ? trace to label; use Ask me to get one.")
     elif lines := [block.line for block in file.draft.blocks if isinstance(block.statement, kind)]:
         file.revise(command, min(lines, key=lambda each: abs(each - line - 1)))
         ls.publisher.text_changed(file)

@@ -42,7 +42,7 @@ def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator
         case SpecAnswer():
             yield from spec_notes.checked(answer, page)
         case LearnAnswer():
-            yield from formula_notes.learned(answer, page)
+            yield from formula_notes.learned(answer, page, settings.multiline != "off")
         case MineAnswer():
             yield from formula_notes.mined(answer, page, settings.rules)
         case ClassifyAnswer():

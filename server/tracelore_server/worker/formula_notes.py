@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.english import english
@@ -10,11 +11,26 @@ from tracelore.logic.spec import Spec
 from tracelore.queries.answers import ClassifyAnswer, LearnAnswer, MineAnswer
 from tracelore.queries.searches import can_improve
 from tracelore.traces.lore import write_spec
+from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import write_name
 from tracelore_grammar.source import Problem, Severity
-from tracelore_server.notes import SEARCHING, Command, Hint, Inset, Learned, Note, Offer, counted
+from tracelore_grammar.syntax import TraceLine
+from tracelore_server.notes import (
+    FOLLOWS,
+    SEARCHING,
+    Command,
+    Hint,
+    Inset,
+    Learned,
+    Note,
+    Offer,
+    counted,
+)
 from tracelore_server.worker.page import Page
+
+if TYPE_CHECKING:
+    from tracelore.mining.result import Rule
 
 MOST_LISTED = 10
 MOST_MARKED = 100
@@ -27,7 +43,7 @@ _WITHOUT_A_PROOF = {
 }
 
 
-def learned(answer: LearnAnswer, page: Page) -> Iterator[Note]:
+def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Note]:
     line, result, formula = answer.block.line, answer.result, answer.result.formula
     name = getattr(answer.block.statement, "name", None)
     spec = None
@@ -45,7 +61,7 @@ def learned(answer: LearnAnswer, page: Page) -> Iterator[Note]:
     yield from _time_offer(answer, can_improve(result))
     others = [other for other in answer.alternatives or result.formulas if other is not formula]
     if others or answer.alternatives is not None:
-        yield from _alternatives(line, others, page)
+        yield from _alternatives(line, others, page, insets_shown)
     yield from _on_traces(answer, page)
 
 
@@ -68,20 +84,24 @@ def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
     more = f"+{len(result.rules) - shown:,} more" if len(result.rules) > shown else ""
     status = " ".join(filter(None, [more, "" if result.complete else "⚠ stopped early"]))
     texts = [
-        f"{rule.formula}{f' ({rule.confidence:.1%})' if rule.confidence < 1 else ''}"
+        f"{_scoped(rule)}{f' ({rule.confidence:.1%})' if rule.confidence < 1 else ''}"
         for rule in listed[:shown]
     ]
-    specs = {r: write_spec(Spec(r.formula)) for r in listed if not page.has_spec(r.formula)}
+    specs = {
+        rule: write_spec(Spec(rule.formula, class_name=rule.class_name))
+        for rule in listed
+        if not page.has_spec(rule.formula, rule.class_name)
+    }
     in_hint = "\n".join(specs[rule] for rule in listed[:shown] if rule in specs) or None
     tooltip = "\n".join(rule.english for rule in listed[:shown])
     yield Hint(line, "  ·  ".join(texts) or "no rules", status, tooltip, in_hint, below_block=True)
     if in_hint:
         yield Offer(line, "Accept these rules as specs", Command.ACCEPT, in_hint)
     for rule, spec in specs.items():
-        yield Offer(line, f"Accept {rule.formula}", Command.ACCEPT, spec, as_lens=False)
+        yield Offer(line, f"Accept {_scoped(rule)}", Command.ACCEPT, spec, as_lens=False)
     if more:
         rows = [
-            f"{r.formula}  # met in {r.cases.met:,} of {counted(r.cases.triggered, 'trace')}"
+            f"{_scoped(r)}  # met in {r.cases.met:,} of {counted(r.cases.triggered, 'trace')}"
             for r in listed
         ]
         best = f"The best {len(listed)} of " if len(listed) < len(result.rules) else ""
@@ -106,9 +126,18 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     for guess in result.predictions:
         if block := page.block_of(result.tested, guess.trace):
             text = "no class" if guess.class_name is None else f"@{write_name(guess.class_name)}"
-            yield Hint(
-                block.line, text, guess.remark if answer.final else SEARCHING, below_block=True
-            )
+            yield _on_trace(block, text, guess.remark if answer.final else SEARCHING)
+
+
+def _on_trace(block: Block, text: str, status: str, tooltip: str = "") -> Hint:
+    """After a trace's last state, or after a plan's name."""
+    is_trace = isinstance(block.statement, TraceLine)
+    return Hint(block.line, f"{FOLLOWS} {text}", status, tooltip, below_block=is_trace)
+
+
+def _scoped(rule: Rule) -> str:
+    scope = "" if rule.class_name is None else f"@{write_name(rule.class_name)}: "
+    return f"{scope}{rule.formula}"
 
 
 def _time_offer(answer: LearnAnswer | ClassifyAnswer, improvable: bool) -> Iterator[Offer]:
@@ -119,11 +148,14 @@ def _time_offer(answer: LearnAnswer | ClassifyAnswer, improvable: bool) -> Itera
         yield Offer(answer.block.line, "Search longer", Command.SEARCH_LONGER)
 
 
-def _alternatives(line: int, others: Sequence[Formula], page: Page) -> Iterator[Note]:
+def _alternatives(
+    line: int, others: Sequence[Formula], page: Page, insets_shown: bool
+) -> Iterator[Note]:
     listed = others[:MOST_LISTED]
     text = "  ".join(f"or {formula}" for formula in listed) or "no alternative found"
     more = f"+{len(others) - len(listed):,} more" if len(others) > len(listed) else ""
-    yield Hint(line, text, more, below_block=True)
+    if not (insets_shown and listed):
+        yield Hint(line, text, more, below_block=True)
     if listed:
         yield Inset(line, "Alternatives", "\n".join(f"{f}  # size {f.size}" for f in listed))
     for formula in listed:
@@ -137,9 +169,9 @@ def _on_traces(answer: LearnAnswer, page: Page) -> Iterator[Note]:
     by = f" by line {answer.block.line}" if several else ""
     for trace, holds in answer.verdicts.items():
         if block := page.block_of(log, trace):
-            verdict = f"{'+ accepted' if holds else '- rejected'}{by}"
+            verdict = f"{'accepted' if holds else 'rejected'}{by}"
             status = "" if answer.final else SEARCHING
-            yield Hint(block.line, verdict, status, str(result.formula), below_block=True)
+            yield _on_trace(block, verdict, status, str(result.formula))
     for pair in result.conflicts[:MOST_MARKED]:
         places = [page.place_of(log, trace) for trace in pair]
         message = "this same trace is labelled both + and -; correct one label"

@@ -31,6 +31,11 @@ class Page:
     def place_of(self, log: Log, trace: int, step: int | None = None) -> Place:
         """A trace, or its state at a step that counts from 1."""
         block = self.block_of(log, trace)
+        if block and step and isinstance(block.statement, syntax.PlanBlock):
+            # A plan's trace has a state before each action, and one after the last.
+            actions = [s for s in block.statement.walk() if isinstance(s, syntax.ActionStep)]
+            if actions:
+                return block.place(actions[min(step, len(actions)) - 1].span)
         if block is None or not isinstance(line := block.statement, syntax.TraceLine):
             return log.place(trace, (step or 1) - 1)
         if step is None:

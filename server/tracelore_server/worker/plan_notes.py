@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tracelore.queries.answers import HtnAnswer
 from tracelore_grammar import syntax
 from tracelore_grammar.names import write_name
-from tracelore_server.notes import SEARCHING, Command, Hint, Inset, Note, Offer, counted
+from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Note, Offer, counted
 from tracelore_server.worker.page import Page
 
 if TYPE_CHECKING:
@@ -61,7 +61,13 @@ def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
     line = action.place.line
     if not isinstance(page.block_at(line).statement, syntax.ActionBlock):
         block = action_text(action).rstrip("\n")
-        yield Hint(line, conditions_text(action), status, f"{block}\n{action.evidence}", block)
+        yield Hint(
+            line,
+            f"{FOLLOWS} {conditions_text(action)}",
+            status,
+            f"{block}\n{action.evidence}",
+            block,
+        )
         yield Offer(line, f"Accept action {write_name(action.name)}", Command.ACCEPT, block)
 
 
@@ -75,7 +81,7 @@ def _inferred_tasks(plan: ExplainedPlan, status: str) -> Iterator[Note]:
             starting[node.start].append(node.text)
         stack += reversed(node.children)
     for step, tasks in starting.items():
-        yield Hint(plan.steps[step].place.line, f"starts {' › '.join(tasks)}", status)
+        yield Hint(plan.steps[step].place.line, f"{FOLLOWS} starts {' › '.join(tasks)}", status)
     if starting:
         yield Hint(
             plan.place.line, f"{counted(sum(map(len, starting.values())), 'task')} inferred", status

@@ -21,7 +21,7 @@ def checked(answer: SpecAnswer, page: Page) -> Iterator[Note]:
     spec, total = result.spec, result.satisfied + result.violated
     text = f"{'✗' if result.violated else '✓'} {result.satisfied:,} of {total:,} pass"
     negatives = len(result.caught) + len(result.missed)
-    caught = f"· catches {len(result.caught):,} of {negatives:,} bad" if negatives else ""
+    caught = f"catches {len(result.caught):,} of {negatives:,} bad" if negatives else ""
     words = english(spec.formula, events=answer.checked.events)
     yield Hint(
         answer.block.line, text if total else "no traces to check", caught, words, below_block=True
