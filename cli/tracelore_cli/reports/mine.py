@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -11,10 +10,11 @@ from rich.text import Text
 
 from tracelore.mining.grouping import Group, groups
 from tracelore.mining.options import SCREENFUL
-from tracelore.mining.result import Detection, MineResult, Rule, Separation
+from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.traces.log import Log
+from tracelore.views.wording import mine as words
+from tracelore.wording import counted, percent
 from tracelore_cli.terminal import bar, line, out, text
-from tracelore_grammar.formula import TRUE
 from tracelore_grammar.names import escape_unprintable, quote
 from tracelore_grammar.source import Problem, Severity
 
@@ -24,10 +24,10 @@ RELATED_LISTED = 2
 
 
 def show_mined(result: MineResult) -> None:
-    kinds = _count(len(result.propositions), "kind")
+    kinds = counted(len(result.propositions), "kind")
     line(
         Text(
-            f"{_count(result.traces, 'trace')}, {_count(result.events, 'event')} of {kinds}",
+            f"{counted(result.traces, 'trace')}, {counted(result.events, 'event')} of {kinds}",
             "heading",
         )
     )
@@ -36,13 +36,13 @@ def show_mined(result: MineResult) -> None:
     for separation in result.separations:
         _show_separation(separation, result.log)
     if not result.complete:
-        line(Text("Stopped early: rules may be missing, and implied ones listed.", "unsure"))
+        line(Text(words.STOPPED, "unsure"))
 
 
 def saving_notes(result: MineResult, saved: Sequence[Rule], path: str) -> Iterator[Problem]:
-    yield Problem(f"saved {_count(len(saved), 'rule')} to {path}", severity=Severity.NOTE)
+    yield Problem(f"saved {counted(len(saved), 'rule')} to {path}", severity=Severity.NOTE)
     if left := len(result.rules) - len(saved):
-        message = f"Declare cannot say {_count(left, 'other rule')}; a .lore file keeps them all"
+        message = f"Declare cannot say {counted(left, 'other rule')}; a .lore file keeps them all"
         yield Problem(message, severity=Severity.WARNING)
     if broken := sum(rule.cases.broken > 0 for rule in saved):
         message = f"this log itself breaks {broken:,} of them, as check will report"
@@ -62,64 +62,31 @@ def _show_rules(result: MineResult) -> None:
         _show_rule(number, group.leader, result.log)
         _show_companions(group)
     line()
-    if not result.rules:
-        demand = f"a confidence of {options.least_confidence:g}"
-        demand += f" and a support of {options.support:g}" if options.support else ""
-        worth = " worth listing" if result.implied or result.by_chance else ""
-        _paragraph(
-            f"No rule{worth} reaches {demand}; a lower --confidence allows exceptions.", "unsure"
-        )
-    elif not options.pattern and result.rules[0].score < result.significant_score:
-        _paragraph("There are too few traces to tell these rules from chance.", "unsure")
-    _paragraph(" ".join(_omissions(result, sum(len(group.rules) for group in shown))), "quiet")
-
-
-def _omissions(result: MineResult, shown: int) -> Iterator[str]:
-    total = len(result.rules) + result.beyond_top
-    if total > shown:
-        yield f"{shown:,} of {_count(total, 'rule')} shown; --top N lists more."
-    elif total:
-        yield f"{_count(total, 'rule')}."
-    reasons = [(result.implied, "implied"), (result.by_chance, "no better than chance")]
-    if hidden := " and ".join(f"{count:,} {reason}" for count, reason in reasons if count):
-        yield f"Hidden: {hidden}; --all lists them."
+    _paragraph(words.caveat(result), "unsure")
+    listed = sum(len(group.rules) for group in shown)
+    _paragraph(" ".join(words.omissions(result, listed)), "quiet")
 
 
 def _show_rule(number: int, rule: Rule, log: Log) -> None:
     _paragraph(rule.english, "heading", f"{number:>2}. ", INDENT)
     line(INDENT, text(rule.text, "formula"))
-    cases, events = rule.cases, rule.events
-    if not cases.triggered:
-        _paragraph(f"no trace activates it with {rule.activation}", "unsure", INDENT)
+    if not rule.cases.triggered:
+        _paragraph(words.record(rule), "unsure", INDENT)
         return
-    activation = "" if rule.activation is TRUE else f" with {rule.activation}"
-    line(
-        INDENT,
-        bar(rule.confidence),
-        f" {_percent(rule.confidence)} ",
-        text(f" {cases.met:,} of {_count(cases.triggered, 'trace')}{activation}"),
-    )
-    details = []
-    if events != cases:
-        details.append(f"{events.met:,} of {_count(events.triggered, 'trigger')}")
-    if rule.otherwise is not None:
-        details.append(f"{_percent(rule.otherwise)} without the trigger")
-    if example := rule.counterexample:
-        step = f" at step {example.step}" if example.step else ""
-        details.append(f"broken by {log.title(example.trace)}{step}")
-    _paragraph("; ".join(details), "quiet", INDENT)
+    line(INDENT, bar(rule.confidence), f" {percent(rule.confidence)}  ", text(words.record(rule)))
+    _paragraph("; ".join(words.details(rule, log)), "quiet", INDENT)
 
 
 def _show_companions(group: Group) -> None:
     for rule in group.leader.equivalents[:RELATED_LISTED]:
         _paragraph(f"Equivalent: {rule.english}", "", INDENT, INDENT + "  ")
     for rule in group.related[:RELATED_LISTED]:
-        _paragraph(f"Also: {rule.english} {_percent(rule.confidence)}", "", INDENT, INDENT + "  ")
+        _paragraph(f"Also: {rule.english} {percent(rule.confidence)}", "", INDENT, INDENT + "  ")
     if len(group.related) > RELATED_LISTED:
         line(Text(f"{INDENT}and {len(group.related) - RELATED_LISTED:,} more", "quiet"))
     if group.alike:
         names = [
-            f"{quote(rule.names[group.varying])} {_percent(rule.confidence)}"
+            f"{quote(rule.names[group.varying])} {percent(rule.confidence)}"
             for rule in group.alike[:ALIKE_LISTED]
         ]
         more = f" and {len(group.alike) - len(names):,} more" * (len(group.alike) > len(names))
@@ -128,61 +95,30 @@ def _show_companions(group: Group) -> None:
 
 
 def _show_separation(separation: Separation, log: Log) -> None:
-    name, fitted = separation.class_name, separation.fitted
-    group = "positive traces" if name is None else f"traces of class {quote(name)}"
-    outsiders = _count(fitted.caught + fitted.missed, "negative trace" if name is None else "other")
+    heading = words.separation_heading(separation)
     line()
     if not separation.rules:
-        _paragraph(f"No rule of the {group} sets them apart from the {outsiders}.", "unsure")
+        _paragraph(f"{heading}.", "unsure")
         return
-    _paragraph(f"Rules that set the {group} apart from the {outsiders}:", "heading")
+    _paragraph(f"{heading}:", "heading")
     for number, each in enumerate(separation.rules, 1):
         line()
         _show_rule(number, each.rule, log)
-        new = f", {each.newly_caught:,} of them new" * (each.newly_caught < each.caught)
-        catches = f"Catches {each.caught:,}{new}, such as {log.title(each.example)}"
-        _paragraph(catches, "good", INDENT)
+        _paragraph(words.catches(each, log), "good", INDENT)
     line()
-    _show_detection("All traces", fitted)
+    _paragraph(words.detection(separation.fitted), "", "All traces: ", INDENT)
     if separation.held_out:
-        _show_detection("Held out", separation.held_out)
+        _paragraph(words.detection(separation.held_out), "", "Held out: ", INDENT)
     else:
-        line(Text("No traces were held out, so these figures may flatter.", "quiet"))
+        line(Text(words.NOT_HELD_OUT, "quiet"))
 
 
-def _show_detection(title: str, found: Detection) -> None:
-    precision = (
-        "none flagged" if found.precision is None else f"precision {_percent(found.precision)}"
-    )
-    caught = f"{found.caught:,} of {found.caught + found.missed:,} caught"
-    alarms = (
-        f"{_count(found.false_alarms, 'false alarm')} in {found.false_alarms + found.accepted:,}"
-    )
-    _paragraph(
-        f"{precision}, recall {_percent(found.recall)} ({caught}, {alarms})",
-        "",
-        f"{title}: ",
-        INDENT,
-    )
-
-
-def _paragraph(words: str, style: str, first: str = "", rest: str | None = None) -> None:
+def _paragraph(content: str, style: str, first: str = "", rest: str | None = None) -> None:
     rows = textwrap.wrap(
-        escape_unprintable(words),
+        escape_unprintable(content),
         max(20, out.width - max(len(first), len(rest or ""))),
         break_on_hyphens=False,
         break_long_words=False,
     )
     for number, row in enumerate(rows):
         line(first if rest is None or not number else rest, Text(row, style))
-
-
-def _percent(share: float) -> str:
-    """100% only for all, and 0% only for none."""
-    if 0 < share < 0.005:
-        return "<1%"
-    return f"{math.floor(share * 1000) / 10}%" if 0.99 < share < 1 else f"{share:.0%}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

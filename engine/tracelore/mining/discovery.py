@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tracelore.mining.catalogue import resolve
-from tracelore.mining.implication import Names, implies, names_of, parts
+from tracelore.mining.contexts import Names, names_of, parts
+from tracelore.mining.implication import implies
 from tracelore.mining.pattern import Pattern
 from tracelore.mining.prover import Prover
 from tracelore.mining.result import Rule

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +20,13 @@ from tracelore.mining.result import Rule, Tally
 from tracelore.mining.search import Demands, Domains, Filter, Instances, search
 from tracelore.traces.log import Log
 
-_prover = cache(Prover)
-
 
 class Finder:
     def __init__(self, options: MineOptions) -> None:
         self.options = options
         self.corpus = Corpus(Vocabulary())
         self.limits = HoleLimits((), ())
+        self.prover = Prover(one_event=True)
         self.demands = Demands(options.least_confidence, options.support, options.vacuous)
         self._chance: tuple[ChanceModel, Counts] | None = None
         self._model_is_current = False
@@ -39,12 +37,9 @@ class Finder:
         """Mine these traces from now on. Holes range over the propositions of the whole log."""
         self.limits = HoleLimits(self.options.hole, log.propositions)
         self.corpus.update(log, traces)
+        self.prover = Prover(self.corpus.one_event)
         self.corpus.counts.deadline, self.corpus.counts.workers = deadline, workers
         self._model_is_current = False
-
-    @property
-    def prover(self) -> Prover:
-        return _prover(self.corpus.one_event)
 
     def domains(self, pattern: Pattern) -> Domains:
         ids = self.corpus.vocabulary.ids

@@ -1,9 +1,7 @@
 """Hides the rules that other rules imply.
 
 A proof may use any rules over a rule's own propositions and one more, or any one rule over its
-propositions and several more. Hidden rules serve too, so proofs chain. Each formula is first
-evaluated on a few thousand probe traces, which rules out nearly every would-be proof with one AND.
-Automata then confirm what is left, once for each shape of proof.
+propositions and several more. Hidden rules serve too, so proofs chain.
 """
 
 from __future__ import annotations
@@ -11,149 +9,140 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
-from itertools import combinations, product
-from operator import and_
 
 from tracelore.deadline import Deadline, Progress
+from tracelore.mining.contexts import Contexts, Names, claim, names_of, parts
+from tracelore.mining.pattern import Pattern
 from tracelore.mining.prover import Claim, Proof, Prover
 from tracelore.mining.result import Rule
 
-Names = tuple[str, ...]
-"""Sorted and distinct."""
-MAX_RELATED = 8
-"""A rule over more propositions is compared only with rules over the very same ones."""
+Strategy = Callable[[Claim, Iterable[Claim], int], Proof]
+
+MAX_EFFORT = 2_000_000
+EFFORT_PER_RULE = 50
+"""Effort counts steps and not time, so that the same rules are hidden on every machine."""
+MAX_JOINT_EFFORT = 50_000
+"""For each pattern. After that, only proofs like those already found are tried."""
 
 
 def hide_implied(
-    rules: Sequence[Rule], prover: Prover, deadline: Deadline, progress: Progress
-) -> list[Rule]:
-    """The rules that remain, which imply the others. Of equivalent rules, the first remains."""
+    rules: Sequence[Rule], one_event: bool, deadline: Deadline, progress: Progress
+) -> tuple[list[Rule], bool]:
+    """The rules that remain, and whether every proof was tried. Of equivalents, the first stays."""
+    prover = Prover(one_event)
     theory = _Theory(rules, prover)
-    contexts = {}
-    for done, names in enumerate(theory.by_names):
-        if deadline.passed():
-            return list(rules)
-        progress("comparing rules", done, len(theory.by_names))
-        contexts.update(theory.promising_contexts(names))
-    hidden: set[int] = set()
-    equivalents: dict[int, list[Rule]] = defaultdict(list)
-    # Single premises go first, so that a rule is not traded for several weaker ones.
-    attempts = list(product([prover.prove_from_one, prover.prove_jointly], sorted(contexts)[::-1]))
-    for done, (prove, index) in enumerate(attempts):
-        if deadline.passed():
+    finished = True
+    for done, total in theory.reduce():
+        if deadline.passed() or prover.effort > MAX_EFFORT + EFFORT_PER_RULE * len(rules):
+            finished = False
             break
-        if index in hidden:
-            continue
-        progress("hiding implied rules", done, len(attempts))
-        if (premises := theory.derive(index, contexts[index], prove)) is not None:
-            hidden.add(index)
-            if len(premises) == 1 and implies(rules[index], rules[premises[0]], prover):
-                equivalents[premises[0]] += [*equivalents.pop(index, []), rules[index]]
-    return [
-        replace(rule, equivalents=tuple(reversed(equivalents[index])))
-        if index in equivalents
-        else rule
-        for index, rule in enumerate(rules)
-        if index not in hidden
-    ]
+        progress("hiding implied rules", done, total)
+    return list(theory.remaining()), finished
 
 
 def implies(premise: Rule, conclusion: Rule, prover: Prover) -> bool:
     context = tuple(dict.fromkeys(conclusion.propositions + premise.propositions))
-    return prover.implies(_claim(premise, context), _claim(conclusion, context))
+    return prover.implies(claim(premise, context), claim(conclusion, context))
 
 
 class _Theory:
-    """Rules, known by their rank. A context is the propositions that a proof may mention."""
+    """Rules, known by their rank."""
 
     def __init__(self, rules: Sequence[Rule], prover: Prover) -> None:
         self._rules = rules
         self._prover = prover
-        self.by_names: dict[Names, list[int]] = defaultdict(list)
+        self._by_names: dict[Names, list[int]] = defaultdict(list)
         for index, rule in enumerate(rules):
-            self.by_names[names_of(rule)].append(index)
-        self._one_more: dict[Names, list[tuple[str, Names]]] = defaultdict(list)
-        self._several_more: dict[Names, list[Names]] = defaultdict(list)
-        sizes = {len(names) for names in self.by_names}
-        for names in self.by_names:
-            for part in parts(names):
-                if len(part) == len(names) - 1:
-                    self._one_more[part].append((_beyond(names, part)[0], names))
-                elif part and len(part) < len(names) and len(part) in sizes:
-                    self._several_more[part].append(names)
+            self._by_names[names_of(rule)].append(index)
+        self._index = {
+            (rule.pattern, rule.propositions, rule.cases.broken > 0): index
+            for index, rule in enumerate(rules)
+        }
+        self._joint_effort: dict[Pattern, int] = defaultdict(int)
+        self._hidden: set[int] = set()
+        self._equivalents: dict[int, list[int]] = defaultdict(list)
+        self._lemmas: dict[tuple[Claim, int], list[list[Claim]]] = defaultdict(list)
         self._relied_on_by: dict[int, list[int]] = defaultdict(list)
-        self._joint: dict[tuple[Names, tuple[int, ...], int], int] = {}
 
-    def promising_contexts(self, names: Names) -> dict[int, list[Names]]:
-        """For the rules over these names, the contexts where no probe shows them independent."""
-        members = self.by_names[names]
-        contexts: dict[int, list[Names]] = defaultdict(list)
-        for size, allowed_by in self._surroundings(names).items():
-            inner = [part for part in parts(names) if part != names and part in self.by_names]
-            base = reduce(and_, (self._allowed(part, names, size) for part in inner), -1)
-            own = [
-                self._prover.models(_claim(self._rules[index], names), size) for index in members
-            ]
-            for index, models, others in zip(members, own, _all_but_one(own), strict=True):
-                doubt = self._prover.everything(size) & base & others & ~models
-                if found := [context for context, allowed in allowed_by if not doubt & allowed]:
-                    contexts[index] += found
-        return contexts
+    def reduce(self) -> Iterator[tuple[int, int]]:
+        """Hide rules, worst first, telling of progress.
 
-    def derive(
-        self,
-        index: int,
-        contexts: Sequence[Names],
-        prove: Callable[[Claim, Iterable[Claim], int], Proof],
-    ) -> Proof:
-        """Premises that imply the rule and do not rest on it. It then counts as resting on them."""
-        barred = self._resting_on(index)
+        Single premises go first, so that a rule is not traded for several weaker ones.
+        """
+        one, several = self._prover.prove_from_one, self._prover.prove_jointly
+        for wider, strategies in ((False, [one]), (True, [one, several])):
+            finder = Contexts(self._rules, self._by_names, self._prover, wider)
+            contexts: dict[int, list[Names]] = {}
+            for done, names in enumerate(self._by_names):
+                yield done, len(self._by_names)
+                contexts.update(finder.promising(names))
+            for prove in strategies:
+                for done, index in enumerate(sorted(contexts.keys() - self._hidden, reverse=True)):
+                    yield done, len(contexts)
+                    self._try_to_hide(index, contexts[index], prove)
+
+    def remaining(self) -> Iterator[Rule]:
+        for index, rule in enumerate(self._rules):
+            if index not in self._hidden:
+                same = tuple(self._rules[other] for other in sorted(self._equivalents[index]))
+                yield replace(rule, equivalents=same) if same else rule
+
+    def _try_to_hide(self, index: int, contexts: Sequence[Names], prove: Strategy) -> None:
+        rule, barred = self._rules[index], self._resting_on(index)
+        # With the rule's own names first, in their order, like proofs have like claims.
+        contexts = [tuple(dict.fromkeys(rule.propositions + context)) for context in contexts]
+        goal = claim(rule, contexts[0])
+        premises = self._by_lemma(goal, contexts, barred)
+        if premises is None and self._joint_effort[rule.pattern] < MAX_JOINT_EFFORT:
+            before = self._prover.effort
+            premises = self._by_search(goal, contexts, barred, prove)
+            if prove == self._prover.prove_jointly:
+                self._joint_effort[rule.pattern] += self._prover.effort - before
+        if premises is None:
+            return
+        self._hidden.add(index)
+        for premise in premises:
+            self._relied_on_by[premise].append(index)
+        if len(premises) == 1:
+            only = self._rules[premises[0]]
+            if implies(rule, only, self._prover):
+                self._equivalents[premises[0]] += [index, *self._equivalents[index]]
+            if set(only.propositions).issubset(rule.propositions):
+                self._by_names[names_of(rule)].remove(index)  # its premise serves wherever it would
+
+    def _by_lemma(self, goal: Claim, contexts: Sequence[Names], barred: set[int]) -> Proof:
+        """A proof like one that was found before."""
         for context in contexts:
-            usable = sorted(
-                other
-                for part in parts(context)
-                for other in self.by_names.get(part, ())
-                if other not in barred
-            )
-            premises = prove(
-                _claim(self._rules[index], context),
-                (_claim(self._rules[other], context) for other in usable),
-                len(context),
-            )
-            if premises is not None:
-                for place in premises:
-                    self._relied_on_by[usable[place]].append(index)
-                return [usable[place] for place in premises]
+            lemmas = self._lemmas[goal, len(context)]
+            self._prover.effort += len(lemmas)
+            for lemma in lemmas:
+                premises = []
+                for pattern, slots, exceptions in lemma:
+                    names = tuple(map(context.__getitem__, slots))
+                    premise = self._index.get((pattern, names, exceptions))
+                    if premise is None or premise in barred:
+                        break
+                    premises.append(premise)
+                else:
+                    return premises
         return None
 
-    def _surroundings(self, names: Names) -> dict[int, list[tuple[Names, int]]]:
-        """By size, each context with the probes that its rules with further names allow."""
-        size = len(names) + 1
-        allowed_with: dict[str, int] = {}
-        for part in parts(names):
-            for extra, others in self._one_more.get(part, ()):
-                if extra not in names:
-                    allowed = self._allowed(others, (*names, extra), size)
-                    allowed_with[extra] = allowed_with.get(extra, -1) & allowed
-        found = {len(names): [(names, -1)]}
-        if allowed_with:
-            found[size] = [((*names, extra), allowed) for extra, allowed in allowed_with.items()]
-        for others in self._several_more.get(names, ()):
-            context = names + _beyond(others, names)
-            allowed = self._allowed(others, context, len(context))
-            found.setdefault(len(context), []).append((context, allowed))
-        return found
-
-    def _allowed(self, names: Names, context: Names, size: int) -> int:
-        """The probes that satisfy every rule over exactly these names."""
-        key = names, tuple(map(context.index, names)), size
-        if key not in self._joint:
-            claims = (_claim(self._rules[index], context) for index in self.by_names[names])
-            self._joint[key] = reduce(and_, (self._prover.models(claim, size) for claim in claims))
-        return self._joint[key]
+    def _by_search(
+        self, goal: Claim, contexts: Sequence[Names], barred: set[int], prove: Strategy
+    ) -> Proof:
+        for context in contexts:
+            within = (other for part in parts(context) for other in self._by_names.get(part, ()))
+            usable = sorted(other for other in within if other not in barred)
+            claims = (claim(self._rules[other], context) for other in usable)
+            if (places := prove(goal, claims, len(context))) is not None:
+                premises = [usable[place] for place in places]
+                lemma = [claim(self._rules[premise], context) for premise in premises]
+                self._lemmas[goal, len(context)].append(lemma)
+                return premises
+        return None
 
     def _resting_on(self, index: int) -> set[int]:
+        """The rule, and the hidden ones whose proofs need it."""
         found, stack = {index}, [index]
         while stack:
             for other in self._relied_on_by.get(stack.pop(), ()):
@@ -161,34 +150,3 @@ class _Theory:
                     found.add(other)
                     stack.append(other)
         return found
-
-
-def _claim(rule: Rule, context: Names) -> Claim:
-    return rule.pattern, tuple(map(context.index, rule.propositions)), rule.cases.broken > 0
-
-
-def names_of(rule: Rule) -> Names:
-    return tuple(sorted(set(rule.propositions)))
-
-
-def parts(names: Names) -> Iterator[Names]:
-    ordered = tuple(sorted(names))
-    sizes = range(len(names) + 1) if len(names) <= MAX_RELATED else [len(names)]
-    return (part for size in sizes for part in combinations(ordered, size))
-
-
-def _beyond(names: Names, part: Names) -> Names:
-    return tuple(name for name in names if name not in part)
-
-
-def _all_but_one(sets: Sequence[int]) -> list[int]:
-    """For each bit set, the intersection of the others."""
-    others, running = [], -1
-    for bits in sets:
-        others.append(running)
-        running &= bits
-    running = -1
-    for place in reversed(range(len(sets))):
-        others[place] &= running
-        running &= sets[place]
-    return others

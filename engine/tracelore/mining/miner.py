@@ -118,7 +118,13 @@ class _Run:
         found = _ranked(self.rules + self._supported(), patterns)
         kept = found
         if not options.all:
-            kept = hide_implied(found, self.finder.prover, self.deadline, self.progress)
+            kept, finished = hide_implied(found, corpus.one_event, self.deadline, self.progress)
+            if not (finished or self.deadline.passed()):
+                message = (
+                    f"{len(found):,} rules are too many to compare in full, so some that are "
+                    "listed may follow from others; --support or --hole leaves fewer"
+                )
+                self.notes.append(Problem(message, severity=Severity.NOTE))
         ranked = sorted(kept + self.thresholds, key=lambda rule: -rule.score)
         return MineResult(
             log=self.log,

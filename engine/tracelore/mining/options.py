@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tracelore.options import Options, option
 
-SCREENFUL = 10
+SCREENFUL = 8
 """How many groups of rules a report shows when `top` is not given."""
 
 

@@ -1,9 +1,12 @@
-"""Proves implications between instances of patterns, whose propositions are numbered slots."""
+"""Proves implications between instances of patterns, whose propositions are numbered slots.
+
+A few thousand probe traces suggest the premises, and automata confirm the proof.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import and_
 
 import numpy as np
@@ -27,23 +30,31 @@ SHORT_PROBES = 2000
 RANDOM_PROBES = 2000
 LONGEST_PROBE = 12
 MAX_STATES = 2000
+CACHED = 2**16
+# In units of one look at a claim's probes.
+PROBING_EFFORT = 100
+AUTOMATON_EFFORT = {True: 100, False: 1000}
 
 
 class Prover:
     def __init__(self, one_event: bool) -> None:
         self.one_event = one_event
+        self.effort = 0
+        """The work so far, had nothing been cached beforehand."""
         self._models: dict[tuple[Claim, int], int] = {}
-        self._activating: dict[tuple[Claim, int], int] = {}
-        self._refutations: dict[tuple[frozenset[Claim], Claim], Trace | bool] = {}
+        self._refutations: dict[tuple[tuple[Claim, ...], Claim], Trace | bool] = {}
 
     def everything(self, slots: int) -> int:
         return (1 << len(_probes(slots, self.one_event).log)) - 1
 
     def models(self, claim: Claim, slots: int) -> int:
         """The set of probes that satisfy the claim."""
-        if (claim, slots) not in self._models:
-            self._models[claim, slots] = self._probes_where(_formula(claim), slots)
-        return self._models[claim, slots]
+        self.effort += 1
+        if (found := self._models.get((claim, slots))) is None:
+            self.effort += PROBING_EFFORT
+            found = _probes_where(_formula(claim), slots, self.one_event)
+            self._models[claim, slots] = found
+        return found
 
     def is_valid(self, claim: Claim) -> bool:
         slots = _slots_in(claim)
@@ -89,29 +100,15 @@ class Prover:
         return None
 
     def _activating_probes(self, goal: Claim, slots: int) -> int:
-        if (goal, slots) not in self._activating:
-            activation = goal[0].activation.substitute(_slots(goal))
-            self._activating[goal, slots] = self._probes_where(activation, slots)
-        return self._activating[goal, slots]
-
-    def _probes_where(self, formula: Formula, slots: int) -> int:
-        verdicts = _probes(slots, self.one_event).verdicts(formula)
-        return int.from_bytes(np.packbits(verdicts, bitorder="little").tobytes(), "little")
+        return _probes_where(_activation(goal), slots, self.one_event)
 
     def _refutation(self, premises: Sequence[Claim], goal: Claim) -> Trace | bool:
         """A trace against the implication; `False` if there is none, `True` if undecided."""
-        key = frozenset(premises), goal
+        key = tuple(premises), goal
         if key not in self._refutations:
-            try:
-                found = counterexample(
-                    [_formula(claim) for claim in premises],
-                    _formula(goal),
-                    one_event=self.one_event,
-                    max_states=MAX_STATES,
-                )
-                self._refutations[key] = found or False
-            except Undecided:
-                self._refutations[key] = True
+            self.effort += AUTOMATON_EFFORT[self.one_event] * (1 + len(premises))
+            given = tuple(map(_formula, premises))
+            self._refutations[key] = _decide(given, _formula(goal), self.one_event)
         return self._refutations[key]
 
     def _rejects(self, claim: Claim, trace: Trace) -> bool:
@@ -155,9 +152,28 @@ def _slots(claim: Claim) -> dict[Formula, Formula]:
     return {leaf: prop(str(slot)) for leaf, slot in zip(leaves, slots, strict=True)}
 
 
-@cache
+@lru_cache(CACHED)
 def _formula(claim: Claim) -> Formula:
     return claim[0].formula.substitute(_slots(claim))
+
+
+@lru_cache(CACHED)
+def _activation(claim: Claim) -> Formula:
+    return claim[0].activation.substitute(_slots(claim))
+
+
+@lru_cache(CACHED)
+def _decide(premises: tuple[Formula, ...], goal: Formula, one_event: bool) -> Trace | bool:
+    try:
+        return counterexample(premises, goal, one_event=one_event, max_states=MAX_STATES) or False
+    except Undecided:
+        return True
+
+
+@lru_cache(CACHED)
+def _probes_where(formula: Formula, slots: int, one_event: bool) -> int:
+    verdicts = _probes(slots, one_event).verdicts(formula)
+    return int.from_bytes(np.packbits(verdicts, bitorder="little").tobytes(), "little")
 
 
 @cache

@@ -39,7 +39,7 @@ _NO_QUANTITY = re.compile(
     r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
     r"|[a-z]I[dD]$"
 )
-_EVENT_GUARANTEES = {"X ?b": "{} comes next", "F ?b": "{} follows", "G !?b": "no {} follows"}
+_EVENT_GUARANTEES = {"X ?b": "{} comes next", "F ?b": "{} follows"}
 _STATE_GUARANTEES = {
     "?b": "{} holds",
     "!?b": "{} does not hold",
