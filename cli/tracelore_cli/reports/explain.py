@@ -5,23 +5,17 @@ from __future__ import annotations
 from rich.text import Text
 
 from tracelore.logic.english import english
-from tracelore.logic.explanation import Comparison, Explanation, Relation
+from tracelore.logic.explanation import Comparison, Explanation
 from tracelore.views.automaton import automaton_view
+from tracelore.views.wording import explain as words
 from tracelore_cli.terminal import line, out, table, text
-
-RELATIONS = {
-    Relation.EQUIVALENT: "A and B are equivalent: each implies the other.",
-    Relation.STRONGER: "A implies B, but B does not imply A: A is stronger.",
-    Relation.WEAKER: "B implies A, but A does not imply B: A is weaker.",
-    Relation.INCOMPARABLE: "Neither implies the other.",
-}
 
 
 def show_explanation(explanation: Explanation) -> None:
     line(text(explanation.formula, "formula"), Text(f"  size {explanation.size}", "quiet"))
     out.print(text(explanation.english))
-    if explanation.valid or not explanation.satisfiable:
-        line(Text(f"{'Every' if explanation.valid else 'No'} trace satisfies it.", "unsure"))
+    if triviality := words.triviality(explanation):
+        line(Text(triviality, "unsure"))
     for heading, mark, traces in (
         ("Accepted", Text("  + ", "good"), explanation.accepted),
         ("Rejected", Text("  - ", "bad"), explanation.rejected),
@@ -40,7 +34,7 @@ def show_comparison(comparison: Comparison) -> None:
         line(Text(f"{name}  ", "heading"), text(formula, "formula"))
         out.print(text(f"   {english(formula)}"))
     line()
-    line(Text(RELATIONS[comparison.relation], "heading"))
+    line(Text(words.RELATIONS[comparison.relation], "heading"))
     for name, trace in (("A", comparison.only_first), ("B", comparison.only_second)):
         if trace is not None:
             line(f"  only {name} accepts:  ", text(trace))

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from itertools import groupby
-
 from rich.text import Text
 
-from tracelore.traces.log import Trace
-from tracelore.traces.summary import AttributeSummary, Summary
+from tracelore.traces.summary import Summary
+from tracelore.views.wording import summary as words
 from tracelore.wording import counted
 from tracelore_cli.terminal import bar, line, out, table, text
-from tracelore_grammar.names import write_state
 
 _MOST_ROWS = 20
 _MOST_CHARACTERS = 160
@@ -26,7 +23,8 @@ def show_summary(summary: Summary, *, everything: bool = False) -> None:
     if summary.attributes:
         rows = table("attribute", "events", "values", numeric=["events"])
         for attribute in summary.attributes[:most]:
-            rows.add_row(text(attribute.name), f"{attribute.events:,}", text(_values(attribute)))
+            values = text(words.values(attribute))
+            rows.add_row(text(attribute.name), f"{attribute.events:,}", values)
         out.print("", rows)
         _show_rest(len(summary.attributes), most)
 
@@ -40,18 +38,8 @@ def _show_counts(summary: Summary) -> None:
         counted(summary.variants, "variant"),
     ]
     line(Text(", ".join(counts), "heading"))
-    least, median, most = summary.lengths
-    facts = {
-        "length": f"{least:,} to {most:,}, median {median:,g}" if least < most else f"{most:,}",
-        "period": " to ".join(summary.period or ()),
-        "labels": ""
-        if set(summary.labels) in ({"positive"}, {"class_member"})
-        else _tally(summary.labels),
-        "classes": _tally(summary.classes),
-    }
-    for name, fact in facts.items():
-        if fact and summary.traces:
-            line(Text(f"{name:8}", "quiet"), text(fact))
+    for name, fact in words.facts(summary).items():
+        line(Text(f"{name:8}", "quiet"), text(fact))
 
 
 def _show_frequencies(summary: Summary, most: int | None) -> None:
@@ -70,7 +58,9 @@ def _show_variants(summary: Summary, width: int | None) -> None:
     rows = table("traces", "first", "variant", numeric=["traces"])
     for variant in summary.commonest:
         rows.add_row(
-            f"{variant.traces:,}", text(variant.first), text(_states(variant.example, width))
+            f"{variant.traces:,}",
+            text(variant.first),
+            text(" ".join(words.runs(variant.example, width))),
         )
     out.print("", rows)
 
@@ -78,29 +68,3 @@ def _show_variants(summary: Summary, width: int | None) -> None:
 def _show_rest(count: int, most: int | None) -> None:
     if most is not None and count > most:
         line(Text(f"and {count - most:,} more; --all lists them", "quiet"))
-
-
-def _states(trace: Trace, width: int | None) -> str:
-    parts, used, steps = [], 0, 0
-    for state, run in groupby(trace.states):
-        if width is not None and used > width:
-            parts.append(f"... {len(trace) - steps:,} more")
-            break
-        times = len(list(run))
-        parts.append(write_state(state) + (f"*{times}" if times > 1 else ""))
-        used, steps = used + len(parts[-1]) + 1, steps + times
-    return " ".join(parts)
-
-
-def _values(attribute: AttributeSummary) -> str:
-    if attribute.range:
-        return " to ".join(f"{number:.15g}" for number in dict.fromkeys(attribute.range))
-    shown = [value if len(value) <= 24 else f"{value[:21]}..." for value in attribute.commonest]
-    shown = shown if sum(map(len, shown)) < 40 else shown[:1]
-    others = attribute.distinct - len(shown)
-    return ", ".join(shown) + (f" and {others:,} more" if others else "")
-
-
-def _tally(counts: dict[str, int]) -> str:
-    shown = [f"{count:,} {name}" for name, count in counts.items()]
-    return ", ".join(shown[:_MOST_ROWS] + ["..."] * (len(shown) > _MOST_ROWS))

@@ -9,12 +9,12 @@ from rich.text import Text
 
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.traces.log import Label, Log
+from tracelore.views.wording import learn as words
 from tracelore_cli.terminal import bar, err, line, out, table, text
 from tracelore_grammar.formula import Formula
 
 _MOST_TRACES_SHOWN = 20
 _MOST_CHARACTERS_ON_A_TERMINAL = 1500
-_MOST_SIZE_IN_ENGLISH = 30
 
 
 def follow(results: Iterator[LearnResult], *, stream: bool = False) -> LearnResult:
@@ -42,13 +42,10 @@ def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> No
     if result.formulas:
         for formula in () if streamed else result.formulas:
             _show_listed(formula)
-        count = f"{len(result.formulas):,} formula{'s' * (len(result.formulas) > 1)}"
-        ending = "the list is complete" if result.listed_all else "stopped early: there may be more"
-        line(text(f"{count}; {ending}", "good" if result.listed_all else "unsure"))
+        line(text(words.listing(result), "good" if result.listed_all else "unsure"))
     else:
         _show_formula(result.formula)
-        if result.formula.size <= _MOST_SIZE_IN_ENGLISH and result.outcome is not Outcome.TRIVIAL:
-            show_english(result.formula)
+        show_english(result.formula)
     positives, negatives = (len(log.labelled(label)) for label in (Label.POSITIVE, Label.NEGATIVE))
     counts = f" · {positives:,} positive, {negatives:,} negative · {result.seconds:.2f} s"
     line(standing(result), text(counts, "quiet"))
@@ -68,20 +65,12 @@ def _show_formula(formula: Formula) -> None:
 
 
 def show_english(formula: Formula) -> None:
-    from tracelore.logic.english import english
-
-    # A sentence that needs nested brackets is harder to read than the formula.
-    if (sentence := english(formula)).count("(") <= 1:
+    if sentence := words.short_english(formula):
         out.print(text(sentence))
 
 
 def standing(result: LearnResult) -> Text:
-    shared = f" ({result.shared_size} shared)" if result.shared_size else ""
-    if result.minimal:
-        return Text(f"size {result.size}{shared}, proved smallest", "good")
-    return Text(
-        f"size {result.size}{shared}, none below {result.lower_bound}, not proved", "unsure"
-    )
+    return Text(words.standing(result), "good" if result.minimal else "unsure")
 
 
 def _progress(result: LearnResult) -> Text:
@@ -100,16 +89,18 @@ def _show_listed(formula: Formula) -> None:
 
 def _show_conflicts(result: LearnResult, log: Log) -> None:
     for positive, negative in result.conflicts[:_MOST_TRACES_SHOWN]:
-        line("  + ", _where(log, positive), "  is the same as  - ", _where(log, negative))
+        first, second = words.located(log, positive), words.located(log, negative)
+        line(text(f"  + {first}  is the same as  - {second}"))
     _show_rest(len(result.conflicts))
 
 
 def _show_errors(result: LearnResult, log: Log, total: int) -> None:
     if result.misclassified:
         line()
-        line(text(f"Wrong on {len(result.misclassified):,}, which may be mislabelled", "heading"))
+        line(text(words.mistakes(result), "heading"))
         for trace in result.misclassified[:_MOST_TRACES_SHOWN]:
-            line("  + " if log.labels[trace] == Label.POSITIVE else "  - ", _where(log, trace))
+            sign = "+" if log.labels[trace] == Label.POSITIVE else "-"
+            line(text(f"  {sign} {words.located(log, trace)}"))
         _show_rest(len(result.misclassified))
     if len(result.tradeoff) > 1:
         rows = table("size", "errors", "right", "formula", numeric=("size", "errors"))
@@ -123,8 +114,3 @@ def _show_errors(result: LearnResult, log: Log, total: int) -> None:
 def _show_rest(count: int) -> None:
     if count > _MOST_TRACES_SHOWN:
         line(text(f"  and {count - _MOST_TRACES_SHOWN:,} more; --json lists all", "quiet"))
-
-
-def _where(log: Log, trace: int) -> Text:
-    title, place = log.title(trace), str(log.place(trace))
-    return text(title if place in ("", title) else f"{title} ({place})")
