@@ -10,14 +10,30 @@ from typing import Annotated, Any
 import typer
 
 from tracelore.options import OptionInfo, Options, describe
+from tracelore.views.displayed import PAGE_SUFFIXES
+from tracelore_grammar.source import InputError, Place
 
 Inputs = Annotated[
     list[str],
     typer.Argument(metavar="INPUT", help="Files, folders or globs; - is standard input."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def _page_path(path: Path | None) -> Path | None:
+    """Refused before any work is done, and so that a slip cannot overwrite an input."""
+    if path and path.suffix.lower() not in PAGE_SUFFIXES:
+        raise InputError.at(Place(str(path)), "--html writes a page here; end its name in .html")
+    if path and not path.parent.is_dir():
+        raise InputError.at(Place(str(path.parent)), "there is no such folder for --html; make it")
+    return path
+
+
 Html = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as a page.")
+    Path | None,
+    typer.Option(
+        "--html", metavar="FILE", help="Also write the report as a page.", callback=_page_path
+    ),
 ]
 
 

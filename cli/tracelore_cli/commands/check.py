@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.flags import Html, Inputs, Json
 from tracelore_cli.status import Status
 
 
@@ -34,12 +34,14 @@ def check(
         Path | None, typer.Option(metavar="FILE", help="Also write the result as JUnit XML.")
     ] = None,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Check specs against traces, and show where and why each fails."""
     from tracelore.files import write_text
     from tracelore.logic import checking
     from tracelore.logic.given_specs import given_specs, own_specs, split_names
     from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.check import show_check
     from tracelore_cli.terminal import progress, show_json, show_problems
     from tracelore_grammar.source import InputError, Severity
@@ -67,4 +69,5 @@ def check(
         show_json(checking.check_json(result))
     else:
         show_check(result, examples)
+    save_page(html, result, inputs)
     raise typer.Exit(Status.DONE if result.passed else Status.NO)

@@ -7,7 +7,7 @@ import typer
 
 from tracelore.learning.classification_options import ClassifyOptions
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.flags import Html, Inputs, Json
 from tracelore_cli.status import Status
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
@@ -30,6 +30,7 @@ def classify(
     options: ClassifyOptions,
     reading: ReadOptions,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Learn a formula for each class, and label other traces with them."""
     from tracelore.files import write_text
@@ -38,6 +39,7 @@ def classify(
     from tracelore.learning.classification_result import classified_json
     from tracelore.learning.classification_rules import Classifier
     from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.classify import show_classified
     from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
 
@@ -69,6 +71,7 @@ def classify(
             show_json(classified_json(result))
         else:
             show_classified(result)
+        save_page(html, result, inputs)
     if not result.complete:
         if output:
             message = "this was not written, since a class has no formula"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracelore.logic.options import AutomatonOptions
-from tracelore_cli.flags import Json
+from tracelore_cli.flags import Html, Json
 from tracelore_grammar.source import InputError, Problem, Severity
 
 if TYPE_CHECKING:
@@ -54,17 +54,19 @@ def explain(
         typer.Option("--output", "-o", metavar="FILE", help="Write what --to or --sample gives."),
     ] = None,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Show what a formula means: in English, by example and as an automaton."""
     from tracelore.files import write_text
     from tracelore.logic import explanation
     from tracelore.logic.given_specs import parse_closed, split_names
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.explain import show_comparison, show_explanation
     from tracelore_cli.terminal import show_json
 
     exporting = bool(to or sample)
-    if sum([against is not None or json, bool(to), bool(sample)]) > 1:
-        raise InputError.because("give --to or --sample alone, without --against or --json")
+    if sum([against is not None or json or bool(html), bool(to), bool(sample)]) > 1:
+        raise InputError.because("give --to or --sample alone, without --against, --json or --html")
     if output and not exporting:
         raise InputError.because("say what to write: -o goes with --to or --sample")
     parsed = parse_closed(formula, "formula")
@@ -79,9 +81,11 @@ def explain(
     elif against is not None:
         compared = explanation.compare(parsed, parse_closed(against, "--against"), options)
         show_json(explanation.comparison_json(compared)) if json else show_comparison(compared)
+        save_page(html, compared)
     else:
         explained = explanation.explain(parsed, options, count=examples)
         show_json(explanation.explanation_json(explained)) if json else show_explanation(explained)
+        save_page(html, explained)
 
 
 def _export(formula: "Formula", form: Export, options: AutomatonOptions) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.flags import Html, Inputs, Json
 
 
 def inspect(
@@ -18,10 +18,12 @@ def inspect(
         bool, typer.Option("--all", help="List every event and attribute, and traces in full.")
     ] = False,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Show what was read: cases, events, variants and frequencies."""
     from tracelore.traces.summary import summarize, summary_json
     from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.inspect import show_summary
     from tracelore_cli.terminal import show_json
 
@@ -30,3 +32,4 @@ def inspect(
         show_json(summary_json(summary))
     else:
         show_summary(summary, everything=everything)
+    save_page(html, summary, inputs)

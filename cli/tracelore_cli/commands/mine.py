@@ -7,7 +7,7 @@ import typer
 
 from tracelore.mining.options import MineOptions
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Inputs, Json
+from tracelore_cli.flags import Html, Inputs, Json
 
 
 def mine(
@@ -23,6 +23,7 @@ def mine(
         typer.Option("--output", "-o", metavar="FILE", help="Save the rules as .lore or .decl."),
     ] = None,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Find the rules that the traces follow."""
     from tracelore.mining.catalogue import read_own_patterns
@@ -30,6 +31,7 @@ def mine(
     from tracelore.mining.result_json import mine_json
     from tracelore.traces.log import Log
     from tracelore_cli.inputs import read_inputs
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.mine import saving_notes, show_mined
     from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
 
@@ -51,5 +53,6 @@ def mine(
             show_json(mine_json(result))
         else:
             show_mined(result)
+        save_page(html, result, inputs)
         if saved is not None:
             show_problems(saving_notes(result, saved, str(output)))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from tracelore.learning.options import LearnOptions
-from tracelore_cli.flags import Json
+from tracelore_cli.flags import Html, Json
 
 
 def run(
@@ -19,6 +20,7 @@ def run(
         float, typer.Option(metavar="SECONDS", min=0, help="For each line that sets none.")
     ] = LearnOptions.timeout,
     json: Json = False,
+    html: Html = None,
 ) -> None:
     """Answer every question in a .lore file, and learn the domain of its plans."""
     from tracelore.queries.file_run import FileRun
@@ -29,8 +31,9 @@ def run(
     if watch and file == "-":
         raise typer.BadParameter("standard input cannot be watched; name a file")
     running = FileRun(file, Session(timeout))
+    present = partial(report, json=json, html=html, file=file)
     if watch:
-        keep_reporting(running, json)
+        keep_reporting(running, present, json)
     with interruptible() as deadline:
-        status = report(collect(running, deadline), json)
+        status = present(collect(running, deadline))
     raise typer.Exit(status)

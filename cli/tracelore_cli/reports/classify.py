@@ -90,9 +90,7 @@ def _show_confusion(scores: Scores) -> None:
 
 
 def _matrix(scores: Scores, titles: Sequence[str], *, rates: bool) -> Table:
-    columns: dict[str | None, str] = dict(zip(scores.names, titles, strict=True))
-    if any(scores.confusion[name, None] for name in scores.names):
-        columns[None] = "(none)"
+    columns = dict(zip(words.predicted_classes(scores), [*titles, "(none)"], strict=False))
     rows = table("actual ↓ as →")
     for title in (*columns.values(), *_RATES * rates):
         rows.add_column(text(title), justify="right")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import NoReturn
 
 from rich.text import Text
@@ -23,6 +24,7 @@ from tracelore.queries.answers import (
 from tracelore.queries.answers_json import answers_json
 from tracelore.queries.file_run import FileRun
 from tracelore.views.wording import run as words
+from tracelore_cli.pages import save_answers
 from tracelore_cli.status import Status
 from tracelore_cli.terminal import err, line, out, progress, show_json, show_problems, text
 from tracelore_grammar.source import InputError
@@ -45,18 +47,22 @@ def collect(running: FileRun, deadline: Deadline) -> list[Answer]:
     return latest(found.values())
 
 
-def report(answers: Sequence[Answer], json: bool) -> Status:
+def report(answers: Sequence[Answer], *, json: bool, html: Path | None, file: str) -> Status:
     show_problems(dict.fromkeys(problem for answer in answers for problem in answer.problems))
     if json:
         show_json(answers_json(answers))
     else:
         show_answers(answers)
+    if html:
+        save_answers(html, answers, file)
     if any(answer.bad_input for answer in answers):
         return Status.BAD_INPUT
     return Status.DONE if all(answer.yes for answer in answers) else Status.NO
 
 
-def keep_reporting(running: FileRun, json: bool) -> NoReturn:
+def keep_reporting(
+    running: FileRun, present: Callable[[list[Answer]], Status], json: bool
+) -> NoReturn:
     """Until Ctrl-C. With `json`, each version of the file gives one line."""
     while True:
         try:
@@ -65,7 +71,7 @@ def keep_reporting(running: FileRun, json: bool) -> NoReturn:
             if deadline.cancelled:
                 continue
             _start_screen(json)
-            report(answers, json)
+            present(answers)
         except InputError as error:
             _start_screen(json)
             show_problems(error.problems)

@@ -10,6 +10,7 @@ import numpy as np
 
 from tracelore.traces.attribute import Attribute
 from tracelore.traces.log import Label, Log, Trace
+from tracelore.views.displayed import Displayed
 from tracelore_grammar.source import Problem
 
 _EXAMPLE_VALUES = 4
@@ -42,7 +43,7 @@ class AttributeSummary:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Displayed):
     traces: int
     events: int
     variants: int

@@ -1,0 +1,33 @@
+"""Writing the page that `--html` asks for."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tracelore.files import write_text
+from tracelore.views.displayed import Displayed
+
+if TYPE_CHECKING:
+    from tracelore.queries.answers import Answer
+
+_MOST_INPUTS_NAMED = 3
+
+
+def save_page(path: Path | None, result: Displayed, inputs: Sequence[str] = ()) -> None:
+    if path is not None:
+        write_text(path, result.page(_subject(inputs)))
+
+
+def save_answers(path: Path, answers: Sequence[Answer], file: str) -> None:
+    from tracelore.views.pages.page import page
+    from tracelore.views.pages.run import answers_report
+
+    write_text(path, page(answers_report(answers), _subject([file])))
+
+
+def _subject(inputs: Sequence[str]) -> str:
+    names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
+    rest = len(names) - _MOST_INPUTS_NAMED
+    return ", ".join(names[:_MOST_INPUTS_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
