@@ -1,7 +1,7 @@
 """Mining, as whole processes beside Texada, MINERful, pm4py and Declare4Py.
 
 python -m benchmarks.mining --shared ../shared [--texada BINARY] [--minerful FOLDER]
-    [--pm4py PYTHON] [--only ROW,ROW] [--peer-seconds 20]
+    [--pm4py PYTHON] [--declare4py PYTHON] [--only ROW,ROW] [--peer-seconds 20]
 
 A peer that is stopped at `--peer-seconds` gives a lower bound on the ratio.
 """
@@ -200,7 +200,8 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, required=True)
     parser.add_argument("--texada", type=_absolute, metavar="BINARY")
     parser.add_argument("--minerful", type=_absolute, metavar="FOLDER", help="with bin/ and lib/")
-    parser.add_argument("--pm4py", type=_absolute, metavar="PYTHON", help="with Declare4Py too")
+    parser.add_argument("--pm4py", type=_absolute, metavar="PYTHON", help="with rustxes")
+    parser.add_argument("--declare4py", type=_absolute, metavar="PYTHON", help="without rustxes")
     parser.add_argument("--only", default=",".join(ROWS), help=f"some of {', '.join(ROWS)}")
     parser.add_argument("--peer-seconds", type=float, default=20)
     parser.add_argument("--repeats", type=int, default=3)
@@ -208,7 +209,7 @@ def main() -> None:
     rows = arguments.only.split(",")
     if unknown := set(rows) - set(ROWS):
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
-    peers = Peers(arguments.texada, arguments.minerful, arguments.pm4py)
+    peers = Peers(arguments.texada, arguments.minerful, arguments.pm4py, arguments.declare4py)
     with tempfile.TemporaryDirectory() as scratch:
         data = arguments.shared / "data" / "logs"
         bench = Bench(data, Path(scratch), peers, rows, arguments.repeats, arguments.peer_seconds)

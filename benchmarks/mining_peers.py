@@ -32,7 +32,8 @@ class Peers:
 
     texada: Path | None
     minerful: Path | None
-    python: Path | None
+    pm4py: Path | None
+    declare4py: Path | None
 
     def on_pattern(self, log: Path, pattern: str, confidence: float) -> Commands:
         """Texada's map checker is its fastest, but only its linear one takes a confidence."""
@@ -50,7 +51,8 @@ class Peers:
             pruning = "hierarchyconflictredundancy" if without_redundancy else "hierarchy"
             start = "java", "-cp", classes, "minerful.MinerFulMinerStarter"
             commands["MINERful"] = [*start, "-iLF", log, "-c", 0.95, "-prune", pruning]
-        if self.python and not without_redundancy:
-            commands["pm4py"] = [self.python, "-c", PM4PY, log]
-            commands["Declare4Py"] = [self.python, "-c", DECLARE4PY, log]
+        if self.pm4py and not without_redundancy:
+            commands["pm4py"] = [self.pm4py, "-c", PM4PY, log]
+        if self.declare4py and not without_redundancy:
+            commands["Declare4Py"] = [self.declare4py, "-c", DECLARE4PY, log]
         return commands

@@ -30,6 +30,8 @@ def tiny_pieces(monkeypatch):
     monkeypatch.setattr(packing, "FIRST_BLOCK_WORDS", 1)
     monkeypatch.setattr(kernel, "CHUNK_WORDS", 2000)
     monkeypatch.setattr(search, "CHUNK_ROWS", 30)
+    monkeypatch.setattr(kernel, "SPARSE_SAVING", 1)
+    monkeypatch.setattr(kernel, "SPARSE_SLOWDOWN", 1)
 
 
 def tallies(result):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from rich.text import Text
@@ -19,8 +20,9 @@ from tracelore_grammar.names import escape_unprintable, quote
 from tracelore_grammar.source import Problem, Severity
 
 INDENT = "    "
-ALIKE_LISTED = 6
-RELATED_LISTED = 2
+ALIKE_LISTED = 4
+MOST_IN_FULL = 40
+SHORT_NAME = 10
 
 
 def show_mined(result: MineResult) -> None:
@@ -52,46 +54,85 @@ def saving_notes(result: MineResult, saved: Sequence[Rule], path: str) -> Iterat
 
 
 def _show_rules(result: MineResult) -> None:
-    options = result.options
-    if options.all or options.top:
-        shown = [Group(rule, (), 0, ()) for rule in result.rules]
-    else:
+    options, listed = result.options, len(result.rules)
+    if not (options.all or options.top):
         shown = list(islice(groups(result.rules), SCREENFUL))
-    for number, group in enumerate(shown, 1):
-        line()
-        _show_rule(number, group.leader, result.log)
-        _show_companions(group)
+        listed = sum(
+            1 + len(group.related[:1]) + len(group.alike[:ALIKE_LISTED]) for group in shown
+        )
+        for number, group in enumerate(shown, 1):
+            _show_rule(number, group.leader, result.log)
+            _show_companions(group, result.log)
+    elif listed <= MOST_IN_FULL:
+        for number, rule in enumerate(result.rules, 1):
+            _show_rule(number, rule, result.log)
+    else:
+        _show_list(result.rules)
     line()
     _paragraph(words.caveat(result), "unsure")
-    listed = sum(len(group.rules) for group in shown)
     _paragraph(" ".join(words.omissions(result, listed)), "quiet")
 
 
+def _show_list(rules: Sequence[Rule]) -> None:
+    width = max(len("activated"), len(f"{max(rule.cases.triggered for rule in rules):,}"))
+    line()
+    line(Text(f"confidence  {'activated':>{width}}     score  rule", "quiet"))
+    rows = (
+        f"{percent(rule.confidence):>10}  {rule.cases.triggered:>{width},}  "
+        f"{rule.score:>8,.0f}  {rule.text}"
+        for rule in rules
+    )
+    out.out("\n".join(rows))
+
+
 def _show_rule(number: int, rule: Rule, log: Log) -> None:
+    line()
     _paragraph(rule.english, "heading", f"{number:>2}. ", INDENT)
     line(INDENT, text(rule.text, "formula"))
+    record = _abridged(words.record(rule), rule.propositions, log)
     if not rule.cases.triggered:
-        _paragraph(words.record(rule), "unsure", INDENT)
+        _paragraph(record, "unsure", INDENT)
         return
-    line(INDENT, bar(rule.confidence), f" {percent(rule.confidence)}  ", text(words.record(rule)))
+    share = Text.assemble(INDENT, bar(rule.confidence), f" {percent(rule.confidence)}  ")
+    _paragraph(record, "", share, " " * len(share))
     _paragraph("; ".join(words.details(rule, log)), "quiet", INDENT)
 
 
-def _show_companions(group: Group) -> None:
-    for rule in group.leader.equivalents[:RELATED_LISTED]:
-        _paragraph(f"Equivalent: {rule.english}", "", INDENT, INDENT + "  ")
-    for rule in group.related[:RELATED_LISTED]:
-        _paragraph(f"Also: {rule.english} {percent(rule.confidence)}", "", INDENT, INDENT + "  ")
-    if len(group.related) > RELATED_LISTED:
-        line(Text(f"{INDENT}and {len(group.related) - RELATED_LISTED:,} more", "quiet"))
+def _show_companions(group: Group, log: Log) -> None:
+    leader = group.leader
+    # The same pattern with its names swapped is not worth a line.
+    same = [
+        rule
+        for rule in leader.equivalents
+        if (rule.pattern, set(rule.names)) != (leader.pattern, set(leader.names))
+    ]
+    remarks = [f"Equivalent: {rule.english}" for rule in same[:1]]
+    for rule in group.related[:1]:
+        remarks.append(f"Also ({percent(rule.confidence)}): {rule.english}")
     if group.alike:
         names = [
-            f"{quote(rule.names[group.varying])} {percent(rule.confidence)}"
+            f"{quote(rule.names[group.varying])} ({percent(rule.confidence)})"
             for rule in group.alike[:ALIKE_LISTED]
         ]
         more = f" and {len(group.alike) - len(names):,} more" * (len(group.alike) > len(names))
-        replaced = quote(group.leader.names[group.varying])
-        _paragraph(f"In place of {replaced}: {', '.join(names)}{more}", "", INDENT, INDENT + "  ")
+        replaced = quote(leader.names[group.varying])
+        remarks.append(f"Likewise, in place of {replaced}: {', '.join(names)}{more}")
+    for remark in remarks:
+        _paragraph(_abridged(remark, leader.propositions, log), "", INDENT, INDENT + "  ")
+
+
+def _abridged(content: str, names: Iterable[str], log: Log) -> str:
+    """Long names that were just given in full are cut to a start that only they have."""
+    for name in names:
+        rivals = [other for other in log.propositions if other != name]
+        starts = (name[: word.end()] for word in re.finditer(r"[^\W_]+", name))
+        for start in starts:
+            if SHORT_NAME <= len(start) < len(name) - 5 and not any(
+                r.startswith(start) for r in rivals
+            ):
+                content = content.replace(quote(name), quote(f"{start}…"))
+                break
+    return content
 
 
 def _show_separation(separation: Separation, log: Log) -> None:
@@ -102,7 +143,6 @@ def _show_separation(separation: Separation, log: Log) -> None:
         return
     _paragraph(f"{heading}:", "heading")
     for number, each in enumerate(separation.rules, 1):
-        line()
         _show_rule(number, each.rule, log)
         _paragraph(words.catches(each, log), "good", INDENT)
     line()
@@ -113,7 +153,7 @@ def _show_separation(separation: Separation, log: Log) -> None:
         line(Text(words.NOT_HELD_OUT, "quiet"))
 
 
-def _paragraph(content: str, style: str, first: str = "", rest: str | None = None) -> None:
+def _paragraph(content: str, style: str, first: Text | str = "", rest: str | None = None) -> None:
     rows = textwrap.wrap(
         escape_unprintable(content),
         max(20, out.width - max(len(first), len(rest or ""))),

@@ -12,7 +12,7 @@ from tracelore.mining.pattern import Pattern
 from tracelore_grammar import syntax
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote
-from tracelore_grammar.parser import parse_formula
+from tracelore_grammar.parser import Document, parse_document, parse_formula
 from tracelore_grammar.source import InputError, Problem, did_you_mean
 
 FAMILIES = ("declare", "dwyer")
@@ -66,7 +66,7 @@ def resolve(text: str, own: Iterable[Pattern] = ()) -> list[Pattern]:
     return [Pattern.of(formula)]
 
 
-def own_patterns(document: syntax.Document) -> list[Pattern]:
+def own_patterns(document: Document) -> list[Pattern]:
     """The document's `pattern` statements. Raises an error with all that is wrong in them."""
     patterns: dict[str, Pattern] = {}
     problems: list[Problem] = []
@@ -89,7 +89,6 @@ def own_patterns(document: syntax.Document) -> list[Pattern]:
 
 def read_own_patterns(paths: Iterable[str]) -> Iterator[Pattern]:
     from tracelore.traces.text import read_text
-    from tracelore_grammar.parser import parse_document
 
     for path in paths:
         yield from own_patterns(parse_document(read_text(path), path).require_valid())

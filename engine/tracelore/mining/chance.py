@@ -12,6 +12,7 @@ from tracelore.mining.counting import Batch, Counts, Vocabulary
 from tracelore.mining.packing import Ints
 
 LEAST_STEPS = 2**13
+AMPLE_STEPS = 2**18
 MOST_STEPS = 2**20
 MOST_DRAWS = 2**24
 OVERSAMPLING = 8
@@ -36,8 +37,9 @@ class ChanceModel:
         total, frequencies = corpus.counts.steps, corpus.frequencies
         middles = (np.arange(LENGTH_QUANTILES) + 0.5) / LENGTH_QUANTILES
         lengths = np.sort(corpus.lengths)[(middles * len(corpus.lengths)).astype(np.intp)]
+        wanted = max(total, min(OVERSAMPLING * total, AMPLE_STEPS))
         most = MOST_STEPS if corpus.one_event else min(MOST_STEPS, MOST_DRAWS // len(frequencies))
-        steps = max(LEAST_STEPS, min(most, 1 << (OVERSAMPLING * total).bit_length()))
+        steps = max(LEAST_STEPS, min(most, 1 << round(math.log2(wanted))))
         return cls(
             rates=tuple(
                 (name, _rounded(frequencies[name] / total)) for name in sorted(frequencies)

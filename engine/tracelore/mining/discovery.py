@@ -24,6 +24,7 @@ _TO_SEPARATE = ["absence", "existence2", "existence3", "absence3", "not-chain-re
 
 FALSE_DISCOVERY_RATE = 0.01
 WEAKEST_SHARE_OF_BEST = 1 / 8
+LEAST_BITS_PER_TRACE = 0.02
 LEAST_GAIN = 1.05
 LEAST_REPEATS = 1.05
 
@@ -38,9 +39,9 @@ def significant_score(candidates: int) -> float:
     return math.log2(max(1, candidates) / FALSE_DISCOVERY_RATE)
 
 
-def least_score(significant: float, best: float) -> float:
+def least_score(significant: float, best: float, traces: int) -> float:
     """A log too small to prove anything still gets its best rules."""
-    return min(significant, best * WEAKEST_SHARE_OF_BEST)
+    return min(significant, max(best * WEAKEST_SHARE_OF_BEST, traces * LEAST_BITS_PER_TRACE))
 
 
 def without_overreach(rules: Sequence[Rule], prover: Prover) -> list[Rule]:

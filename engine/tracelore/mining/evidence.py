@@ -7,6 +7,7 @@ the guarantee holds as often where the trigger does not.
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,6 +40,10 @@ class Contrast(NamedTuple):
         cells = self.met, self.triggered, self.met_elsewhere, self.elsewhere
         return bits_of_evidence(*cells) * worth
 
+    def margin(self, cases: Numbers, traces: int) -> Floats:
+        """Unlimited where there is nothing to compare with."""
+        return np.where(self.elsewhere > 0, self.bits(cases, traces), np.inf)
+
 
 def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Numbers) -> Floats:
     """The log-likelihood ratio of two rates against one; zero unless the first is the higher."""
@@ -58,6 +63,14 @@ def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
         tried_by = chance.of(traces_where(pattern.activation), pattern.holes, rows)
         met_by = tried_by - chance.of(traces_where(breach(pattern)), pattern.holes, rows)
     return bits_of_evidence(met, tried, met_by, tried_by)
+
+
+def at_best(found: Instances, real: Counts) -> Floats:
+    """A cheap bound on the score: the margin that each instance would have with no exception."""
+    flawless = replace(found, broken=np.zeros_like(found.broken))
+    ideal = contrast(flawless, real)
+    ideal = ideal._replace(met_elsewhere=ideal.met_elsewhere.clip(min=0))
+    return ideal.margin(found.activated, real.traces)
 
 
 def contrast(found: Instances, real: Counts) -> Contrast:

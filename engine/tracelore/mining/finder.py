@@ -55,11 +55,13 @@ class Finder:
         if not len(found):
             return []
         counts = self.corpus.counts
-        scores = evidence.against_chance(found, counts, self._chance_counts())
-        found, scores = found.take(scores >= least_score), scores[scores >= least_score]
+        if least_score:
+            found = found.take(evidence.at_best(found, counts) >= least_score)
         contrast = evidence.contrast(found, counts)
-        margins = contrast.bits(found.activated, counts.traces)
-        scores = np.where(contrast.elsewhere > 0, np.minimum(scores, margins), scores)
+        scores = contrast.margin(found.activated, counts.traces)
+        hopeful = scores >= least_score
+        by_chance = evidence.against_chance(found.take(hopeful), counts, self._chance_counts())
+        scores[hopeful] = np.minimum(scores[hopeful], by_chance)
         columns = (found.rows, scores, found.activated, found.activated - found.broken, *contrast)
         names = self.corpus.vocabulary.names
         return [

@@ -9,8 +9,10 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from tracelore.deadline import Deadline, Progress
+from tracelore.mining.bounds import polarity
 from tracelore.mining.contexts import Contexts, Names, claim, names_of, parts
 from tracelore.mining.pattern import Pattern
 from tracelore.mining.prover import Claim, Proof, Prover
@@ -45,6 +47,13 @@ def implies(premise: Rule, conclusion: Rule, prover: Prover) -> bool:
     return prover.implies(claim(premise, context), claim(conclusion, context))
 
 
+@cache
+def _only_forbids(pattern: Pattern) -> bool:
+    return len(pattern.holes) > 1 and all(
+        polarity(pattern.formula, hole) < 0 for hole in pattern.holes
+    )
+
+
 class _Theory:
     """Rules, known by their rank."""
 
@@ -67,7 +76,8 @@ class _Theory:
     def reduce(self) -> Iterator[tuple[int, int]]:
         """Hide rules, worst first, telling of progress.
 
-        Single premises go first, so that a rule is not traded for several weaker ones.
+        Single premises go first, so that a rule is not traded for several weaker ones. Then
+        prohibitions do, since what must happen reads better than what must not.
         """
         one, several = self._prover.prove_from_one, self._prover.prove_jointly
         for wider, strategies in ((False, [one]), (True, [one, several])):
@@ -77,7 +87,10 @@ class _Theory:
                 yield done, len(self._by_names)
                 contexts.update(finder.promising(names))
             for prove in strategies:
-                for done, index in enumerate(sorted(contexts.keys() - self._hidden, reverse=True)):
+                order = sorted(contexts.keys() - self._hidden, reverse=True)
+                if prove == several:
+                    order.sort(key=lambda index: not _only_forbids(self._rules[index].pattern))
+                for done, index in enumerate(order):
                     yield done, len(contexts)
                     self._try_to_hide(index, contexts[index], prove)
 

@@ -22,6 +22,9 @@ Rows = NDArray[np.int32]
 CHUNK_WORDS = 16_000
 """Few enough for a formula's intermediate values to stay in the processor's cache."""
 TABLE_WORDS = 2**21
+SPARSE_SAVING = 60_000
+SPARSE_SLOWDOWN = 3
+"""Picking out words pays if it saves that many, when each that is left costs this much more."""
 _TOP = STATES_PER_WORD - 1
 
 
@@ -55,6 +58,27 @@ def steps_where(formula: Formula, backwards: bool = False) -> Measure:
 
 def count(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) -> Ints:
     """`ids` numbers the propositions that the formula names."""
+    needed = needed_holes(measure.formula)
+    if not needed or block.continues is not None or len(rows) * len(block.mask) < SPARSE_SAVING:
+        return _count_all_words(block, measure, ids, rows)
+    # Instances that need the same rare proposition are evaluated only on the words that have it.
+    anchors = block.row_of.take(rows[:, list(needed)], mode="clip")
+    rarest = anchors[np.arange(len(rows)), block.words_with[anchors].argmin(axis=1)]
+    sharing = np.bincount(rarest, minlength=len(block.table))
+    skipped = sharing * (len(block.mask) - SPARSE_SLOWDOWN * block.words_with)
+    sparse = (skipped > SPARSE_SAVING) & (block.words_with > 0)
+    counts = np.zeros(len(rows), np.int64)
+    rest = ~sparse[rarest]
+    counts[rest] = _count_all_words(block, measure, ids, rows[rest])
+    if sparse.any():
+        order, starts = np.argsort(rarest, kind="stable"), np.cumsum(sharing) - sharing
+        for anchor in np.flatnonzero(sparse).tolist():
+            chosen = order[starts[anchor] : starts[anchor] + sharing[anchor]]
+            counts[chosen] = _count_all_words(block.only_with(anchor), measure, ids, rows[chosen])
+    return counts
+
+
+def _count_all_words(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) -> Ints:
     counts = np.zeros(len(rows), np.int64)
     for chosen, words in evaluate(block, measure, ids, rows):
         weights = block.weights
@@ -176,7 +200,9 @@ class _Evaluation:
 
     def _shift(self, a: Words, after: Words) -> Words:
         if (continues := self._block.continues) is not None:
-            after = after | (np.roll(a, 1, axis=-1) >> _TOP) & continues
+            after = after | (np.roll(a, 1, axis=-1) >> np.uint64(_TOP)) & continues.astype(
+                np.uint64
+            )
         return shift(a, self._block.mask, after)
 
     def _until(self, a: Words, b: Words, after: Words) -> Words:

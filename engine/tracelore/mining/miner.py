@@ -21,7 +21,7 @@ from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenSearch, is_open
 from tracelore.mining.options import MineOptions
 from tracelore.mining.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule, Separation
-from tracelore.mining.search import Instances
+from tracelore.mining.search import MAX_INSTANCES, Instances, too_many
 from tracelore.mining.separation import Separator, groups_of
 from tracelore.mining.thresholds import threshold_rules
 from tracelore.traces.building import join
@@ -70,11 +70,14 @@ class Miner:
         self, deadline: Deadline | None = None, progress: Progress = no_progress
     ) -> MineResult:
         """Once the deadline passes, the result has the rules found so far and is not `complete`."""
-        deadline = deadline or Deadline()
+        deadline, log = deadline or Deadline(), self.log
+        named = [name for pattern in self._patterns for name in pattern.constants]
+        if log.attributes and not set(named).issubset(log.propositions):
+            from tracelore.traces.conditions import with_conditions
+
+            log = with_conditions(log, named)
         with workers_at(self.options.scheduler) as workers:
-            return _Run(
-                self.log, self._finder, self._patterns, deadline, progress, workers
-            ).result()
+            return _Run(log, self._finder, self._patterns, deadline, progress, workers).result()
 
 
 @dataclass
@@ -164,11 +167,13 @@ class _Run:
             self.progress(f"mining {pattern.name or pattern.formula}", done, len(patterns))
             speculative = (not self.asked or pattern in searches) and not self.finder.options.all
             for found in self._instances(pattern, searches.get(pattern)):
-                least = discovery.least_score(self.significant, best) if speculative else 0
+                least = self._least_score(best) if speculative else 0
                 rules = self.finder.rules(found, least)
                 (self.speculative if speculative else self.rules).extend(rules)
                 best = max([best, *(rule.score for rule in rules if speculative)])
                 self.instances += len(found)
+                if len(self.rules) + len(self.speculative) > MAX_INSTANCES:
+                    raise too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
 
     def _instances(self, pattern: Pattern, search: OpenSearch | None) -> Iterator[Instances]:
         if search is None:
@@ -182,9 +187,12 @@ class _Run:
             self.notes.append(Problem(message, severity=Severity.NOTE))
         yield from search.instances()
 
+    def _least_score(self, best: float) -> float:
+        return discovery.least_score(self.significant, best, self.finder.corpus.counts.traces)
+
     def _supported(self) -> list[Rule]:
         best = max((rule.score for rule in self.speculative), default=0)
-        least = discovery.least_score(self.significant, best)
+        least = self._least_score(best)
         evident = [rule for rule in self.speculative if rule.score >= least]
         return discovery.without_overreach(evident, self.finder.prover)
 

@@ -136,7 +136,7 @@ class OpenSearch:
         self, stronger: Pattern, pattern: Pattern, ways: tuple[tuple[Shape, tuple[int, ...]], ...]
     ) -> list[int]:
         """Where, in a row of `pattern`, the names for each hole of `stronger` are."""
-        source = {}
+        source: dict[Formula, Formula] = {}
         for (_, theirs), (_, ours), (_, chosen) in zip(
             stronger.fillers, pattern.fillers, ways, strict=True
         ):

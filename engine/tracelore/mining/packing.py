@@ -7,7 +7,8 @@ Blocks start small and the commonest traces come first, so that a false rule is 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -42,6 +43,23 @@ class Block:
     lengths: Ints
     positions: Ints
     """Where each trace's last state is, counted in states from the first word's lowest bit."""
+
+    @cached_property
+    def words_with(self) -> Ints:
+        """For each row of the table, in how many words its proposition occurs."""
+        return np.asarray(np.count_nonzero(self.table, axis=1), np.int64)
+
+    def only_with(self, row: int) -> Block:
+        """The words of short traces with this row's proposition, to count but not to locate."""
+        words = np.flatnonzero(self.table[row])
+        return replace(
+            self,
+            table=self.table.take(words, axis=1),
+            mask=self.mask[words],
+            first=self.first[words],
+            last=self.last[words],
+            weights=self.weights[words],
+        )
 
     def trace_at(self, positions: ArrayLike) -> Ints:
         return np.searchsorted(self.positions, positions, side="right") - 1

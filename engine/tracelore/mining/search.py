@@ -23,7 +23,7 @@ from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError
 
 MAX_CANDIDATES = 500_000_000
-MAX_INSTANCES = 2_000_000
+MAX_INSTANCES = 1_000_000
 CHUNK_ROWS = 2**18
 _ROUNDING = 1e-9
 
@@ -84,7 +84,7 @@ def search(
     found = _sift(counts, pattern, order, np.zeros((1, 0), np.int32), demands)
     for depth, hole in enumerate(order):
         if len(found) * len(domains[hole]) > MAX_CANDIDATES:
-            raise _too_many(pattern, f"more than {MAX_CANDIDATES:,} instances to try")
+            raise too_many(pattern, f"more than {MAX_CANDIDATES:,} instances to try")
         parts, kept = [], 0
         for rows in _extensions(pattern, found.rows, order[: depth + 1], domains[hole]):
             complete = depth + 1 == len(order)
@@ -92,7 +92,7 @@ def search(
             parts.append(_sift(counts, pattern, order, chosen, demands))
             kept += len(parts[-1])
             if complete and kept > MAX_INSTANCES:
-                raise _too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
+                raise too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
         found = Instances(
             pattern,
             np.concatenate([part.rows for part in parts]),
@@ -148,7 +148,7 @@ def _measures(pattern: Pattern, open_holes: tuple[Formula, ...]) -> tuple[Measur
     )
 
 
-def _too_many(pattern: Pattern, what: str) -> InputError:
+def too_many(pattern: Pattern, what: str) -> InputError:
     return InputError.because(
         f"{pattern.name or pattern.formula} has {what}; limit a hole with --hole, "
         "or raise --support or --confidence"
