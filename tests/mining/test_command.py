@@ -98,3 +98,8 @@ def test_the_default_report_fits_80_columns(capsys):
     report = capsys.readouterr().out
     assert "amount is above 500" in report
     assert max(map(len, report.splitlines())) <= 80
+
+
+def test_a_pattern_may_compare_an_attribute():
+    [rule] = mine(load(ORDERS), 'G("amount > 900" -> X ?a)').rules
+    assert rule.bindings == {"a": "review"}

@@ -1,6 +1,7 @@
 """Planted rules come first."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -174,3 +175,23 @@ def test_held_out_figures_do_not_flatter_random_labels():
     log = Log.of(Trace.of(rng.choices("abcdefghijkl", k=8), labels[n % 2]) for n in range(200))
     [separation] = mine(log).separations
     assert separation.held_out.precision < 0.7 < separation.fitted.precision
+
+
+def test_a_frequent_response_still_shows_when_it_never_fails():
+    rng = random.Random(0)
+    words = ["".join(rng.choices("abcdefgh", k=40)) for _ in range(100)]
+    log = Log.of(
+        Trace.of(w + "b" * (w.rfind("a") > w.rfind("b")) + "c" * (n % 2))
+        for n, w in enumerate(words)
+    )
+    assert formulas(mine(log))[0] == "G(a -> F b)"
+
+
+def test_each_class_gets_its_own_rules():
+    words = {"early": "a b c", "late": "b a c", "short": "a b"}
+    traces = [replace(Trace.of(word.split()), class_name=name) for name, word in words.items()]
+    result = mine(Log.of(traces * 12))
+    assert [each.class_name for each in result.separations] == list(words)
+    for trace in traces:
+        failed = {r.class_name for r in result.rules if not holds(r.formula, trace.states)}
+        assert set(words) - failed == {trace.class_name}

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
 from tracelore.mining import declare_templates, dwyer_patterns
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.pattern import OWN, Pattern
 from tracelore_grammar import syntax
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote
@@ -16,7 +17,6 @@ from tracelore_grammar.parser import Document, parse_document, parse_formula
 from tracelore_grammar.source import InputError, Problem, did_you_mean
 
 FAMILIES = ("declare", "dwyer")
-OWN = "own"
 MAX_COUNT = 50
 
 
@@ -43,27 +43,23 @@ def declare_template(name: str) -> Pattern | None:
     return _find(name, family("declare"))
 
 
-def template(name: str) -> Pattern:
-    """A pattern that the catalogue is known to have."""
-    return resolve(name)[0]
-
-
 def resolve(text: str, own: Iterable[Pattern] = ()) -> list[Pattern]:
     """What `--pattern` means by this text: a pattern's name, a family's, or a formula."""
     own = list(own)
     if mine := [pattern for pattern in own if pattern.name == text]:
         return mine
-    if re.fullmatch(r"[\w -]+", text):
-        if _key(text) in FAMILIES:
-            return list(family(_key(text)))
-        if found := declare_template(text) or _find(text, family("dwyer")):
-            return [found]
-    formula = parse_formula(text, "pattern")
-    if formula.op is Op.PROP:
-        names = [*FAMILIES, *(pattern.name for pattern in [*own, *catalogue()])]
-        remedy = did_you_mean(text, names) or "; `tracelore patterns` lists the names"
-        raise InputError.because(f"no pattern is named {quote(text)}{remedy}")
-    return [Pattern.of(formula)]
+    if not re.fullmatch(r"[\w -]+", text):
+        return [Pattern.of(parse_formula(text, "pattern"))]
+    if _key(text) in FAMILIES:
+        return list(family(_key(text)))
+    if found := declare_template(text) or _find(text, family("dwyer")):
+        return [found]
+    with suppress(InputError):
+        if (formula := parse_formula(text)).op is not Op.PROP:
+            return [Pattern.of(formula)]
+    names = [*FAMILIES, *(pattern.name for pattern in [*own, *catalogue()])]
+    remedy = did_you_mean(text, names) or "; `tracelore patterns` lists the names"
+    raise InputError.because(f"no pattern is named {quote(text)}{remedy}")
 
 
 def own_patterns(document: Document) -> list[Pattern]:

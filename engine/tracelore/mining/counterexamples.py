@@ -33,8 +33,7 @@ def with_counterexamples(rules: Sequence[Rule], corpus: Corpus) -> list[Rule]:
 
 
 def _failures(pattern: Pattern) -> Measure:
-    obligation = pattern.obligation
-    if obligation and (pattern.family != "own" or breach(pattern) is ~pattern.formula):
+    if obligation := pattern.obligation:
         return steps_where(obligation.trigger & ~obligation.guarantee, obligation.backwards)
     return replace(steps_where(breach(pattern)), unit=Unit.START)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.mining.evidence import Contrast, Floats
+from tracelore.mining.evidence import FEW_TRACES, Contrast, Floats
 from tracelore.mining.packing import Ints
 from tracelore.mining.result import Tally
 from tracelore.mining.search import Demands
@@ -43,7 +43,9 @@ def best_cut(
     activated, broken = above(peaks(slice(None))), above(peaks(~met))
     contrast = Contrast(triggered, fulfilled, len(level) - triggered, met.sum() - fulfilled)
     allowed = broken <= demands.allowed_breaches(activated, traces)
-    bits = np.where(allowed, contrast.bits(activated, traces), 0)
+    # A trace's values are far from independent, so together they count as one observation.
+    worth = activated / triggered if traces >= FEW_TRACES else 1.0
+    bits = np.where(allowed, contrast.bits * worth, 0)
     if not bits.any():
         return None
     best = int(bits.argmax())

@@ -34,15 +34,14 @@ class Contrast(NamedTuple):
     elsewhere: Numbers
     met_elsewhere: Numbers
 
-    def bits(self, cases: Numbers, traces: int) -> Floats:
-        """Triggers in one trace are not independent, so together they count as one."""
-        worth = cases / np.maximum(self.triggered, 1) if traces >= FEW_TRACES else 1.0
-        cells = self.met, self.triggered, self.met_elsewhere, self.elsewhere
-        return bits_of_evidence(*cells) * worth
+    @property
+    def bits(self) -> Floats:
+        return bits_of_evidence(self.met, self.triggered, self.met_elsewhere, self.elsewhere)
 
-    def margin(self, cases: Numbers, traces: int) -> Floats:
+    @property
+    def margin(self) -> Floats:
         """Unlimited where there is nothing to compare with."""
-        return np.where(self.elsewhere > 0, self.bits(cases, traces), np.inf)
+        return np.where(self.elsewhere > 0, self.bits, np.inf)
 
 
 def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Numbers) -> Floats:
@@ -70,7 +69,7 @@ def at_best(found: Instances, real: Counts) -> Floats:
     flawless = replace(found, broken=np.zeros_like(found.broken))
     ideal = contrast(flawless, real)
     ideal = ideal._replace(met_elsewhere=ideal.met_elsewhere.clip(min=0))
-    return ideal.margin(found.activated, real.traces)
+    return ideal.margin
 
 
 def contrast(found: Instances, real: Counts) -> Contrast:

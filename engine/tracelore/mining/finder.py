@@ -58,7 +58,7 @@ class Finder:
         if least_score:
             found = found.take(evidence.at_best(found, counts) >= least_score)
         contrast = evidence.contrast(found, counts)
-        scores = contrast.margin(found.activated, counts.traces)
+        scores = contrast.margin
         hopeful = scores >= least_score
         by_chance = evidence.against_chance(found.take(hopeful), counts, self._chance_counts())
         scores[hopeful] = np.minimum(scores[hopeful], by_chance)

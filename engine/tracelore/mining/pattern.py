@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
 
+OWN = "own"
+"""The family of the patterns that users define."""
 _TIMELESS = {Op.PROP, Op.PROP_HOLE, Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF}
 
 
@@ -54,6 +56,8 @@ class Pattern:
 
     @cached_property
     def obligation(self) -> Obligation | None:
+        if self.family == OWN and self.activation is not activation_of(self.formula):
+            return None  # its triggers could lie in traces that do not count
         if self.backwards and (sides := invariant_sides(self.backwards)):
             return Obligation(*sides, backwards=True)
         if sides := invariant_sides(self.formula):

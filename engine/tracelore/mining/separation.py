@@ -22,7 +22,6 @@ from tracelore.mining.pattern import Pattern
 from tracelore.mining.result import SeparatingRule, Separation
 from tracelore.mining.search import Instances
 from tracelore.traces.log import Label, Log
-from tracelore_grammar.source import InputError
 
 MAX_RULES = 8
 MAX_CLASSES = 20
@@ -38,14 +37,12 @@ def groups_of(log: Log) -> list[Groups]:
         for trace in log.labelled(Label.POSITIVE, Label.CLASS_MEMBER).tolist():
             if name := log.classes[trace]:
                 members[name].append(trace)
-    if len(members) > MAX_CLASSES:
-        message = f"there are {len(members):,} classes, and at most {MAX_CLASSES} can be separated"
-        raise InputError.because(f"{message}; pick one with --positive, or another --label")
+    if not 1 < len(members) <= MAX_CLASSES:
+        return []
     everyone = np.array([trace for traces in members.values() for trace in traces], np.intp)
     return [
         Groups(name, np.array(traces, np.intp), np.setdiff1d(everyone, traces))
         for name, traces in sorted(members.items())
-        if len(members) > 1
     ]
 
 

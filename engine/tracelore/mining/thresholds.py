@@ -163,7 +163,7 @@ def _leads(sample: _Steps, goals: Sequence[_Goal], finder: Finder) -> Iterator[_
         sides = (len(steps) - below, in_bin.sum(axis=0) - met_below), (below, met_below)
         for sign, (inside, outside) in ((1, sides), (-1, sides[::-1])):
             contrast = Contrast(*inside, *outside)
-            bits = contrast.bits(contrast.triggered, len(log))
+            bits = contrast.bits
             best = np.where(contrast.met >= least_rate * contrast.triggered, bits, 0).max(axis=0)
             for place in np.flatnonzero(best).tolist():
                 yield _Lead(name, event, sign, goals[place], float(best[place]))
