@@ -10,7 +10,7 @@ from tracelore.files import write_text
 from tracelore.views.displayed import Displayed
 
 if TYPE_CHECKING:
-    from tracelore.queries.answers import Answer
+    from tracelore.views.pages.page import Report
 
 _MOST_INPUTS_NAMED = 3
 
@@ -20,11 +20,11 @@ def save_page(path: Path | None, result: Displayed, inputs: Sequence[str] = ()) 
         write_text(path, result.page(_subject(inputs)))
 
 
-def save_answers(path: Path, answers: Sequence[Answer], file: str) -> None:
+def save_report(path: Path, report: Report, inputs: Sequence[str]) -> None:
+    """For a page that shows more than one result."""
     from tracelore.views.pages.page import page
-    from tracelore.views.pages.run import answers_report
 
-    write_text(path, page(answers_report(answers), _subject([file])))
+    write_text(path, page(report, _subject(inputs)))
 
 
 def _subject(inputs: Sequence[str]) -> str:

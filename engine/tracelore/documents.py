@@ -8,6 +8,8 @@ from typing import Any
 
 from tracelore.files import write_text
 from tracelore.htn.result import HtnResult
+from tracelore.htn.result_json import htn_json
+from tracelore.htn.saving import save_domain
 from tracelore.learning.classification_result import ClassifyResult, classified_json
 from tracelore.learning.result import LearnResult, learned_json
 from tracelore.logic.checking import CheckResult, check_json
@@ -49,8 +51,6 @@ def to_json(result: Displayed) -> dict[str, Any]:
         case Comparison():
             return comparison_json(result)
         case HtnResult():
-            from tracelore.htn.result_json import htn_json
-
             return htn_json(result)
     raise TypeError(f"a {type(result).__name__} is neither a result nor a log")
 
@@ -67,21 +67,25 @@ def save(result: Displayed, path: str | Path) -> None:
             warn_of(write_log(log, path), wrapped=False)
         case ".json", _:
             write_text(path, json.dumps(to_json(result), allow_nan=False) + "\n")
+        case ".lore" | ".decl" | ".hddl", _ if _is_partial(result):
+            message = "this was not written, since the result was cut short or leaves plans out"
+            raise InputError.at(Place(str(path)), message)
         case ".lore" | ".decl", MineResult() as mined:
             if left := len(mined.rules) - len(save_rules(mined, path)):
                 message = f"Declare cannot say {left:,} of the rules; a .lore file keeps them all"
                 warn_of([Problem(message)], wrapped=False)
         case ".lore", LearnResult() | ClassifyResult() as learned:
             write_text(path, "".join(f"{write_spec(spec)}\n" for spec in any_specs(learned).specs))
-        case ".lore", HtnResult(domain=domain):
-            from tracelore.htn.lore_writer import domain_text
-
-            write_text(path, domain_text(domain))
-        case ".hddl", HtnResult(domain=domain):
-            from tracelore.htn.hddl_writer import hddl_text
-
-            write_text(path, hddl_text(domain))
+        case ".lore" | ".hddl", HtnResult() as model:
+            save_domain(model.domain, path)
         case _:
             endings = ", ".join([*_OWN_SUFFIXES.get(type(result), ()), ".json"])
             message = f"a {type(result).__name__} is saved as {endings} or .html; name it so"
             raise InputError.at(Place(str(path)), message)
+
+
+def _is_partial(result: Displayed) -> bool:
+    """Such a result must not replace a good file."""
+    if isinstance(result, HtnResult):
+        return not (result.consistent and result.final)
+    return isinstance(result, MineResult) and not result.complete

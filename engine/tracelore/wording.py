@@ -1,4 +1,4 @@
-"""Numbers in words."""
+"""Numbers and long things, in few words."""
 
 from __future__ import annotations
 
@@ -15,3 +15,8 @@ def percent(share: float) -> str:
     if 0 < share < 0.005:
         return "<1%"
     return f"{math.floor(share * 1000) / 10}%" if 0.99 < share < 1 else f"{share:.0%}"
+
+
+def shortened(value: object, most: int = 80) -> str:
+    text = str(value)
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -24,7 +24,7 @@ from tracelore.queries.answers import (
 from tracelore.queries.answers_json import answers_json
 from tracelore.queries.file_run import FileRun
 from tracelore.views.wording import run as words
-from tracelore_cli.pages import save_answers
+from tracelore_cli.pages import save_report
 from tracelore_cli.status import Status
 from tracelore_cli.terminal import err, line, out, progress, show_json, show_problems, text
 from tracelore_grammar.source import InputError
@@ -54,7 +54,9 @@ def report(answers: Sequence[Answer], *, json: bool, html: Path | None, file: st
     else:
         show_answers(answers)
     if html:
-        save_answers(html, answers, file)
+        from tracelore.views.pages.run import answers_report
+
+        save_report(html, answers_report(answers), [file])
     if any(answer.bad_input for answer in answers):
         return Status.BAD_INPUT
     return Status.DONE if all(answer.yes for answer in answers) else Status.NO

@@ -9,6 +9,7 @@ from typing import Any
 from tracelore.logic.spec import Spec, SpecFile
 from tracelore.traces.log import Log
 from tracelore.views.displayed import Displayed
+from tracelore.wording import shortened
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
 
@@ -50,7 +51,7 @@ class LearnResult(Displayed):
     log: Log = field(default=_NO_TRACES, compare=False)
 
     def __repr__(self) -> str:
-        found = self.reason if self.formula is None else f"{self.formula}, size {self.size}"
+        found = f"{shortened(self.formula)}, size {self.size}" if self.formula else self.reason
         return f"<LearnResult {self.outcome.value}: {found or 'no formula yet'}>"
 
     @property

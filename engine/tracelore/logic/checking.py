@@ -19,7 +19,7 @@ from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import NewEvent, new_events, unknown_names
 from tracelore.traces.log import Label, Log
 from tracelore.views.displayed import Displayed
-from tracelore.wording import counted
+from tracelore.wording import counted, shortened
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
@@ -57,7 +57,7 @@ class SpecResult:
 
     def __repr__(self) -> str:
         counts = f"{self.satisfied:,} satisfied, {self.violated:,} violated"
-        return f"<SpecResult {self.spec.title}: {counts}>"
+        return f"<SpecResult {shortened(self.spec.title)}: {counts}>"
 
     @property
     def violated(self) -> int:

@@ -18,7 +18,7 @@ from tracelore.logic.reasoning import Assumptions, counterexample
 from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Trace
 from tracelore.views.displayed import Displayed
-from tracelore.wording import counted
+from tracelore.wording import counted, shortened
 from tracelore_grammar.formula import Formula
 
 MOST_STATES_IN_JSON = 64
@@ -40,7 +40,8 @@ class Comparison(Displayed):
     only_second: Trace | None
 
     def __repr__(self) -> str:
-        return f"<Comparison of {self.first} with {self.second}: {self.relation.value}>"
+        first, second = shortened(self.first), shortened(self.second)
+        return f"<Comparison of {first} with {second}: {self.relation.value}>"
 
     @property
     def relation(self) -> Relation:
@@ -59,7 +60,7 @@ class Explanation(Displayed):
     rejected: tuple[Trace, ...]
 
     def __repr__(self) -> str:
-        return f"<Explanation of {self.formula}: {counted(len(self.dfa), 'state')}>"
+        return f"<Explanation of {shortened(self.formula)}: {counted(len(self.dfa), 'state')}>"
 
     @property
     def satisfiable(self) -> bool:

@@ -78,7 +78,7 @@ def any_specs(given: Specs) -> SpecFile:
         return given.spec_file
     if isinstance(given, Iterable):
         return _joined(map(any_specs, given))
-    raise TypeError(f"cannot check a {type(given).__name__}; give formulas, files or results")
+    raise TypeError(f"cannot check {given!r}; give formulas, files or results")
 
 
 def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracelore.traces.attribute import Attribute
 from tracelore.views.displayed import Displayed
+from tracelore.wording import shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
 
@@ -50,7 +51,7 @@ class Trace:
     def __repr__(self) -> str:
         name = f" {quote(self.name)}" if self.name else ""
         class_name = "" if self.class_name is None else f" of class {quote(self.class_name)}"
-        return f"<{self.label.name.lower()} Trace{name}{class_name}: {self}>"
+        return f"<{self.label.name.lower()} Trace{name}{class_name}: {shortened(self)}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,7 +128,7 @@ class Log(Displayed):
         return Trace(states, label, self.names[trace], self.classes[trace], self.place(trace))
 
     def __repr__(self) -> str:
-        counts = f"{len(self)} traces, {len(self.steps)} steps"
+        counts = f"{len(self):,} traces, {len(self.steps):,} steps"
         return f"<Log of {counts}, {len(self.propositions)} propositions>"
 
     @cached_property

@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable
 from html import escape
 
+from tracelore.wording import shortened
 from tracelore_grammar.names import escape_unprintable
 
 INK = "currentColor"
@@ -61,8 +62,7 @@ def stroke(path: str, opacity: float = 1) -> str:
 
 
 def _shortened(text: str, most: int) -> str:
-    text = escape_unprintable(text)
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    return shortened(escape_unprintable(text), most)
 
 
 def _escaped(text: str) -> str:

@@ -44,9 +44,8 @@ class Moment:
 
     @property
     def text(self) -> str:
-        names = ", ".join(sorted(self.state))
         repeats = f" ×{self.last - self.first + 1}" if self.last > self.first else ""
-        return (names if len(self.state) == 1 else f"{{{names}}}") + repeats
+        return state_text(self.state) + repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +62,12 @@ class Timeline:
     @property
     def summary(self) -> str:
         return "holds" if self.blame is None else f"fails at step {self.step}: {self.blame.reason}"
+
+
+def state_text(state: State) -> str:
+    """Without quotes, for places where each state stands apart."""
+    names = ", ".join(sorted(state))
+    return names if len(state) == 1 else f"{{{names}}}"
 
 
 def timeline(formula: Formula, log: Log, trace: int, step: int | None = None) -> Timeline:

@@ -8,7 +8,12 @@ from tracelore.logic.checking import CheckResult, SpecResult, telling_failures
 from tracelore.logic.english import english
 from tracelore.views.pages.markup import Content, Html, html, tag
 from tracelore.views.pages.parts import badge, banner, code, folded, paragraph, section
-from tracelore.views.pages.pictures import MOST_ILLUSTRATED, automaton_picture, timeline_picture
+from tracelore.views.pages.pictures import (
+    MOST_ILLUSTRATED,
+    automaton_picture,
+    gallery,
+    timeline_picture,
+)
 from tracelore.views.pages.tables import Figure, Row, number, share, table
 from tracelore.views.wording import check as words
 
@@ -52,7 +57,11 @@ def _row(checked: SpecResult, result: CheckResult, rank: int) -> Row:
 
 def _evidence(checked: SpecResult, result: CheckResult, rank: int) -> Html:
     formula, log = checked.spec.formula, result.log
-    breakers = paragraph(words.breakers(checked, log, _NAMES_LISTED)) if checked.violated else None
+    breakers = (
+        paragraph(words.breakers(checked, log, _NAMES_LISTED), "quiet")
+        if checked.violated
+        else None
+    )
     if rank >= MOST_ILLUSTRATED:
         return folded("Violations", breakers)
     failures = telling_failures(
@@ -61,9 +70,11 @@ def _evidence(checked: SpecResult, result: CheckResult, rank: int) -> Html:
     return folded(
         "Counterexamples and automaton" if checked.violated else "Automaton",
         breakers,
-        (timeline_picture(formula, log, trace, step) for trace, step in failures),
         paragraph(words.NOT_EARLIEST * bool(checked.violated and not checked.earliest), "quiet"),
-        automaton_picture(formula, one_event=result.events),
+        gallery(
+            (timeline_picture(formula, log, trace, step) for trace, step in failures),
+            automaton_picture(formula, one_event=result.events),
+        ),
         unfolded=bool(checked.violated) and rank == 0,
     )
 

@@ -42,7 +42,7 @@ def _class(rule: ClassRule) -> Html:
 def _scores(scores: Scores) -> Html:
     figures = {
         "accuracy": words.score(scores.accuracy),
-        "right": f"{scores.right:,} of {len(scores.predictions):,}",
+        f"right, of {len(scores.predictions):,}": scores.right,
         "balanced accuracy": words.score(scores.balanced_accuracy),
         "always the commonest class": words.score(scores.baseline),
     }
@@ -61,7 +61,7 @@ def _scores(scores: Scores) -> Html:
     wrong = table(["Trace", "Actual", "Predicted", "Steps"], rows, len(mistakes), wide=3)
     ties = paragraph(words.ties(scores), "unsure")
     return html(
-        section(f"Scores on {scores.method}", tiles(figures), ties, _confusion(scores)),
+        section(f"Scores: {scores.method}", tiles(figures), ties, _confusion(scores)),
         section("Mistakes", wrong),
     )
 

@@ -18,7 +18,7 @@ from tracelore.views.pages.parts import (
     steps,
     tiles,
 )
-from tracelore.views.pages.pictures import automaton_picture, timeline_picture
+from tracelore.views.pages.pictures import automaton_picture, gallery, timeline_picture
 from tracelore.views.pages.tables import Row, number, share, table
 from tracelore.views.wording import learn as words
 from tracelore_grammar.formula import Formula
@@ -95,5 +95,5 @@ def _illustrations(formula: Formula, log: Log) -> Iterator[Html]:
     checked = check(log, [formula])
     failures = telling_failures(checked.specs[0].caught, log, _TIMELINES)
     timelines = (timeline_picture(formula, log, trace, step) for trace, step in failures)
-    yield section("Why it rejects negative traces", timelines)
+    yield section("Why it rejects negative traces", gallery(timelines))
     yield section("Automaton", automaton_picture(formula, one_event=checked.events))

@@ -6,7 +6,12 @@ from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.traces.log import Log
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.parts import banner, code, folded, paragraph, section, tiles
-from tracelore.views.pages.pictures import MOST_ILLUSTRATED, automaton_picture, timeline_picture
+from tracelore.views.pages.pictures import (
+    MOST_ILLUSTRATED,
+    automaton_picture,
+    gallery,
+    timeline_picture,
+)
 from tracelore.views.pages.tables import Row, number, share, table
 from tracelore.views.wording import mine as words
 
@@ -59,8 +64,10 @@ def _pictures(rule: Rule, log: Log) -> Html:
     example = rule.counterexample
     return folded(
         "Counterexample and automaton" if example else "Automaton",
-        timeline_picture(rule.formula, log, example.trace, example.step) if example else None,
-        automaton_picture(rule.formula, one_event=rule.one_event),
+        gallery(
+            timeline_picture(rule.formula, log, example.trace, example.step) if example else None,
+            automaton_picture(rule.formula, one_event=rule.one_event),
+        ),
     )
 
 

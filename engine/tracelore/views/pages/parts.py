@@ -7,6 +7,7 @@ from typing import Literal
 
 from tracelore.traces.log import Trace
 from tracelore.views.pages.markup import Content, Html, html, tag
+from tracelore.views.timeline import state_text
 from tracelore.views.wording.summary import runs
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem, Severity
@@ -53,6 +54,10 @@ def tiles(figures: Mapping[str, int | str]) -> Html:
     return tag("dl.tiles", (tag("div", tag("dt", name), tag("dd", n)) for name, n in shown))
 
 
+def facts(named: Mapping[str, Content]) -> Html:
+    return tag("dl.facts", ((tag("dt", name), tag("dd", fact)) for name, fact in named.items()))
+
+
 def code(formula: Formula | str) -> Html:
     return tag("code", str(formula))
 
@@ -71,21 +76,28 @@ def formula_card(formula: Formula, english: str, *rest: Content, label: str = ""
 
 def bar(share: float, words: str, tone: Tone = "") -> Html:
     """Full only at 1 and empty only at 0."""
-    width = share if share in (0, 1) else min(max(share, 0.02), 0.98)
+    width = share if share in (0, 1) else min(max(share, 0.03), 0.96)
     track = tag("span.track", tag("span", style=f"width:{width:.1%}"))
     return tag(f"span.bar.{tone}", track, tag("span", words))
 
 
 def steps(trace: Trace) -> Html:
-    states = runs(trace, _MOST_TRACE_CHARACTERS)
+    states = runs(trace, _MOST_TRACE_CHARACTERS, state_text)
     return tag("span.steps", ((tag("code", state), " ") for state in states))
 
 
-def notes(problems: Iterable[Problem]) -> Html:
+def with_problems(body: Content, problems: Iterable[Problem]) -> Html:
+    """Errors and warnings go above the body, and notes below it."""
     distinct = list(dict.fromkeys(problems))
+    notes = [problem for problem in distinct if problem.severity is Severity.NOTE]
+    faults = [problem for problem in distinct if problem.severity is not Severity.NOTE]
+    return html(_problems(faults), body, _problems(notes))
+
+
+def _problems(problems: list[Problem]) -> Html:
     shown = [
         tag("li", badge(problem.severity.value, _TONES[problem.severity]), " ", str(problem))
-        for problem in distinct[:_MOST_PROBLEMS]
+        for problem in problems[:_MOST_PROBLEMS]
     ]
-    rest = len(distinct) - len(shown)
+    rest = len(problems) - len(shown)
     return html(shown and tag("ul.notes", shown, tag("li", f"and {rest:,} more") if rest else None))

@@ -21,6 +21,12 @@ def picture(svg: str, caption: Content = None) -> Html:
     return tag("figure", tag("div", Html(svg)), caption and tag("figcaption", caption))
 
 
+def gallery(*pictures: Content) -> Html:
+    """Side by side, where they fit."""
+    shown = html(*pictures)
+    return shown and tag("div.gallery", shown)
+
+
 def timeline_picture(formula: Formula, log: Log, trace: int, step: int | None = None) -> Html:
     view = timeline(formula, log, trace, step)
     place = str(view.place) if view.place.line else ""

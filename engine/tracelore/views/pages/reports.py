@@ -12,9 +12,8 @@ from tracelore.traces.log import Log
 from tracelore.traces.summary import Summary, summarize
 from tracelore.views.displayed import Displayed
 from tracelore.views.pages import check, classify, explain, htn, learn, mine, summary
-from tracelore.views.pages.markup import html
 from tracelore.views.pages.page import Report
-from tracelore.views.pages.parts import notes
+from tracelore.views.pages.parts import with_problems
 
 
 def report_of(result: Displayed) -> Report:
@@ -39,7 +38,7 @@ def report_of(result: Displayed) -> Report:
         case Comparison():
             kind, body, problems = "Comparison", explain.comparison_body(result), ()
         case HtnResult():
-            kind, body, problems = "Learned domain", htn.body(result), result.problems
+            return htn.htn_report(result)
         case _:
             raise TypeError(f"a {type(result).__name__} has no page")
-    return Report(kind, html(notes(problems), body))
+    return Report(kind, with_problems(body, problems))

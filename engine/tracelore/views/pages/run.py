@@ -15,7 +15,7 @@ from tracelore.queries.answers import (
 from tracelore.views.pages import check, classify, htn, learn, mine
 from tracelore.views.pages.markup import Content, Html, html, tag
 from tracelore.views.pages.page import Report
-from tracelore.views.pages.parts import badge, banner, code, notes, section, steps
+from tracelore.views.pages.parts import badge, banner, code, section, steps, with_problems
 from tracelore.views.pages.tables import Row, table
 from tracelore.views.wording import run as words
 
@@ -25,12 +25,12 @@ def answers_report(answers: Sequence[Answer]) -> Report:
     specs = [answer for answer in shown if isinstance(answer, SpecAnswer)]
     idle = not shown and not any(answer.bad_input for answer in answers)
     body = html(
-        notes(problem for answer in answers for problem in answer.problems),
         banner(words.ASKS_NOTHING * idle, "unsure"),
         _specs(specs) if specs else None,
         map(_answer, shown),
     )
-    return Report("Answers", body)
+    problems = (problem for answer in answers for problem in answer.problems)
+    return Report("Answers", with_problems(body, problems))
 
 
 def _specs(answers: Sequence[SpecAnswer]) -> Html:

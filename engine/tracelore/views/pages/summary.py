@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from tracelore.traces.summary import Summary
-from tracelore.views.pages.markup import Html, html, tag
-from tracelore.views.pages.parts import code, paragraph, section, steps, tiles
+from tracelore.views.pages.markup import Html, html
+from tracelore.views.pages.parts import code, facts, paragraph, section, steps, tiles
 from tracelore.views.pages.tables import Row, number, share, table
 from tracelore.views.wording import summary as words
 
@@ -18,10 +18,9 @@ def body(summary: Summary) -> Html:
     }
     if not summary.traces:
         return tiles(figures)
-    facts = ((tag("dt", name), tag("dd", fact)) for name, fact in words.facts(summary).items())
     return html(
         tiles(figures),
-        tag("dl.facts", facts),
+        facts(words.facts(summary)),
         section("Activities", _activities(summary)),
         section("Commonest variants", _variants(summary)),
         section("Attributes", _attributes(summary)),

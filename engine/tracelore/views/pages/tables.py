@@ -62,12 +62,14 @@ def table(headings: Sequence[str], rows: Iterable[Row], total: int, *, wide: int
 
 
 def _body(row: Row, kinds: Sequence[str]) -> Html:
-    cells = (
-        tag(f"td.{kind}", cell.content, data_value=cell.value)
-        if isinstance(cell, Figure)
-        else tag(f"td.{kind}", cell)
-        for cell, kind in zip(row.cells, kinds, strict=True)
-    )
-    below = html(row.below)
-    spanning = below and tag("tr.below", tag("td", below, colspan=len(kinds)))
-    return tag("tbody", tag("tr", cells), spanning)
+    """What is below a row starts at the wide column."""
+    below, wide = html(row.below), kinds.index("wide")
+    margin = tag("td", colspan=wide) if wide else None
+    spanning = below and tag("tr.below", margin, tag("td", below, colspan=len(kinds) - wide))
+    return tag("tbody", tag("tr", map(_cell, row.cells, kinds)), spanning)
+
+
+def _cell(cell: Figure | Content, kind: str) -> Html:
+    if isinstance(cell, Figure):
+        return tag(f"td.{kind}", cell.content, data_value=cell.value)
+    return tag(f"td.{kind}", cell if kind else tag("div.fitted", cell))

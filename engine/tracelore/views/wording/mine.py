@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tracelore.mining.result import Detection, MineResult, Rule, SeparatingRule, Separation
 from tracelore.traces.log import Log
 from tracelore.wording import counted, percent
-from tracelore_grammar.formula import TRUE
+from tracelore_grammar.formula import TRUE, Formula, Op
 from tracelore_grammar.names import quote
 
 STOPPED = "Stopped early: rules may be missing, and implied ones listed."
@@ -42,7 +42,7 @@ def record(rule: Rule) -> str:
     """How the rule fared in the traces that activate it."""
     if not rule.cases.triggered:
         return f"no trace activates it with {rule.activation}"
-    activation = "" if rule.activation is TRUE else f" with {rule.activation}"
+    activation = "" if rule.activation is TRUE else f" activated by {_cause(rule.activation)}"
     return f"{rule.cases.met:,} of {counted(rule.cases.triggered, 'trace')}{activation}"
 
 
@@ -77,3 +77,10 @@ def detection(found: Detection) -> str:
     members = found.false_alarms + found.accepted
     alarms = f"{counted(found.false_alarms, 'false alarm')} in {members:,}"
     return f"{precision}, recall {percent(found.recall)} ({caught}, {alarms})"
+
+
+def _cause(activation: Formula) -> str:
+    match activation:
+        case Formula(Op.EVENTUALLY, [Formula(Op.PROP) as event]):
+            return quote(event.name)
+    return str(activation)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from tracelore.traces.log import Trace
+from tracelore.traces.log import State, Trace
 from tracelore.traces.summary import AttributeSummary, Summary
 from tracelore_grammar.names import write_state
 
@@ -25,7 +25,9 @@ def facts(summary: Summary) -> dict[str, str]:
     return {name: fact for name, fact in found.items() if fact and summary.traces}
 
 
-def runs(trace: Trace, width: int | None) -> Iterator[str]:
+def runs(
+    trace: Trace, width: int | None, write: Callable[[State], str] = write_state
+) -> Iterator[str]:
     """A trace's states with repeats folded, cut once they pass `width` characters."""
     used, steps = 0, 0
     for state, run in groupby(trace.states):
@@ -33,7 +35,7 @@ def runs(trace: Trace, width: int | None) -> Iterator[str]:
             yield f"... {len(trace) - steps:,} more"
             return
         times = len(list(run))
-        yield (written := write_state(state) + (f"*{times}" if times > 1 else ""))
+        yield (written := write(state) + (f"*{times}" if times > 1 else ""))
         used, steps = used + len(written) + 1, steps + times
 
 
