@@ -1,3 +1,4 @@
+local hints = require("tracelore.hints")
 local insets = require("tracelore.insets")
 
 ---@type vim.lsp.Config
@@ -6,6 +7,7 @@ return {
   filetypes = { "lore" },
   init_options = { multiline = "notification" },
   handlers = {
+    ["textDocument/inlayHint"] = hints.receive,
     ["tracelore/blocks"] = function(_, params)
       insets.show(vim.uri_to_bufnr(params.uri), params.blocks)
     end,

@@ -15,6 +15,15 @@ vim.api.nvim_create_autocmd("FileType", {
   end,
 })
 
+-- Neovim ignores new answers for a buffer that is in no window.
+vim.api.nvim_create_autocmd("BufWinEnter", {
+  group = group,
+  pattern = "*.lore",
+  callback = function(event)
+    require("tracelore.hints").refresh(event.buf)
+  end,
+})
+
 vim.api.nvim_create_autocmd({ "LspAttach", "LspDetach" }, {
   group = group,
   callback = function(event)

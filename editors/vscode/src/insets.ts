@@ -49,6 +49,7 @@ function createThread(
   line: number,
 ): vscode.CommentThread {
   const thread = controller.createCommentThread(vscode.Uri.parse(uri), startOf(line), []);
+  thread.label = "Tracelore";
   thread.canReply = false;
   thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
   return thread;
@@ -57,14 +58,15 @@ function createThread(
 function fill(thread: vscode.CommentThread, block: Block, before: Block | undefined): void {
   thread.range = startOf(block.line);
   if (JSON.stringify(block) === JSON.stringify(before)) return;
-  thread.label = block.stale ? `${block.title} (stale)` : block.title;
-  thread.comments = [{ author: { name: "" }, mode: vscode.CommentMode.Preview, body: body(block) }];
-}
-
-function body({ text, stale }: Block): vscode.MarkdownString {
-  const markdown = new vscode.MarkdownString();
-  markdown.appendCodeblock(text, stale ? "plaintext" : LANGUAGE);
-  return markdown;
+  const { title, text, stale } = block;
+  thread.comments = [
+    {
+      author: { name: title },
+      label: stale ? "stale" : undefined,
+      body: new vscode.MarkdownString().appendCodeblock(text, stale ? "plaintext" : LANGUAGE),
+      mode: vscode.CommentMode.Preview,
+    },
+  ];
 }
 
 function startOf(line: number): vscode.Range {

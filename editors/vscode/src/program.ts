@@ -17,8 +17,8 @@ export async function explainMissingProgram(): Promise<void> {
   const configured = configuredPath();
   const message = configured
     ? "The setting tracelore.path names no program. Correct it, or clear it to search the PATH."
-    : 'The tracelore program was not found. Run "pipx install ." in a checkout of Tracelore, ' +
-      "or set tracelore.path.";
+    : 'The tracelore program was not found. Install it with "pipx install FOLDER", where ' +
+      "FOLDER is a checkout of Tracelore, or set tracelore.path.";
   const choice = await vscode.window.showErrorMessage(message, "Set Path", "Try Again");
   if (choice === "Set Path") {
     await vscode.commands.executeCommand("workbench.action.openSettings", "tracelore.path");

@@ -1,7 +1,6 @@
 /** What the server says beyond standard LSP. docs/server.md is the reference. */
 
 import {
-  type Command,
   NotificationType,
   RequestType,
   type TextDocumentPositionParams,
@@ -20,12 +19,10 @@ export interface Block {
   title: string;
   text: string;
   stale: boolean;
-  commands: Command[];
 }
 
 export interface Blocks {
   uri: string;
-  version: number;
   blocks: Block[];
 }
 

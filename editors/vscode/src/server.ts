@@ -87,6 +87,8 @@ export class Server {
         })),
         initializationOptions: settings,
         outputChannel: this.log,
+        // The status item already shows the same progress, and stops the search when clicked.
+        middleware: { handleWorkDoneProgress: () => undefined },
       },
     );
     client.onNotification(protocol.statusNotification, (status) => this.statuses.fire(status));

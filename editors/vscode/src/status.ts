@@ -5,12 +5,22 @@ import * as vscode from "vscode";
 import { LANGUAGE, type Status } from "./protocol";
 import type { Phase, Server } from "./server";
 
-const ICONS: Record<Status["state"], string> = {
-  working: "loading~spin",
-  ready: "check",
-  stale: "history",
-  failed: "error",
+interface Look {
+  icon: string;
+  command: string;
+  tooltip: string;
+  alarming?: boolean;
+}
+
+const LOOKS: Record<Status["state"] | Exclude<Phase, "running">, Look> = {
+  starting: { icon: "loading~spin", command: "lore.showLog", tooltip: "Show the log" },
+  working: { icon: "loading~spin", command: "lore.stop", tooltip: "Stop searching" },
+  ready: { icon: "pulse", command: "lore.showPanel", tooltip: "Open the side panel" },
+  stale: { icon: "history", command: "workbench.actions.view.problems", tooltip: "Show errors" },
+  failed: { icon: "error", command: "lore.showLog", tooltip: "Show the log", alarming: true },
+  stopped: { icon: "error", command: "lore.restart", tooltip: "Start the server", alarming: true },
 };
+const ALARM = new vscode.ThemeColor("statusBarItem.errorBackground");
 
 export function showStatus(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("status", vscode.StatusBarAlignment.Left);
@@ -18,12 +28,11 @@ export function showStatus(server: Server): vscode.Disposable {
   const statuses = new Map<string, Status>();
   let phase: Phase = "starting";
 
-  function draw(state: Status["state"], text: string, command: string, tooltip: string): void {
-    item.text = `$(${ICONS[state]}) Tracelore: ${text.replaceAll("$(", "\\$(")}`;
-    item.command = command;
-    item.tooltip = tooltip;
-    item.backgroundColor =
-      state === "failed" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+  function draw(look: Look, text: string): void {
+    item.text = `$(${look.icon}) Tracelore: ${text}`;
+    item.command = look.command;
+    item.tooltip = look.tooltip;
+    item.backgroundColor = look.alarming ? ALARM : undefined;
     item.show();
   }
 
@@ -31,11 +40,9 @@ export function showStatus(server: Server): vscode.Disposable {
     const document = vscode.window.activeTextEditor?.document;
     const status = document && statuses.get(document.uri.toString());
     if (document?.languageId !== LANGUAGE) item.hide();
-    else if (phase === "stopped") draw("failed", "not running", "lore.restart", "Start the server");
-    else if (phase === "starting") draw("working", "starting", "lore.showLog", "Show the log");
-    else if (!status) item.hide();
-    else if (status.state === "failed") draw("failed", status.text, "lore.showLog", "Show the log");
-    else draw(status.state, status.text, "lore.showPanel", "Open the side panel");
+    else if (phase !== "running") draw(LOOKS[phase], phase);
+    else if (status) draw(LOOKS[status.state], status.text);
+    else item.hide();
   }
 
   update();

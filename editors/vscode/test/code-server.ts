@@ -36,7 +36,8 @@ export class CodeServer {
       ...["--extensions-dir", path.join(this.home, "extensions")],
     ];
     const offline = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
-    const env = { ...process.env, EXTENSIONS_GALLERY: "{}" };
+    // Without VSCODE_CLI, the PATH would be a login shell's instead of ours.
+    const env = { ...process.env, EXTENSIONS_GALLERY: "{}", VSCODE_CLI: "1" };
     execFileSync("code-server", [...profile, "--install-extension", EXTENSION], { env });
     this.child = spawn(
       "code-server",

@@ -29,12 +29,9 @@ local function explain(client, buffer)
     if not panel then
       return vim.notify("Put the cursor on a formula, a trace, a task or a plan.")
     end
-    local parts = {}
-    for _, section in ipairs(panel.sections) do
-      if section.text ~= "" then
-        table.insert(parts, section.title .. "\n  " .. section.text:gsub("\n", "\n  "))
-      end
-    end
+    local parts = vim.tbl_map(function(section)
+      return vim.trim(section.title .. "\n  " .. section.text:gsub("\n", "\n  "))
+    end, panel.sections)
     local lines = vim.split(table.concat(parts, "\n\n"), "\n")
     vim.lsp.util.open_floating_preview(lines, "", { border = "rounded", focus_id = "tracelore" })
   end, buffer)

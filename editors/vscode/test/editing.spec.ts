@@ -1,0 +1,87 @@
+import { readFileSync } from "node:fs";
+import { expect } from "@playwright/test";
+
+import { test } from "./workbench";
+
+const JOBS = readFileSync(require.resolve("../../samples/jobs.lore"), "utf8");
+const ERRANDS = readFileSync(require.resolve("../../samples/errands.lore"), "utf8");
+
+test("a formula follows the traces, and can be accepted", async ({ vscode }) => {
+  await vscode.open("jobs.lore", JOBS);
+  const learn = vscode.line("learn");
+  await expect(learn).toContainText("F done ✓ smallest");
+  await expect(vscode.status).toContainText("up to date");
+
+  await test.step("half-typed text keeps the answer, marked stale", async () => {
+    await vscode.typeAbove("learn", "- ");
+    await expect(learn).toContainText("F done ⟳ stale");
+  });
+
+  await test.step("a counterexample changes it", async () => {
+    await vscode.page.keyboard.type("{done} {} ");
+    await expect(learn).toContainText(/(F\sG|G\sF)\sdone\s+✓\ssmallest/);
+  });
+
+  await test.step("the lens accepts it", async () => {
+    await vscode.lens("Accept as spec").click();
+    await expect(vscode.line("spec")).toContainText(/(F\sG|G\sF)\sdone\s*✓\s2\sof\s2\spass/);
+  });
+
+  await test.step("the panel draws its automaton and a timeline", async () => {
+    await vscode.moveTo("learn");
+    await vscode.run("Tracelore: Open Side Panel");
+    await expect(vscode.panel.getByRole("img", { name: /automaton/ })).toBeVisible();
+    await expect(vscode.panel.getByRole("img", { name: /naïve 🚀/ })).toBeVisible();
+  });
+});
+
+test("a question is asked, and one click answers it", async ({ vscode }) => {
+  await vscode.open("jobs.lore", JOBS);
+  await expect(vscode.line("learn")).toContainText("F done ✓ smallest");
+  await vscode.run("Tracelore: Ask Me a Question");
+  await expect(vscode.line("?")).toContainText(/accepted|rejected/);
+
+  const wasAccepted = (await vscode.line("?").innerText()).includes("accepted");
+  await vscode.lens(wasAccepted ? "Label - (bad)" : "Label + (good)").click();
+  await expect(vscode.line("?")).toHaveCount(0);
+  await expect(vscode.line("learn")).toContainText(/^learn(?!\s*F\sdone\s+✓).*✓\ssmallest/);
+
+  await vscode.line("learn").getByText("done").dblclick();
+  await expect(vscode.line("spec")).toContainText("✓");
+});
+
+test("a task shows its method in full, and a plan its tree", async ({ vscode }) => {
+  await vscode.open("errands.lore", ERRANDS);
+  await expect(vscode.insets).toContainText(/method\sfetch.*subtasks\slift\(.*drop\(/s);
+  // VS Code would cut this hint short by default.
+  await expect(vscode.line("lift")).toContainText(/requires\sat\(.*effects\s.*!at\(.*\)/);
+
+  await vscode.lens("Accept 1 method").click();
+  await expect(vscode.line("subtasks lift")).toBeVisible();
+  await expect(vscode.insets).toHaveCount(0);
+
+  await vscode.moveTo("plan monday");
+  await vscode.run("Tracelore: Open Side Panel");
+  await expect(vscode.panel.getByRole("img")).toContainText(/fetch\(book, shop\).*lift.*drop/s);
+});
+
+test("a name stays text in the panel", async ({ vscode }) => {
+  const name = "<button>go</button>";
+  await vscode.open("names.lore", `spec F "${name}"\n+ other\n`);
+  await expect(vscode.line("spec")).toContainText("✗");
+  await vscode.run("Tracelore: Open Side Panel");
+  await expect(vscode.panel.getByRole("img", { name: /automaton/ })).toContainText(name);
+  await expect(vscode.panel.locator("button")).toHaveCount(0);
+});
+
+test("a missing server is explained, and found once the setting is mended", async ({ vscode }) => {
+  await vscode.open("jobs.lore", JOBS, { "tracelore.path": "~/no/such/tracelore" });
+  await expect(vscode.status).toContainText("stopped");
+  await expect(vscode.page.locator(".notification-toast")).toContainText("names no program");
+
+  await vscode.page.getByRole("button", { name: "Set Path" }).click();
+  const setting = vscode.page.getByRole("textbox", { name: "tracelore.path", exact: true });
+  await setting.fill("tracelore");
+  await setting.blur();
+  await expect(vscode.line("learn")).toContainText("F done ✓ smallest");
+});
