@@ -50,9 +50,9 @@ async def counterexamples(editor: Editor, path: Path, targets: int) -> tuple[Tim
             await asyncio.sleep(PAUSE_BETWEEN_KEYS)
             started = time.perf_counter()
             editor.type(write_trace(replace(trace, label=label)) + "\n", (2, 0))
-            await editor.until_hint(1, lambda h: h[0] != "no formula" and "stale" not in h[1])
+            await editor.until_hint(1, lambda h: len(h) == 2 and "stale" not in h[1])
             fitting.append(time.perf_counter() - started)
-            hint = await editor.until_hint(1, lambda h: "searching" not in h[1])
+            hint = await editor.until_hint(1, lambda h: "searching" not in h[-1])
             proved.append(time.perf_counter() - started)
             largest += proved[-1:] * (parse_formula(hint[0]).size >= 7)
         editor.close()
@@ -84,7 +84,7 @@ async def replies_during_a_search(editor: Editor, path: Path) -> Times:
     traces = [f"{'+-'[n % 2]} {random_trace(rng, NAMES, 15)}" for n in range(200)]
     specs = [f"spec {random_formula(rng, NAMES, 7)}" for _ in range(25)]
     editor.open(path, "\n".join(["learn timeout=600", *specs, *traces]))
-    await editor.until_hint(0, lambda hint: "searching" in hint[1])
+    await editor.until_hint(0, lambda hint: "searching" in hint[-1])
     await asyncio.sleep(1)
     for line in range(1, 51):
         for method in (lsp.TEXT_DOCUMENT_HOVER, lsp.TEXT_DOCUMENT_COMPLETION):
@@ -117,7 +117,7 @@ async def first_hint(path: Path) -> float:
     started = time.perf_counter()
     async with editing() as editor:
         editor.open(path, EXAMPLE.read_text())
-        await editor.until_hint(editor.lines.index("learn"), lambda hint: "smallest" in hint[1])
+        await editor.until_hint(editor.lines.index("learn"), lambda hint: "smallest" in hint[-1])
         return time.perf_counter() - started
 
 

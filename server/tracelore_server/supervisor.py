@@ -15,6 +15,13 @@ from tracelore_server.notes import Panel
 # -P keeps the current folder, which may be anyone's project, off the import path.
 WORKER_COMMAND = (sys.executable, "-P", "-m", "tracelore_server.worker")
 
+_lives: set[asyncio.Task[None]] = set()
+
+
+async def all_ended() -> None:
+    """Wait for the workers that have been killed."""
+    await asyncio.gather(*_lives, return_exceptions=True)
+
 
 class Worker:
     """The process ends when its standard input does, so it cannot outlive the server."""
@@ -26,6 +33,8 @@ class Worker:
         self._peeks: dict[int, asyncio.Future[Panel | None]] = {}
         self._tickets = count()
         self._life = asyncio.create_task(self._live())
+        _lives.add(self._life)
+        self._life.add_done_callback(_lives.discard)
 
     def send(self, message: Revision | Stop | Peek) -> None:
         if isinstance(message, Revision):

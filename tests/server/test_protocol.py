@@ -161,15 +161,30 @@ async def test_a_changed_use_file_updates_its_dependants(editor, tmp_path):
 async def test_a_long_search_shows_progress_and_can_be_cancelled(editor, tmp_path):
     editor.progress.clear()
     editor.open(tmp_path / "a.lore", hard_problem())
-    await editor.until_hint(0, lambda parts: parts[0] != "no formula" and "searching" in parts[1])
+    await editor.until_hint(0, lambda parts: len(parts) == 2 and "searching" in parts[1])
     await editor.until(lambda: editor.progress)
     cancel = lsp.WorkDoneProgressCancelParams(editor.progress[0].token)
     editor.client.window_work_done_progress_cancel(cancel)
     await editor.settled()
-    assert (await editor.labels())[0][1].startswith("⚠ timed out")
+    assert (await editor.labels())[0][1].startswith("⚠ stopped")
     await editor.until(lambda: editor.progress[-1].value["kind"] == "end")
     await editor.act(0, "Search longer")
-    await editor.until_hint(0, lambda parts: "searching" in parts[1])
+    await editor.until_hint(0, lambda parts: "searching" in parts[-1])
+
+
+async def test_settings_shorten_the_search_and_push_answers_as_diagnostics(editor, tmp_path):
+    def configure(**settings):
+        changed = lsp.DidChangeConfigurationParams({"tracelore": settings})
+        editor.client.workspace_did_change_configuration(changed)
+
+    configure(multiline="diagnostics", timeout=0.1)
+    await opened(editor, tmp_path / "a.lore", hard_problem().replace(" timeout=600", ""))
+    [answer] = editor.diagnostics.diagnostics
+    assert answer.severity is lsp.DiagnosticSeverity.Hint and "⚠ timed out" in answer.message
+    assert await editor.labels() == {}
+    configure(multiline="notification", timeout=10)
+    configure(rules="many")
+    await editor.until(lambda: "rules must be a whole number" in "".join(editor.messages))
 
 
 async def test_the_usual_features_speak_utf16(editor, tmp_path):
@@ -240,7 +255,7 @@ async def test_a_crashed_worker_is_replaced_and_none_outlives_the_server(tmp_pat
         [first] = workers_of(editor)
         os.kill(first, signal.SIGKILL)
         editor.type(hard_problem(), (0, 0), (4, 0))
-        await editor.until_hint(0, lambda parts: "searching" in parts[1])
+        await editor.until_hint(0, lambda parts: "searching" in parts[-1])
         [second] = workers_of(editor)
         editor.client._server.kill()
         await editor.client._server.wait()

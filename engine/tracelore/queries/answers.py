@@ -74,6 +74,8 @@ class LearnAnswer(Answer):
     """Whether the formula holds, for each `?` trace."""
     alternatives: tuple[Formula, ...] | None = None
     """Other formulas that fit, once they have been asked for."""
+    stopped: bool = False
+    """Whether the search was cancelled before its time was up."""
 
     @property
     def yes(self) -> bool:

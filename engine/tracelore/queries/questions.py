@@ -128,7 +128,8 @@ def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
         return
     for result, final in found.turn(seconds, now.deadline):
         verdicts = _verdicts(result.formula, log)
-        yield LearnAnswer(block, result, log, verdicts, found.alternatives, final=final)
+        stopped = now.deadline.cancelled and result.seconds < found.allowed
+        yield LearnAnswer(block, result, log, verdicts, found.alternatives, stopped, final=final)
 
 
 def mine(now: Round, block: Block) -> Iterator[Answer]:

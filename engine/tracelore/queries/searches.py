@@ -28,7 +28,7 @@ class Search(ABC, Generic[R]):
     """It outlives edits, and its learner keeps the bounds and the work that still hold."""
 
     _generation: int
-    _allowed: float
+    allowed: float
     _spent: float
     _answer: R | None
 
@@ -46,7 +46,7 @@ class Search(ABC, Generic[R]):
         if self._answer is not None:
             yield self._answer, True
             return
-        earlier, left = self._spent, self._allowed - self._spent
+        earlier, left = self._spent, self.allowed - self._spent
         limit = Deadline(min(seconds, left), parent=deadline)
         for result, searching, improvable in self._improve(limit):
             self._spent = earlier + limit.elapsed()
@@ -58,12 +58,12 @@ class Search(ABC, Generic[R]):
             yield timed, not (searching or paused)
 
     def extend(self) -> None:
-        self._allowed = max(self._spent, 1) * LONGER_SEARCH
+        self.allowed = max(self._spent, 1) * LONGER_SEARCH
         self._answer = None
 
     def _start_over(self, evidence: Evidence) -> None:
         self._generation = evidence.generation
-        self._allowed, self._spent = self._timeout, 0.0
+        self.allowed, self._spent = self._timeout, 0.0
         self._answer = None
 
     @abstractmethod

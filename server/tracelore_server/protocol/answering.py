@@ -27,10 +27,10 @@ PANEL_SECONDS = 5
 
 def inlay_hints(ls: Server, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
     file = ls.file(params.text_document.uri)
+    if not ls.settings.hints or ls.settings.multiline == "diagnostics":
+        return []
     lines = range(params.range.start.line + 1, params.range.end.line + 2)
-    hints = placed_hints(
-        file.draft, file.text, file.notes(Hint) if ls.settings.hints else (), lines
-    )
+    hints = placed_hints(file.draft, file.text, file.notes(Hint), lines)
     return [converting.inlay_hint(file, *each) for each in sorted(hints, key=lambda each: each[0])]
 
 

@@ -51,7 +51,7 @@ def workspace_edit(file: OpenFile, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
     return lsp.WorkspaceEdit(changes={file.uri: [text_edit(file, edit) for edit in edits]})
 
 
-def diagnostic(file: OpenFile, problem: Problem, source: str = "tracelore") -> lsp.Diagnostic:
+def diagnostic(file: OpenFile, problem: Problem) -> lsp.Diagnostic:
     related = [
         lsp.DiagnosticRelatedInformation(location(file, place), "see also")
         for place in problem.related
@@ -60,9 +60,16 @@ def diagnostic(file: OpenFile, problem: Problem, source: str = "tracelore") -> l
         span(file, problem.place),
         printable(problem.message),
         _SEVERITIES[problem.severity],
-        source=source,
+        source="tracelore",
         related_information=related or None,
     )
+
+
+def answer_diagnostic(
+    file: OpenFile, at: Cursor, text: str, severity: lsp.DiagnosticSeverity
+) -> lsp.Diagnostic:
+    where = lsp.Range(position(file, *at), position(file, *at))
+    return lsp.Diagnostic(where, printable(text), severity, source="tracelore-answer")
 
 
 def command(file: OpenFile, offer: Offer) -> lsp.Command:

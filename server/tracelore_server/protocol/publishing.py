@@ -14,15 +14,15 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from tracelore_grammar.source import Place, Problem, Severity
+from tracelore_grammar.source import Problem
 from tracelore_server.features.editing import add_trace
-from tracelore_server.features.hints import last_line
+from tracelore_server.features.hints import last_line, placed_hints
 from tracelore_server.messages import Asked
-from tracelore_server.notes import STALE, Command, Inset, Offer
+from tracelore_server.notes import STALE, Command, Hint, Inset, Offer
 from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol import converting
 from tracelore_server.protocol.markup import inert, printable
-from tracelore_server.text import Edit
+from tracelore_server.text import Cursor, Edit
 
 STATUS = "tracelore/status"
 BLOCKS = "tracelore/blocks"
@@ -98,12 +98,11 @@ class Publisher:
     def _publish_diagnostics(self, file: OpenFile) -> None:
         findings = islice((problem for problem, _ in file.notes(Problem)), MOST_FINDINGS)
         problems = sorted(dict.fromkeys([*file.draft.problems, *findings]), key=lambda p: p.place)
-        insets = list(_as_problems(file)) if file.settings.multiline == "diagnostics" else []
-        if self._is_new(file, "diagnostics", (file.version, problems, insets)):
+        pushed = file.settings.multiline == "diagnostics"
+        answers = list(islice(_pushed_answers(file), MOST_FINDINGS)) if pushed else []
+        if self._is_new(file, "diagnostics", (file.version, problems, answers)):
             diagnostics = [converting.diagnostic(file, problem) for problem in problems]
-            diagnostics += [
-                converting.diagnostic(file, each, "tracelore-answer") for each in insets
-            ]
+            diagnostics += [converting.answer_diagnostic(file, *answer) for answer in answers]
             parameters = lsp.PublishDiagnosticsParams(file.uri, diagnostics, file.version)
             self._server.text_document_publish_diagnostics(parameters)
 
@@ -159,8 +158,12 @@ def _block(file: OpenFile, inset: Inset, stale: bool) -> dict[str, Any]:
     }
 
 
-def _as_problems(file: OpenFile) -> Iterator[Problem]:
+def _pushed_answers(file: OpenFile) -> Iterator[tuple[Cursor, str, lsp.DiagnosticSeverity]]:
+    """For editors such as Helix, which cannot be told to ask for hints again."""
     for inset, stale in file.notes(Inset):
         title = f"{inset.title} ({STALE})" if stale else inset.title
-        line = last_line(file.draft, inset.line)
-        yield Problem(f"{title}\n{inset.text}", Place("", line, 1, line, 1), Severity.NOTE)
+        at = Cursor(last_line(file.draft, inset.line), 1)
+        yield at, f"{title}\n{inset.text}", lsp.DiagnosticSeverity.Information
+    hints = file.notes(Hint) if file.settings.hints else ()
+    for at, hint in placed_hints(file.draft, file.text, hints, range(len(file.text.lines) + 1)):
+        yield at, f"{hint.text}  {hint.status}".rstrip(), lsp.DiagnosticSeverity.Hint

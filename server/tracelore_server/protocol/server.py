@@ -20,6 +20,7 @@ from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol import converting
 from tracelore_server.protocol.publishing import Publisher
 from tracelore_server.settings import Settings
+from tracelore_server.supervisor import all_ended
 from tracelore_server.text import Text
 
 FIRST_ANSWER_SECONDS = 0.5
@@ -107,6 +108,7 @@ def did_close(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
         ls.publisher.closed(file)
 
 
-def shutdown(ls: Server, _: None) -> None:
+async def shutdown(ls: Server, _: None) -> None:
     for file in ls.files.values():
         file.close()
+    await all_ended()

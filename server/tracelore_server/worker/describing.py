@@ -76,7 +76,11 @@ def _question(page: Page, answer: Answer) -> Iterator[Section]:
             for trace, _ in telling_failures(failures, checked.log, MOST_TIMELINES):
                 yield _timeline(page, heading, result.spec.formula, checked.log, trace)
         case LearnAnswer(result=result, log=log):
-            yield Section(" ".join(filter(None, [standing(result, answer.final), result.reason])))
+            yield Section(
+                " ".join(
+                    filter(None, [standing(result, answer.final, answer.stopped), result.reason])
+                )
+            )
             if result.formula:
                 yield from explained(result.formula, pictures=True)
                 for label, heading in _EXAMPLES.items():
@@ -99,9 +103,8 @@ def _timeline(page: Page, heading: str, formula: Formula, log: Log, trace: int) 
 
 
 def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:
-    from tracelore.views.tree import tree_svg
-
     from tracelore.htn.lore_writer import action_text, method_text, tree_text
+    from tracelore.views.tree import tree_svg
 
     if isinstance(block.statement, syntax.TaskBlock):
         for method in result.domain.methods_of(block.statement.name.text):

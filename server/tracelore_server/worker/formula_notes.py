@@ -52,8 +52,11 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
         yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
     words = english(formula) if formula and formula.size <= LARGEST_IN_ENGLISH else ""
     tooltip = "\n".join(filter(None, [words, result.reason]))
-    status = standing(result, answer.final)
-    yield Hint(line, str(formula or "no formula"), status, tooltip, spec, below_block=True)
+    status = standing(result, answer.final, answer.stopped)
+    if formula is None and not answer.final:
+        yield Hint(line, status, below_block=True)
+    else:
+        yield Hint(line, str(formula or "no formula"), status, tooltip, spec, below_block=True)
     yield Offer(line, "Ask me", Command.ASK_ME)
     if formula is not None:
         yield Learned(line, formula)
@@ -65,7 +68,7 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
     yield from _on_traces(answer, page)
 
 
-def standing(result: LearnResult, final: bool) -> str:
+def standing(result: LearnResult, final: bool, stopped: bool = False) -> str:
     """Each kind of answer looks different, so that none passes for a proved one."""
     bound = f"size {result.size}, " if result.size else ""
     bound += f"none below {result.lower_bound}"
@@ -74,8 +77,9 @@ def standing(result: LearnResult, final: bool) -> str:
         return f"{SEARCHING} ({bound})"
     if result.outcome is Outcome.SMALLEST:
         return f"✓ smallest{wrong}"
-    stopped = "not proved" if result.formula and result.reason else "timed out"
-    return _WITHOUT_A_PROOF.get(result.outcome, f"⚠ {stopped} ({bound}{wrong})")
+    ending = "stopped" if stopped else "timed out"
+    ending = "not proved" if result.formula and result.reason else ending
+    return _WITHOUT_A_PROOF.get(result.outcome, f"⚠ {ending} ({bound}{wrong})")
 
 
 def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
