@@ -1,0 +1,233 @@
+"""Methods and decomposition trees for all the plans.
+
+Recorded decompositions give the first methods, and every plan is parsed with them. What stays
+unexplained goes to `induction`, and the plans are parsed again.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from tracelore.deadline import Deadline, Progress
+from tracelore.htn.chart import Gap, Grammar, Region
+from tracelore.htn.coverage import unplannable
+from tracelore.htn.history import History
+from tracelore.htn.lifting import lift, merge_structures
+from tracelore.htn.methods import MethodSet, named_in_order, new_method
+from tracelore.htn.model import Basis, Domain, Evidence, Literal, Method, Structure, in_order
+from tracelore.htn.options import HtnOptions
+from tracelore.htn.parses import Parse, chart_of, parse_plan, recorded_branches, use_of
+from tracelore.htn.preconditions import with_method_preconditions
+from tracelore.htn.readings import Branch, Reading, branches
+from tracelore.htn.redundancy import redundant_structures
+from tracelore.htn.spans import Spans
+from tracelore.htn.study import Memory, Study
+from tracelore.htn.uses import Use, always_held
+
+ROUNDS = 4
+PLANS_TESTED = 80
+WIDEST_FALLBACK = 50
+
+
+class Example(NamedTuple):
+    """A decomposition that a method has to allow."""
+
+    history: History
+    branch: Branch
+    structure: Structure
+
+
+@dataclass(frozen=True)
+class Hierarchy:
+    domain: Domain
+    parses: list[Parse]
+    uses: dict[str, list[Use]]
+
+
+class HierarchyLearner:
+    def __init__(
+        self,
+        domain: Domain,
+        plans: Sequence[tuple[Study, History]],
+        noise: float,
+        memory: Memory,
+        options: HtnOptions,
+    ) -> None:
+        self._domain, self._plans, self._noise, self._memory = domain, plans, noise, memory
+        self._options, self._infer = options, options.uses("method")
+        self._written = MethodSet(domain.methods)
+        self._recorded = [
+            example
+            for study, history in plans
+            for example in study.recall(
+                "examples", (history, self._written), partial(self._examples_in, history)
+            )
+        ]
+        self._inferred: list[Example] = []
+        self._taught: list[Example] = []
+        """Inferred examples that need be in no plan's tree."""
+        self._parse_all()
+
+    @property
+    def unfinished(self) -> bool:
+        """Whether `search` could find more methods."""
+        if not (self._infer and self._domain.tasks):
+            return False
+        regions = [region for _, region, _ in self._unexplained()]
+        # Among well recorded plans, one with loose steps is more likely unfinished than new.
+        return self._thin or len(regions) > 1 or any(region.task for region in regions)
+
+    def search(self, deadline: Deadline, progress: Progress) -> None:
+        from tracelore.htn.induction import gap_in, sample
+
+        tried: set[Gap] = set()
+        for round_ in range(ROUNDS):
+            # A second look at the same gaps proposes more, but a third would not.
+            gaps = [gap for each in self._unexplained() if (gap := gap_in(*each)) not in tried]
+            if not gaps or deadline.passed():
+                break
+            gaps = sample(gaps)
+            tried.update(gaps if round_ else ())
+            self._adopt(self._induce(gaps, round_, deadline, progress))
+        self._adopt(self._examples(self._underived()))
+        self._drop_redundant(deadline)
+        if self._thin and self._options.uses("refinement") and not deadline.passed():
+            progress("testing the model", 0, None)
+            if gaps := self._unplannable():
+                self._taught = self._induce(sample(gaps), ROUNDS, deadline, progress)
+                self._adopt(self._taught)
+
+    @property
+    def _thin(self) -> bool:
+        """Whether so little is recorded that some method is likely to be missing."""
+        seen = Counter(example.structure.names for example in self._recorded)
+        served = {names[0] for names in seen} | {m.task.name for m in self._domain.methods}
+        rare = sum(count for count in seen.values() if count <= 2)
+        return served != set(self._domain.tasks) or 200 * rare > len(self._recorded)
+
+    def _induce(
+        self, gaps: Sequence[Gap], round_: int, deadline: Deadline, progress: Progress
+    ) -> list[Example]:
+        from tracelore.htn.induction import induce
+
+        stage, grammar = f"induction {round_}", self._methods.grammar
+        search = partial(induce, gaps, self._domain, grammar, not round_, deadline, progress)
+        found = self._memory.recall(stage, (gaps, self._domain, grammar), search)
+        if deadline.passed():
+            self._memory.forget(stage)
+        return self._examples(found)
+
+    def _unplannable(self) -> list[Gap]:
+        domain = self.result().domain
+        plans = [
+            (parse.history, tuple((root.call, root.end) for root in reading.roots))
+            for parse in self._parses[:PLANS_TESTED]
+            for region, reading in parse.readings.items()
+            if parse.history.determined and not region.task
+        ]
+        return self._memory.recall("coverage", (domain, plans), partial(unplannable, domain, plans))
+
+    def result(self) -> Hierarchy:
+        uses: dict[str, list[Use]] = defaultdict(list)
+        forced = {method.name for parse in self._parses for method in parse.forced()}
+        for parse in self._parses:
+            for method, use in parse.uses.values():
+                uses[method.name].append(use)
+        for history, branch, _ in self._taught:
+            if found := self._methods.match(branch.calls, history, branch.start):
+                uses[found[0].name].append(use_of(history, found[1], branch))
+        methods = []
+        for method in self._methods.methods:
+            own = uses[method.name]
+            basis = Basis.FORCED if method.name in forced else Basis.SUGGESTED
+            plans = len({use.history for use in own})
+            evidence = Evidence(Basis.WRITTEN if method.written else basis, plans, len(own))
+            if method.written or own:
+                methods.append(replace(method, evidence=evidence))
+        domain = replace(self._domain, methods=tuple(methods))
+        return Hierarchy(with_method_preconditions(domain, uses, self._noise), self._parses, uses)
+
+    def _examples_in(self, history: History) -> list[Example]:
+        return [
+            Example(history, branch, lift(branch.calls, self._domain.constants))
+            for branch in recorded_branches(history).values()
+            if not self._written.match(branch.calls, history, branch.start)
+        ]
+
+    def _unexplained(self) -> Iterator[tuple[History, Region, Reading]]:
+        for parse in self._parses:
+            for region, reading in parse.readings.items():
+                if not reading.explained:
+                    yield parse.history, region, reading
+
+    def _underived(self) -> list[tuple[History, Branch]]:
+        """Each `during` task that no proposal explains, with the fewest subtasks that span it."""
+        return [
+            (history, branch)
+            for history, region, reading in self._unexplained()
+            for branch in reading.roots
+            if region.task and isinstance(branch, Branch) and len(branch.parts) <= WIDEST_FALLBACK
+        ]
+
+    def _examples(self, found: Iterable[tuple[History, Branch]]) -> list[Example]:
+        examples = [Example(h, b, lift(b.calls, self._domain.constants)) for h, b in found]
+        shown = Counter(names for names, _ in {(e.structure.names, e.history) for e in examples})
+        # What only one plan shows may come from a wrong observation.
+        return [each for each in examples if shown[each.structure.names] > bool(self._noise)]
+
+    def _adopt(self, examples: Sequence[Example]) -> None:
+        if examples:
+            self._inferred += examples
+            self._parse_all()
+
+    def _drop_redundant(self, deadline: Deadline) -> None:
+        used = {method.structure for parse in self._parses for method, _ in parse.uses.values()}
+        optional = used - {m.structure for m in self._domain.methods}
+        optional -= {method.structure for parse in self._parses for method in parse.forced()}
+        grammar = self._methods.grammar
+        regions = [
+            (chart_of(region, Spans(parse.history, self._domain, lenient=True), grammar), reading)
+            for parse in self._parses
+            for region, reading in parse.readings.items()
+            if any(branch.structure in optional for branch in branches(reading.roots))
+        ]
+        used -= redundant_structures(optional, regions, deadline)
+        kept = [
+            example
+            for example in self._inferred
+            if any(structure.bind(example.branch.calls) is not None for structure in used)
+        ]
+        if len(kept) < len(self._inferred):
+            self._inferred = kept
+            self._parse_all()
+
+    def _parse_all(self) -> None:
+        examples = [*self._recorded, *self._inferred]
+        structures = merge_structures(Counter(example.structure for example in examples))
+        by_names = defaultdict(list)
+        for example in examples:
+            by_names[example.structure.names].append(example)
+        drafts = [self._draft(structure, by_names[structure.names]) for structure in structures]
+        self._methods = MethodSet([*self._domain.methods, *named_in_order(drafts, self._domain)])
+        grammar = self._methods.grammar if self._infer else Grammar(())
+        parse = partial(parse_plan, domain=self._domain, methods=self._methods, grammar=grammar)
+        inputs = self._methods, self._domain.tasks
+        self._parses = [
+            study.recall("parse", (history, inputs), partial(parse, history))
+            for study, history in self._plans
+        ]
+
+    def _draft(self, structure: Structure, examples: Sequence[Example]) -> Method:
+        """A method that requires all that held at its examples."""
+        method = new_method(structure, self._domain)
+        uses = [
+            use_of(history, values, branch)
+            for history, branch, _ in examples
+            if (values := structure.bind(branch.calls)) is not None
+        ]
+        candidates = map(Literal, self._domain.candidates(method.parameters))
+        return replace(method, requires=in_order(always_held(candidates, uses, self._noise)))

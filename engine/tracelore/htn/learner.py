@@ -1,0 +1,185 @@
+"""The HTN learner: from plans to actions, methods and trees, reusing its work after each edit."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore.htn.action_model import Case, learn_effects
+from tracelore.htn.hierarchy import Hierarchy, HierarchyLearner
+from tracelore.htn.history import History
+from tracelore.htn.lore_reader import LoreReader
+from tracelore.htn.model import Domain, Evidence
+from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
+from tracelore.htn.options import HtnOptions
+from tracelore.htn.plans import Corpus, Plan
+from tracelore.htn.preconditions import with_action_preconditions
+from tracelore.htn.refinement import refine
+from tracelore.htn.result import ExplainedPlan, HtnResult
+from tracelore.htn.schemas import infer_schemas, likely_misspellings
+from tracelore.htn.study import Memory, Study
+from tracelore.htn.usage import Conventions, Usage
+from tracelore.htn.uses import Use
+from tracelore_grammar.document import Block
+from tracelore_grammar.source import InputError, Place, Problem, Severity
+
+
+def learn_htn(
+    sources: str | Path | Iterable[str | Path],
+    options: HtnOptions | None = None,
+    deadline: Deadline | None = None,
+    progress: Progress = no_progress,
+) -> HtnResult:
+    """Learn from files. Faults in them raise `InputError`; conflicts are in the result."""
+    from tracelore.htn.loading import load_plans
+
+    corpus, in_files = load_plans(sources)
+    learner = HtnLearner(in_files.overridden_by(options))
+    learner.update_plans(corpus)
+    learner.require_valid()
+    return learner.learn(deadline, progress)
+
+
+@dataclass(frozen=True)
+class Replay:
+    """An action model, and the completed states of the plans that it agrees with."""
+
+    domain: Domain
+    cases: list[Case]
+    histories: list[History]
+    noise: float
+    conflicts: list[Problem]
+
+
+class HtnLearner:
+    def __init__(self, options: HtnOptions | None = None) -> None:
+        self.options = options or HtnOptions()
+        self._reader, self._memory = LoreReader(), Memory()
+        self._studies: dict[Plan, Study] = {}
+        self.update_plans(Corpus())
+
+    def update(self, blocks: Iterable[Block]) -> None:
+        """Take the whole of a document as it now stands."""
+        self.update_plans(self._reader.read(blocks))
+
+    def update_plans(self, corpus: Corpus) -> None:
+        """Take all the plans. Work on those that were there before is kept."""
+        earlier, self._studies = self._studies, {}
+        self._problems = list(corpus.problems)
+        constants = corpus.declared.constants
+        cases = []
+        for placed in corpus.plans:
+            placed = placed if self.options.uses("partialness") else placed.without_tasks()
+            study = self._studies.get(placed.plan) or earlier.get(placed.plan) or Study(placed.plan)
+            self._studies[study.plan] = study
+            usage = study.recall("usage", constants, partial(Usage.of, study.plan, constants))
+            cases.append((placed, study, usage))
+        conventions = Conventions(corpus.declared, [usage for _, _, usage in cases])
+        self._cases, usages = [], []
+        for placed, study, usage in cases:
+            problems = conventions.plan_problems(placed, usage)
+            self._problems += problems
+            if not problems:
+                self._cases.append((placed, study))
+                usages.append(usage)
+        self._written, problems = conventions.usable_blocks(usages)
+        object_types = {kind for plan in self._studies for _, kind in plan.objects}
+        self._problems += [*problems, *likely_misspellings(self._written, usages, object_types)]
+        self._schemas = infer_schemas(self._written, usages)
+
+    def require_valid(self) -> None:
+        if errors := [p for p in self._problems if p.severity is Severity.ERROR]:
+            raise InputError(*errors)
+
+    def learn(
+        self, deadline: Deadline | None = None, progress: Progress = no_progress
+    ) -> HtnResult:
+        return next(self.improve(deadline, progress, drafts=False))
+
+    def improve(
+        self,
+        deadline: Deadline | None = None,
+        progress: Progress = no_progress,
+        *,
+        drafts: bool = True,
+    ) -> Iterator[HtnResult]:
+        """Drafts before the slow stages, then the answer. The deadline cuts only those short."""
+        started, deadline = time.perf_counter(), deadline or Deadline()
+        progress("learning actions", 0, None)
+        replay = self.replay()
+        plans = [(study, h) for (_, study), h in zip(replay.cases, replay.histories, strict=True)]
+        progress("parsing plans", 0, None)
+        learner = HierarchyLearner(replay.domain, plans, replay.noise, self._memory, self.options)
+        if learner.unfinished:
+            if drafts:
+                yield self._result(replay, learner.result(), started, final=False)
+            learner.search(deadline, progress)
+        hierarchy = learner.result()
+        if self.options.uses("refinement") and hierarchy.domain.methods:
+            if drafts:
+                yield self._result(replay, hierarchy, started, final=False)
+            progress("testing the model", 0, None)
+            domain = refine(
+                hierarchy.domain,
+                hierarchy.uses,
+                replay.histories,
+                replay.noise,
+                self._memory,
+                deadline,
+            )
+            hierarchy = replace(hierarchy, domain=domain)
+        yield self._result(replay, hierarchy, started, final=not deadline.passed())
+
+    def replay(self) -> Replay:
+        """Learn the actions alone."""
+        noise = estimate_noise(self._cases, self._schemas, self.options.noise)
+        model = learn_effects(self._schemas, self._written, self._cases, self.options, noise)
+        domain = model.domain
+        inputs = domain.actions, domain.types, domain.constants, bool(noise)
+        histories = [
+            study.recall(
+                "history", (seen, inputs), partial(History, seen, domain, noisy=bool(noise))
+            )
+            for (_, study), seen in zip(model.cases, model.sightings, strict=True)
+        ]
+        domain = self._with_action_preconditions(domain, model.cases, histories, noise)
+        return Replay(domain, model.cases, histories, noise, model.conflicts)
+
+    def _with_action_preconditions(
+        self, domain: Domain, cases: Sequence[Case], histories: Sequence[History], noise: float
+    ) -> Domain:
+        uses = defaultdict(list)
+        plans: Counter[str] = Counter()
+        places: dict[str, Place] = {}
+        for (placed, _), history in zip(cases, histories, strict=True):
+            plans.update({call[0] for call in placed.plan.steps})
+            for index, call in enumerate(placed.plan.steps):
+                uses[call[0]].append(Use(history, call[1:], index))
+                places.setdefault(call[0], placed.step_places[index])
+        learned = {name: own for name, own in uses.items() if name not in self._written.actions}
+        actions = {}
+        for name, action in with_action_preconditions(domain, learned, noise).actions.items():
+            action = replace(action, place=places[name]) if name in learned else action
+            evidence = Evidence(action.evidence.basis, plans[name], len(uses[name]))
+            actions[name] = replace(action, evidence=evidence)
+        return replace(domain, actions=actions)
+
+    def _result(
+        self, replay: Replay, hierarchy: Hierarchy, started: float, *, final: bool
+    ) -> HtnResult:
+        domain = hierarchy.domain
+        histories = [settled(p, domain) if replay.noise else p.history for p in hierarchy.parses]
+        placed = [placed for placed, _ in replay.cases]
+        plans = tuple(map(ExplainedPlan, placed, histories, hierarchy.parses))
+        wrong = wrong_observations(plans) if replay.noise else ()
+        problems = (
+            *self._problems,
+            *replay.conflicts,
+            *excess_noise(plans, wrong, domain, self.options),
+        )
+        return HtnResult(domain, plans, problems, wrong, final, time.perf_counter() - started)

@@ -1,0 +1,111 @@
+"""Predicates, actions and tasks, read off the plans, with the lowest types that fit."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
+
+from tracelore.htn.model import ROOT_TYPE, Action, Domain, Method, Parameter, Pattern, Task, Types
+from tracelore.htn.usage import Signature, Usage, conditions_of
+from tracelore_grammar.names import is_identifier
+from tracelore_grammar.source import Problem, Severity, did_you_mean
+
+Block = TypeVar("Block", Task, Action, Method)
+
+
+def infer_schemas(declared: Domain, usages: Sequence[Usage]) -> Domain:
+    """The declared domain, with an empty schema for each name that only the plans use."""
+    types = declared.types
+    predicates = _joined(
+        types,
+        {signature for usage in usages for signature in usage.predicates}.union(
+            _signature(pattern, block, declared)
+            for block in declared.blocks
+            for pattern in conditions_of(block)
+        ),
+    )
+    subtasks = {_signature(c, m, declared) for m in declared.methods for c in m.structure.calls}
+    used_actions = {signature for usage in usages for signature in usage.actions}
+    used_tasks = {signature for usage in usages for signature in usage.tasks}
+    calls = _joined(types, used_actions | used_tasks | subtasks)
+    tasks = {name: _typed(task, predicates, types) for name, task in declared.tasks.items()}
+    actions = {name: _typed(each, predicates, types) for name, each in declared.actions.items()}
+    for name in sorted({signature[0] for signature in used_tasks} - set(tasks)):
+        tasks[name] = Task(name, named_parameters(zip(calls[name], calls[name], strict=True)))
+    for name in sorted(set(calls) - set(tasks) - set(actions)):
+        actions[name] = Action(name, named_parameters(zip(calls[name], calls[name], strict=True)))
+    schemas: dict[str, Task | Action] = {**tasks, **actions}
+    calls = {name: tuple(p.type for p in schema.parameters) for name, schema in schemas.items()}
+    methods = tuple(_typed(method, predicates, types, calls) for method in declared.methods)
+    return replace(declared, predicates=predicates, tasks=tasks, actions=actions, methods=methods)
+
+
+def named_parameters(suggestions: Iterable[tuple[str, str]]) -> tuple[Parameter, ...]:
+    """Parameters from suggested names and their types. A name that repeats gets a number."""
+    parameters: dict[str, Parameter] = {}
+    for suggested, kind in suggestions:
+        stem = suggested if is_identifier(suggested) and suggested != ROOT_TYPE else "x"
+        numbered = (f"{stem.rstrip('0123456789')}{number}" for number in count(2))
+        name = stem if stem not in parameters else next(n for n in numbered if n not in parameters)
+        parameters[name] = Parameter(name, kind)
+    return tuple(parameters.values())
+
+
+def likely_misspellings(
+    declared: Domain, usages: Sequence[Usage], object_types: set[str]
+) -> Iterator[Problem]:
+    """Names in declarations that no plan uses, and that are close to ones that plans do use."""
+    seen = {signature[0] for usage in usages for signature in usage.predicates}
+    known = {*declared.types.parents, *declared.types.parents.values(), ROOT_TYPE}
+    known |= {*object_types, *declared.constants.values()}
+    for block in declared.blocks:
+        for name in sorted({pattern.name for pattern in conditions_of(block)} - seen):
+            if remedy := did_you_mean(name, seen):
+                yield Problem(f'"{name}" is in no state{remedy}', block.place, Severity.WARNING)
+        for name in sorted({parameter.type for parameter in block.parameters} - known):
+            if remedy := did_you_mean(name, known):
+                message = f'no object has the type "{name}"{remedy}'
+                yield Problem(message, block.place, Severity.WARNING)
+
+
+def _signature(pattern: Pattern, block: Task | Action | Method, domain: Domain) -> Signature:
+    """An untyped parameter says nothing about a type, and is left empty."""
+    kinds = [
+        domain.constants[term] if isinstance(term, str) else block.parameters[term].type
+        for term in pattern.terms
+    ]
+    return (pattern.name, *["" if kind == ROOT_TYPE else kind for kind in kinds])
+
+
+def _joined(types: Types, signatures: Iterable[Signature]) -> dict[str, tuple[str, ...]]:
+    rows = defaultdict(list)
+    for name, *kinds in sorted(signatures):
+        rows[name].append(kinds)
+    return {
+        name: tuple(
+            types.join([kind for kind in column if kind] or [ROOT_TYPE])
+            for column in zip(*seen, strict=True)
+        )
+        for name, seen in rows.items()
+    }
+
+
+def _typed(
+    block: Block,
+    predicates: Mapping[str, Sequence[str]],
+    types: Types,
+    calls: Mapping[str, Sequence[str]] | None = None,
+) -> Block:
+    """The block, with each parameter narrowed to the types of the positions that it fills."""
+    uses = [(pattern, predicates[pattern.name]) for pattern in conditions_of(block)]
+    if calls and isinstance(block, Method):
+        uses += [(call, calls[call.name]) for call in block.structure.calls]
+    parameters = list(block.parameters)
+    for pattern, kinds in uses:
+        for term, kind in zip(pattern.terms, kinds, strict=True):
+            if isinstance(term, int) and types.fits(kind, parameters[term].type):
+                parameters[term] = parameters[term]._replace(type=kind)
+    return replace(block, parameters=tuple(parameters))

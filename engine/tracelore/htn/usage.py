@@ -1,0 +1,176 @@
+"""How each plan uses names, and the faults in that."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from tracelore.htn.model import EQUALS, ROOT_TYPE, Action, Atom, Domain, Method, Pattern, Task
+from tracelore.htn.plans import PlacedPlan, Plan
+from tracelore_grammar.source import Place, Problem, did_you_mean
+
+Signature = tuple[str, ...]
+"""A name, then the type of each argument; empty for an object that is not declared."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    actions: frozenset[Signature]
+    tasks: frozenset[Signature]
+    predicates: frozenset[Signature]
+
+    @classmethod
+    def of(cls, plan: Plan, constants: Mapping[str, str]) -> Usage:
+        kinds = {**dict(plan.objects), **constants}
+
+        def signatures(atoms: Iterable[Atom]) -> frozenset[Signature]:
+            return frozenset((atom[0], *[kinds.get(o, "") for o in atom[1:]]) for atom in atoms)
+
+        tasks = (given.call for given in plan.given)
+        return cls(signatures(plan.steps), signatures(tasks), signatures(plan.atoms))
+
+
+def conditions_of(schema: Task | Action | Method) -> Iterator[Pattern]:
+    """The atoms that a block mentions."""
+    literals = schema.requires
+    if not isinstance(schema, Method):
+        literals += schema.achieves if isinstance(schema, Task) else schema.effects
+    return (literal.pattern for literal in literals if literal.pattern.name != EQUALS)
+
+
+class Conventions:
+    """What each name is and how many arguments it takes: as declared, or else as most plans say."""
+
+    def __init__(self, declared: Domain, usages: Sequence[Usage]) -> None:
+        self._declared = declared
+        self._schemas: dict[str, Task | Action] = {**declared.tasks, **declared.actions}
+        subtasks = [call for method in declared.methods for call in method.subtasks]
+        self._calls = _commonest_arities(
+            (signature for usage in usages for signature in usage.actions | usage.tasks), subtasks
+        ) | {name: len(schema.parameters) for name, schema in self._schemas.items()}
+        self._predicates = _commonest_arities(
+            (signature for usage in usages for signature in usage.predicates),
+            [pattern for block in declared.blocks for pattern in conditions_of(block)],
+        )
+        as_task = Counter(s[0] for usage in usages for s in usage.tasks)
+        as_action = Counter(s[0] for usage in usages for s in usage.actions)
+        self._tasks = {*declared.tasks, *(as_task - as_action)} - set(declared.actions)
+        self._actions = {*declared.actions, *as_action} - self._tasks
+
+    def plan_problems(self, placed: PlacedPlan, usage: Usage) -> list[Problem]:
+        faults = {
+            *(("action", s) for s in usage.actions if self._fault("action", s)),
+            *(("task", s) for s in usage.tasks if self._fault("task", s)),
+            *(("predicate", s) for s in usage.predicates if self._fault("predicate", s)),
+        }
+        if not faults:
+            return []
+        kinds = {**dict(placed.plan.objects), **self._declared.constants}
+        messages: dict[str, Place] = {}
+        for role, atom, place in sorted(_mentions(placed), key=lambda mention: mention[::-1]):
+            signature = (atom[0], *[kinds.get(name, "") for name in atom[1:]])
+            if (role, signature) in faults:
+                unknown = [_undeclared(name, kinds) for name in atom[1:] if name not in kinds]
+                for message in unknown or [self._fault(role, signature)]:
+                    messages.setdefault(message, place)
+        return [Problem(message, place) for message, place in messages.items()]
+
+    def usable_blocks(self, usages: Sequence[Usage]) -> tuple[Domain, list[Problem]]:
+        """The declarations that have no fault, given the plans that have none, and the faults."""
+        declared, problems = self._declared, []
+        tasks = {*declared.tasks, *(s[0] for usage in usages for s in usage.tasks)}
+        known = {*tasks, *declared.actions, *(s[0] for usage in usages for s in usage.actions)}
+
+        def usable(block: Task | Action | Method) -> bool:
+            fault = self._condition_fault(block)
+            if isinstance(block, Method):
+                fault = fault or self._call_fault(block, tasks, known)
+            if fault:
+                problems.append(Problem(fault, block.place))
+            return not fault
+
+        usable_domain = replace(
+            declared,
+            tasks={
+                name: task if usable(task) else replace(task, requires=(), achieves=())
+                for name, task in declared.tasks.items()
+            },
+            actions={name: action for name, action in declared.actions.items() if usable(action)},
+            methods=tuple(filter(usable, declared.methods)),
+        )
+        return usable_domain, problems
+
+    def _condition_fault(self, block: Task | Action | Method) -> str:
+        for pattern in conditions_of(block):
+            if fault := _arity_fault(pattern.name, len(pattern.terms), self._predicates):
+                return fault
+        if isinstance(block, Action) and any(e.pattern.name == EQUALS for e in block.effects):
+            return "an effect cannot make two objects equal or unequal; move it to requires"
+        return ""
+
+    def _call_fault(self, method: Method, tasks: set[str], known: set[str]) -> str:
+        if method.task.name not in tasks:
+            remedy = did_you_mean(method.task.name, tasks) or "; declare it with a task block"
+            return f'"{method.task.name}" is not a task{remedy}'
+        for call in method.structure.calls:
+            if call.name not in known:
+                remedy = did_you_mean(call.name, known) or "; declare it"
+                return f'"{call.name}" is neither a task nor an action of any plan{remedy}'
+            if fault := _arity_fault(call.name, len(call.terms), self._calls):
+                return fault
+        return ""
+
+    def _fault(self, role: str, signature: Signature) -> str:
+        name, *kinds = signature
+        if "" in kinds:
+            return "an object is not declared"
+        if role == "predicate":
+            return _arity_fault(name, len(kinds), self._predicates)
+        if role == "action" and name in self._tasks:
+            return f'"{name}" is a task; end the line with a colon, and put its subtasks below it'
+        if role == "task" and name in self._actions:
+            return f'"{name}" is an action, and has no subtasks; remove the colon or rename it'
+        if role == "task" and name not in self._schemas:
+            remedy = did_you_mean(name, self._declared.tasks)
+            if remedy:
+                return f'"{name}" has no task block{remedy}'
+        return _arity_fault(name, len(kinds), self._calls) or self._type_fault(name, kinds)
+
+    def _type_fault(self, name: str, kinds: Sequence[str]) -> str:
+        parameters = self._schemas[name].parameters if name in self._schemas else ()
+        for parameter, kind in zip(parameters, kinds, strict=False):
+            if not self._declared.types.fits(kind, parameter.type):
+                wanted = f'?{parameter.name} of "{name}" has the type {parameter.type}'
+                if kind == ROOT_TYPE:
+                    return f"{wanted}; declare the object, as in: objects NAME: {parameter.type}"
+                return f"{wanted}, not {kind}; check the order of the arguments and their types"
+        return ""
+
+
+def _mentions(placed: PlacedPlan) -> Iterator[tuple[str, Atom, Place]]:
+    for index, (call, place) in enumerate(placed.lines()):
+        yield "action" if index < len(placed.plan.steps) else "task", call, place
+    for seen, place in placed.observed():
+        yield from (("predicate", atom, place) for atom in seen.true | seen.false)
+
+
+def _commonest_arities(used: Iterable[Signature], written: Iterable[Pattern]) -> dict[str, int]:
+    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    for signature, count in Counter(used).items():
+        counts[signature[0]][len(signature) - 1] += count
+    for pattern in written:
+        counts[pattern.name][len(pattern.terms)] += 1
+    return {name: max(sorted(seen), key=seen.__getitem__) for name, seen in counts.items()}
+
+
+def _arity_fault(name: str, count: int, arities: Mapping[str, int]) -> str:
+    if (usual := arities[name]) == count:
+        return ""
+    arguments = f"{usual} argument{'' if usual == 1 else 's'}"
+    return f'"{name}" takes {arguments} elsewhere, but has {count} here; make them agree'
+
+
+def _undeclared(name: str, known: Iterable[str]) -> str:
+    remedy = did_you_mean(name, known) or f"; add a line such as: objects {name}: TYPE"
+    return f'"{name}" is not an object of this plan{remedy}'
