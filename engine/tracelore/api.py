@@ -119,11 +119,12 @@ def classify(
 ) -> ClassifyResult:
     """Learn a formula for each class, and label the `test` traces with them."""
     from tracelore.learning.classification import ClassLearner
-    from tracelore.learning.classification_inputs import load_test
+    from tracelore.learning.classification_inputs import load_test, require_plain_labels
 
     classifying = options_from(ClassifyOptions, options)
+    require_plain_labels(reading := options_from(ReadOptions, options))
     log, notes = _read(traces, negative, options)
-    tested = None if test is None else load_test(test, options_from(ReadOptions, options), log)
+    tested = None if test is None else load_test(test, reading, log)
     classifying = classifying.with_scoring(len(log), tested=tested is not None)
     result = ClassLearner(log, classifying, tested).learn(deadline)
     warn_of([*notes, *(tested.notes if tested else ()), *result.notes])

@@ -55,7 +55,8 @@ def show(browser, tmp_path):
 def notebook(*results):
     """A host with no content policy, so that only the escaping protects it."""
     outputs = "".join(f"<div>{result._repr_html_()}</div>" for result in results)
-    return f'<!doctype html><meta charset="utf-8"><table id="own"><td>own</table>{outputs}'
+    own = '<style>.host table th { text-align: right }</style><table id="own"><td>own</table>'
+    return f'<!doctype html><meta charset="utf-8"><body class="host">{own}{outputs}'
 
 
 def column(tab, number):
@@ -127,3 +128,4 @@ def test_notebook_outputs_sort_alone_and_style_nothing_else(show, mined):
     ranks = [str(rank) for rank in range(1, len(mined.rules) + 1)]
     assert column(tab, 1) == ["own", *ranks, *reversed(ranks)]
     assert tab.locator("#own td").evaluate("node => getComputedStyle(node).padding") == "1px"
+    assert tab.locator("th.wide").first.evaluate("th => getComputedStyle(th).textAlign") == "left"

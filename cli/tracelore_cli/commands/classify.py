@@ -35,7 +35,7 @@ def classify(
     """Learn a formula for each class, and label other traces with them."""
     from tracelore.files import write_text
     from tracelore.learning.classification import ClassLearner, apply_classifier
-    from tracelore.learning.classification_inputs import load_test
+    from tracelore.learning.classification_inputs import load_test, require_plain_labels
     from tracelore.learning.classification_result import classified_json
     from tracelore.learning.classification_rules import Classifier
     from tracelore_cli.inputs import read_inputs
@@ -47,8 +47,7 @@ def classify(
         raise InputError.because(
             "--saved only labels the inputs; leave out --test, -o, --folds and --holdout"
         )
-    if reading.positive:
-        raise InputError.because("each label is a class of its own here; for --positive, use learn")
+    require_plain_labels(reading)
     if output:
         _require_replaceable(output)
     log, tested = read_inputs(inputs, reading), None

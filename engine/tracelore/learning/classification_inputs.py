@@ -16,6 +16,11 @@ from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Problem, Severity
 
 
+def require_plain_labels(options: ReadOptions) -> None:
+    if options.positive:
+        raise InputError.because("each label is a class of its own here; for --positive, use learn")
+
+
 def load_test(
     sources: Sequence[str], options: ReadOptions, training: Log, progress: Progress = no_progress
 ) -> Log:

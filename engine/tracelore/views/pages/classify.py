@@ -40,7 +40,7 @@ def _class(rule: ClassRule) -> Html:
 
 
 def _scores(scores: Scores) -> Html:
-    figures = {
+    figures: dict[str, int | str] = {
         "accuracy": words.score(scores.accuracy),
         f"right, of {len(scores.predictions):,}": scores.right,
         "balanced accuracy": words.score(scores.balanced_accuracy),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tracelore.htn.accuracy import Accuracy
@@ -71,14 +72,14 @@ def _action(action: Action) -> Row:
         "requires": _conditions(action, action.requires),
         "effects": _conditions(action, action.effects, words.unforced_effects(action)),
     }
-    return Row([(code(head_text(action)), facts(parts)), *_evidence(action)])
+    return Row([(_head(action), facts(parts)), *_evidence(action)])
 
 
 def _methods(task: Task, domain: Domain) -> Html:
     methods = domain.methods_of(task.name)
     listed = table(["Method", "Basis", "Plans"], map(_method, methods), len(methods))
     return html(
-        tag("h3", "Task ", code(head_text(task))),
+        tag("h3", "Task ", _head(task)),
         listed or paragraph(words.no_method(domain, task.name), "unsure"),
     )
 
@@ -90,6 +91,12 @@ def _method(method: Method) -> Row:
         "subtasks": _subtasks(method),
     }
     return Row([(tag("b", method.name), facts(parts)), *_evidence(method)])
+
+
+def _head(block: Action | Task) -> Html:
+    """Lines break between parameters, where a browser would break after a question mark."""
+    parts = re.split(r"(?<=, )(?=\?)", head_text(block))
+    return tag("code", (tag("span.unbroken", part) for part in parts))
 
 
 def _conditions(
