@@ -103,6 +103,12 @@ def test_the_comparison_forgives_only_timings_wrapping_and_gaps(shown, printed, 
     assert matches(shown, printed) == alike
 
 
+def test_pipes_go_through_a_shell(checkout):
+    command = "tracelore convert examples/door.lore | tracelore learn - --json"
+    status, printed = run(command)
+    assert status == 0 and '"minimal": true' in printed
+
+
 def blocks(page):
     text = page.read_text("utf-8")
     for found in FENCE.finditer(text):

@@ -78,6 +78,16 @@ def test_mined_rules_have_their_figures_and_counterexamples():
     assert "G(a -> F b)" in text and "67% 50% 1" in text and "three fails at step 2" in text
 
 
+def test_a_threshold_rule_has_a_true_counterexample():
+    rows = []
+    for case in range(200):
+        reaction = "fan" if case % 50 > 25 and case != 140 else "idle"
+        rows += [{"case": case, "event": "read", "temp": case % 50}]
+        rows += [{"case": case, "event": reaction}]
+    text = Parsed(tl.mine(rows).page()).text
+    assert "temp > 25" in text and "140 fails at step 1: fan does not hold at step 2" in text
+
+
 def test_only_a_proof_is_called_smallest():
     good, bad = [["a", "b", "c", "a"], ["b", "c"]], [["a", "c", "b", "a"], ["c", "b"], ["b", "b"]]
     assert "proved smallest" in tl.learn(good, bad).page()

@@ -125,7 +125,7 @@ def check(
     """If any names are `declared`, the log's other events are new, unless `allow_new`."""
     listed = [Spec(spec) if isinstance(spec, Formula) else spec for spec in specs]
     new = () if allow_new else tuple(new_events(log, declared))
-    log = _with_comparisons(log, listed)
+    log = with_comparisons(log, listed)
     checker = _Checker(log)
     results = []
     for done, spec in enumerate(listed):
@@ -187,7 +187,7 @@ class _Checker:
         )
 
 
-def _with_comparisons(log: Log, specs: list[Spec]) -> Log:
+def with_comparisons(log: Log, specs: list[Spec]) -> Log:
     """Add the propositions that test attributes, as mined thresholds do."""
     names = {name for spec in specs for name in spec.formula.propositions()}
     if not log.attributes or names <= set(log.propositions):

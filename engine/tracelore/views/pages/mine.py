@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from tracelore.logic.checking import with_comparisons
+from tracelore.logic.spec import Spec
 from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.traces.log import Log
 from tracelore.views.pages.markup import Html, html, tag
@@ -26,16 +28,18 @@ def body(result: MineResult) -> Html:
         "events": result.events,
         "kinds of event": len(result.propositions),
     }
+    drawn = [Spec(rule.formula) for rule in result.rules[:MOST_ILLUSTRATED]]
+    log = with_comparisons(result.log, drawn)
     return html(
         tiles(figures),
         banner("" if result.complete else words.STOPPED, "unsure"),
-        None if result.separates else _rules(result),
-        (_separation(separation, result.log) for separation in result.separations),
+        None if result.separates else _rules(result, log),
+        (_separation(separation, log) for separation in result.separations),
     )
 
 
-def _rules(result: MineResult) -> Html:
-    rows = (_row(rank, rule, result.log) for rank, rule in enumerate(result.rules, 1))
+def _rules(result: MineResult, log: Log) -> Html:
+    rows = (_row(rank, rule, log) for rank, rule in enumerate(result.rules, 1))
     return section(
         "Rules",
         banner(words.caveat(result), "unsure"),
