@@ -36,7 +36,7 @@ def show_mined(result: MineResult) -> None:
     if not result.separates:
         _show_rules(result)
     for separation in result.separations:
-        _show_separation(separation, result.log)
+        _show_separation(separation, result.log, in_full=result.separates)
     if not result.complete:
         line(Text(words.STOPPED, "unsure"))
 
@@ -135,7 +135,7 @@ def _abridged(content: str, names: Iterable[str], log: Log) -> str:
     return content
 
 
-def _show_separation(separation: Separation, log: Log) -> None:
+def _show_separation(separation: Separation, log: Log, in_full: bool) -> None:
     heading = words.separation_heading(separation)
     line()
     if not separation.rules:
@@ -143,7 +143,10 @@ def _show_separation(separation: Separation, log: Log) -> None:
         return
     _paragraph(f"{heading}:", "heading")
     for number, each in enumerate(separation.rules, 1):
-        _show_rule(number, each.rule, log)
+        if in_full:
+            _show_rule(number, each.rule, log)
+        else:
+            line(f"{number:>2}. ", text(each.rule.text, "formula"))
         _paragraph(words.catches(each, log), "good", INDENT)
     line()
     _paragraph(words.detection(separation.fitted), "", "All traces: ", INDENT)

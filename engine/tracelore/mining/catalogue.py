@@ -11,9 +11,10 @@ from functools import cache
 from tracelore.mining import declare_templates, dwyer_patterns
 from tracelore.mining.pattern import OWN, Pattern
 from tracelore_grammar import syntax
+from tracelore_grammar.document import Document
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote
-from tracelore_grammar.parser import Document, parse_document, parse_formula
+from tracelore_grammar.parser import parse_document, parse_formula
 from tracelore_grammar.source import InputError, Problem, did_you_mean
 
 FAMILIES = ("declare", "dwyer")
