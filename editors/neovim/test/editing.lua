@@ -17,7 +17,6 @@ test("a formula follows the traces, and can be accepted", Screen.open("jobs.lore
   screen:shows("learn F done +⟳ stale")
   screen:type("{done} {}<Esc>")
   local formula = screen:shows("learn ([FG] [FG] done) +✓ smallest")
-  screen:shows("Accept as spec | Ask me")
   screen:type("G:Tracelore accept<CR>")
   screen:shows("\nspec " .. formula .. " ✓ 2 of 2 pass")
   screen:type(":set statusline=%{v:lua.require'tracelore'.status()}<CR>")

@@ -19,12 +19,18 @@ export async function explainMissingProgram(): Promise<void> {
     ? "The setting tracelore.path names no program. Correct it, or clear it to search the PATH."
     : 'The tracelore program was not found. Install it with "pipx install FOLDER", where ' +
       "FOLDER is a checkout of Tracelore, or set tracelore.path.";
-  const choice = await vscode.window.showErrorMessage(message, "Set Path", "Try Again");
-  if (choice === "Set Path") {
-    await vscode.commands.executeCommand("workbench.action.openSettings", "tracelore.path");
-  } else if (choice === "Try Again") {
-    await vscode.commands.executeCommand("lore.restart");
-  }
+  const choice = await vscode.window.showErrorMessage(message, "Locate It", "Try Again");
+  if (choice === "Locate It") await askForProgram();
+  if (choice === "Try Again") await vscode.commands.executeCommand("lore.restart");
+}
+
+async function askForProgram(): Promise<void> {
+  const [chosen] = (await vscode.window.showOpenDialog({ title: "The tracelore program" })) ?? [];
+  if (!chosen) return;
+  const settings = vscode.workspace.getConfiguration("tracelore");
+  const { Global, Workspace } = vscode.ConfigurationTarget;
+  const target = settings.inspect("path")?.workspaceValue === undefined ? Global : Workspace;
+  await settings.update("path", chosen.fsPath, target);
 }
 
 function configuredPath(): string {

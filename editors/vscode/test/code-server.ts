@@ -57,7 +57,8 @@ export class CodeServer {
   }
 
   configure(settings: object): void {
-    this.write("data/User/settings.json", JSON.stringify({ ...QUIET_SETTINGS, ...settings }));
+    this.write("data/User/settings.json", JSON.stringify(QUIET_SETTINGS));
+    this.write("data/Machine/settings.json", JSON.stringify(settings));
   }
 
   /** The address of a window on a new folder that holds just this file. */

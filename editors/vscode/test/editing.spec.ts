@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
+import which from "which";
 
 import { test } from "./workbench";
 
@@ -74,14 +75,16 @@ test("a name stays text in the panel", async ({ vscode }) => {
   await expect(vscode.panel.locator("button")).toHaveCount(0);
 });
 
-test("a missing server is explained, and found once the setting is mended", async ({ vscode }) => {
+test("a missing server is explained, and can be located", async ({ vscode }) => {
   await vscode.open("jobs.lore", JOBS, { "tracelore.path": "~/no/such/tracelore" });
   await expect(vscode.status).toContainText("stopped");
   await expect(vscode.page.locator(".notification-toast")).toContainText("names no program");
 
-  await vscode.page.getByRole("button", { name: "Set Path" }).click();
-  const setting = vscode.page.getByRole("textbox", { name: "tracelore.path", exact: true });
-  await setting.fill("tracelore");
-  await setting.blur();
+  await vscode.page.getByRole("button", { name: "Locate It" }).click();
+  const dialog = vscode.page.locator(".quick-input-widget");
+  await expect(dialog).toContainText("jobs.lore");
+  await dialog.locator(".quick-input-box input").fill(which.sync("tracelore"));
+  await expect(dialog).not.toContainText("jobs.lore");
+  await dialog.getByRole("button", { name: "OK" }).click();
   await expect(vscode.line("learn")).toContainText("F done ✓ smallest");
 });

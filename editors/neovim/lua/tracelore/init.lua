@@ -4,8 +4,8 @@ local insets = require("tracelore.insets")
 local M = {}
 
 function M.attach(client, buffer)
+  -- Lenses stay off: after the first edit Neovim ignores their refresh, and shows old ones.
   vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
-  vim.lsp.codelens.enable(true, { bufnr = buffer })
   vim.diagnostic.config({ virtual_lines = true }, vim.lsp.diagnostic.get_namespace(client.id))
   commands.create(client, buffer)
 end
