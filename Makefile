@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-editors lint
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q grammar engine server cli
 	touch $@
 
 demo: .venv/installed
@@ -13,6 +14,9 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2
+
+test-editors: .venv/installed
+	$(MAKE) -C editors test
 
 lint: .venv/installed
 	$(BIN)/ruff check .

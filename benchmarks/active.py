@@ -14,12 +14,12 @@ from random import Random
 from statistics import mean, median
 
 from benchmarks.measure import print_table
-from tracelore.learning.active import ActiveLearner
-from tracelore.learning.active_loops import learn_from, learn_target
-from tracelore.learning.active_options import ActiveOptions
-from tracelore.learning.active_result import ActiveResult, Ending
-from tracelore.learning.native import load_kernel
-from tracelore.learning.oracles import holds
+from tracelore.learning.active.learner import ActiveLearner
+from tracelore.learning.active.loops import learn_from, learn_target
+from tracelore.learning.active.options import ActiveOptions
+from tracelore.learning.active.oracles import holds
+from tracelore.learning.active.result import ActiveResult, Ending
+from tracelore.learning.search.native import load_kernel
 from tracelore.logic.reasoning import equivalent
 from tracelore.logic.translation import forget
 from tracelore_grammar.formula import Formula, Op, prop

@@ -15,8 +15,8 @@ from statistics import geometric_mean, median
 
 from benchmarks.measure import TRACELORE, Run, median_run, print_table, run_process
 from tracelore.learning.learner import Learner
-from tracelore.learning.native import load_kernel
 from tracelore.learning.options import LearnOptions
+from tracelore.learning.search.native import load_kernel
 from tracelore.traces.loading import load
 from tracelore_grammar.parser import parse_formula
 

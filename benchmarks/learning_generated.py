@@ -16,8 +16,8 @@ from time import perf_counter
 from benchmarks.ltlf_instances import Family, Instance, instance, instances, random_text
 from benchmarks.measure import print_table
 from tracelore.learning.learner import Learner
-from tracelore.learning.native import load_kernel
 from tracelore.learning.options import LearnOptions
+from tracelore.learning.search.native import load_kernel
 from tracelore.logic.evaluation import Evaluator
 from tracelore.traces.log import Label, Log, Trace
 

@@ -6,9 +6,9 @@ import sys
 
 from rich.text import Text
 
-from tracelore.learning.active import ActiveLearner
-from tracelore.learning.active_questions import Question
-from tracelore.learning.active_result import ActiveResult, Ending
+from tracelore.learning.active.learner import ActiveLearner
+from tracelore.learning.active.questions import Question
+from tracelore.learning.active.result import ActiveResult, Ending
 from tracelore.traces.log import Label, Trace
 from tracelore.traces.lore import read_lore, write_trace
 from tracelore_cli.terminal import err, show_problems, text

@@ -7,7 +7,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, NoReturn
 
 import typer
@@ -63,9 +62,8 @@ def _application(arguments: list[str]) -> typer.Typer:
     app.callback()(_tracelore)
     # Only the command that was asked for is loaded.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        if find_spec(f"tracelore_cli.commands.{name}"):
-            command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
-            app.command(name)(with_option_flags(command))
+        command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
+        app.command(name)(with_option_flags(command))
     return app
 
 

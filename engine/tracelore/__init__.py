@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from tracelore.documents import save as save
     from tracelore.documents import to_json as to_json
     from tracelore.htn.result import HtnResult as HtnResult
-    from tracelore.learning.classification_result import ClassifyResult as ClassifyResult
-    from tracelore.learning.estimator import FormulaClassifier as FormulaClassifier
+    from tracelore.learning.classification.estimator import FormulaClassifier as FormulaClassifier
+    from tracelore.learning.classification.result import ClassifyResult as ClassifyResult
     from tracelore.learning.learner import Learner as Learner
     from tracelore.learning.options import LearnOptions as LearnOptions
     from tracelore.learning.result import LearnResult as LearnResult
@@ -49,8 +49,8 @@ _EXPORTS = {
     "tracelore.deadline": "Deadline",
     "tracelore.documents": "save to_json",
     "tracelore.htn.result": "HtnResult",
-    "tracelore.learning.classification_result": "ClassifyResult",
-    "tracelore.learning.estimator": "FormulaClassifier",
+    "tracelore.learning.classification.result": "ClassifyResult",
+    "tracelore.learning.classification.estimator": "FormulaClassifier",
     "tracelore.learning.learner": "Learner",
     "tracelore.learning.options": "LearnOptions",
     "tracelore.learning.result": "LearnResult Outcome",

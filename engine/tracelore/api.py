@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from tracelore.deadline import Deadline
 from tracelore.htn.options import HtnOptions
 from tracelore.keywords import options_from, takes
-from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.options import AutomatonOptions
 from tracelore.mining.options import MineOptions
@@ -23,7 +23,7 @@ from tracelore_grammar.source import Problem, refuse_errors
 
 if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
-    from tracelore.learning.classification_result import ClassifyResult
+    from tracelore.learning.classification.result import ClassifyResult
     from tracelore.learning.result import LearnResult
     from tracelore.logic.checking import CheckResult
     from tracelore.logic.explanation import Comparison, Explanation
@@ -118,8 +118,8 @@ def classify(
     **options: Any,
 ) -> ClassifyResult:
     """Learn a formula for each class, and label the `test` traces with them."""
-    from tracelore.learning.classification import ClassLearner
-    from tracelore.learning.classification_inputs import load_test, require_plain_labels
+    from tracelore.learning.classification.inputs import load_test, require_plain_labels
+    from tracelore.learning.classification.learner import ClassLearner
 
     classifying = options_from(ClassifyOptions, options)
     require_plain_labels(reading := options_from(ReadOptions, options))

@@ -10,7 +10,7 @@ from tracelore.files import write_text
 from tracelore.htn.result import HtnResult
 from tracelore.htn.result_json import htn_json
 from tracelore.htn.saving import save_domain
-from tracelore.learning.classification_result import ClassifyResult, classified_json
+from tracelore.learning.classification.result import ClassifyResult, classified_json
 from tracelore.learning.result import LearnResult, learned_json
 from tracelore.logic.checking import CheckResult, check_json
 from tracelore.logic.explanation import Comparison, Explanation, comparison_json, explanation_json

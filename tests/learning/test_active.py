@@ -8,14 +8,14 @@ from random import Random
 import pytest
 
 from tests.oracles import holds, random_formula
-from tracelore.learning.active import ActiveLearner
-from tracelore.learning.active_journal import Journal
-from tracelore.learning.active_loops import learn_from, learn_target
-from tracelore.learning.active_options import ActiveOptions, CommandOptions
-from tracelore.learning.active_questions import best_split, next_question
-from tracelore.learning.active_result import Ending
+from tracelore.learning.active.journal import Journal
+from tracelore.learning.active.learner import ActiveLearner
+from tracelore.learning.active.loops import learn_from, learn_target
+from tracelore.learning.active.options import ActiveOptions, CommandOptions
+from tracelore.learning.active.oracles import CommandOracle
+from tracelore.learning.active.questions import best_split, next_question
+from tracelore.learning.active.result import Ending
 from tracelore.learning.learner import Learner
-from tracelore.learning.oracles import CommandOracle
 from tracelore.traces.log import Label, Trace
 from tracelore.traces.lore import read_lore
 from tracelore_grammar.parser import parse_formula

@@ -9,11 +9,11 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from benchmarks.openstacks import random_plan, random_problem
 from tests.oracles import holds, random_trace
 from tracelore.deadline import Deadline
-from tracelore.learning.classification import ClassLearner, apply_classifier
-from tracelore.learning.classification_labels import Membership
-from tracelore.learning.classification_options import ClassifyOptions
-from tracelore.learning.classification_rules import Classifier
-from tracelore.learning.estimator import FormulaClassifier
+from tracelore.learning.classification.estimator import FormulaClassifier
+from tracelore.learning.classification.labels import Membership
+from tracelore.learning.classification.learner import ClassLearner, apply_classifier
+from tracelore.learning.classification.options import ClassifyOptions
+from tracelore.learning.classification.rules import Classifier
 from tracelore.learning.learner import Learner
 from tracelore.traces.log import Label, Log, Trace
 from tracelore.traces.lore import read_lore, specs_of

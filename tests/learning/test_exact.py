@@ -5,10 +5,10 @@ import pytest
 
 from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
 from tests.oracles import holds
-from tracelore.learning import enumeration, sample
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import Outcome
+from tracelore.learning.search import enumeration, sample
 from tracelore.traces.log import Label, Log, Trace
 from tracelore_grammar.formula import Op, prop
 from tracelore_grammar.parser import parse_formula

@@ -7,16 +7,16 @@ from benchmarks.ltlf_instances import Family, instance
 from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.learning.best import Best
+from tracelore.learning.composition.simplify import simplified
 from tracelore.learning.examples import Examples
-from tracelore.learning.feasibility import fill_somehow
 from tracelore.learning.learner import Learner
 from tracelore.learning.memorise import patched
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.pattern import Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import Outcome
-from tracelore.learning.sieve import Sieve
-from tracelore.learning.simplify import simplified
+from tracelore.learning.sat.feasibility import fill_somehow
+from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.reasoning import equivalent, language_key

@@ -5,14 +5,14 @@ import pytest
 
 from tests.learning.brute_force import EVERYTHING, Judge, random_problem
 from tests.oracles import random_formula
-from tracelore.learning import native
-from tracelore.learning.bank import Bank
 from tracelore.learning.examples import Examples
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.pattern import ANY_FORMULA, compile_frame
-from tracelore.learning.sample import ERRORS, Sample
-from tracelore.learning.sieve import Columns, Sieve
+from tracelore.learning.search import native
+from tracelore.learning.search.bank import Bank
+from tracelore.learning.search.sample import ERRORS, Sample
+from tracelore.learning.search.sieve import Columns, Sieve
 from tracelore.logic.normal_form import nnf
 from tracelore.traces.log import Log
 from tracelore_grammar.formula import prop

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tracelore.learning.active_options import ActiveOptions, CommandOptions
+from tracelore.learning.active.options import ActiveOptions, CommandOptions
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Json
 from tracelore_cli.status import Status
 from tracelore_grammar.source import InputError
 
 if TYPE_CHECKING:
-    from tracelore.learning.active import ActiveLearner
+    from tracelore.learning.active.learner import ActiveLearner
 
 _USUAL_JOURNAL = Path("answers.lore")
 
@@ -48,9 +48,9 @@ def active(
     json: Json = False,
 ) -> None:
     """Learn a formula by asking about traces: you, a target formula, or a command."""
-    from tracelore.learning.active_loops import learn_from, learn_target
-    from tracelore.learning.active_result import Ending, active_json
-    from tracelore.learning.oracles import CommandOracle
+    from tracelore.learning.active.loops import learn_from, learn_target
+    from tracelore.learning.active.oracles import CommandOracle
+    from tracelore.learning.active.result import Ending, active_json
     from tracelore.logic.given_specs import parse_closed
     from tracelore_cli.dialogue import converse
     from tracelore_cli.reports.active import show_active
@@ -107,9 +107,9 @@ def _learner(
     reading: ReadOptions,
     output: Path | None,
 ) -> ActiveLearner:
-    from tracelore.learning.active import ActiveLearner
-    from tracelore.learning.active_journal import Journal
-    from tracelore.learning.active_questions import has_one_event_a_step
+    from tracelore.learning.active.journal import Journal
+    from tracelore.learning.active.learner import ActiveLearner
+    from tracelore.learning.active.questions import has_one_event_a_step
     from tracelore.traces.building import join
     from tracelore_cli.inputs import read_inputs
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Html, Inputs, Json
 from tracelore_cli.status import Status
@@ -34,10 +34,10 @@ def classify(
 ) -> None:
     """Learn a formula for each class, and label other traces with them."""
     from tracelore.files import write_text
-    from tracelore.learning.classification import ClassLearner, apply_classifier
-    from tracelore.learning.classification_inputs import load_test, require_plain_labels
-    from tracelore.learning.classification_result import classified_json
-    from tracelore.learning.classification_rules import Classifier
+    from tracelore.learning.classification.inputs import load_test, require_plain_labels
+    from tracelore.learning.classification.learner import ClassLearner, apply_classifier
+    from tracelore.learning.classification.result import classified_json
+    from tracelore.learning.classification.rules import Classifier
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.classify import show_classified

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from tracelore.learning.active_result import ActiveResult, Ending
+from tracelore.learning.active.result import ActiveResult, Ending
 from tracelore.traces.lore import write_trace
 from tracelore_cli.reports.learn import show_english, standing
 from tracelore_cli.terminal import line, out, table, text

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from rich.table import Table
 from rich.text import Text
 
-from tracelore.learning.classification_result import ClassifyResult, ClassRule
-from tracelore.learning.classification_rules import Prediction
-from tracelore.learning.classification_scores import Scores
+from tracelore.learning.classification.result import ClassifyResult, ClassRule
+from tracelore.learning.classification.rules import Prediction
+from tracelore.learning.classification.scores import Scores
 from tracelore.traces.log import Log
 from tracelore.views.wording import classify as words
 from tracelore_cli.reports.learn import show_english, standing

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tracelore.learning.best import Best
-from tracelore.learning.composition import compose
+from tracelore.learning.composition.rounds import compose
+from tracelore.learning.composition.workshop import Workshop
 from tracelore.learning.memorise import memorise, memorising_work
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.pattern import Fillings
 from tracelore.learning.portfolio import Engine, take_turn
 from tracelore.learning.proof import Proof
-from tracelore.learning.search import Search
-from tracelore.learning.sieve import Sieve
-from tracelore.learning.tradeoff import Row, tabulate
-from tracelore.learning.workshop import Workshop
+from tracelore.learning.search.refutation import Search
+from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.search.tradeoff import Row, tabulate
 from tracelore_grammar.formula import Op
 
 _RESERVED_BYTES = 150e6
@@ -104,13 +104,13 @@ class Attempt:
         self.out_of_memory = search.out_of_memory
 
     def _solve(self, sieve: Sieve) -> Iterator[None]:
-        from tracelore.learning.sat import solve
+        from tracelore.learning.sat.solving import solve
 
         return solve(sieve, self.best, self.proof, self.operators)
 
     def _fill_somehow(self, sieve: Sieve) -> Iterator[None]:
         if self.best.formula is None:
-            from tracelore.learning.feasibility import fill_somehow
+            from tracelore.learning.sat.feasibility import fill_somehow
 
             yield from fill_somehow(sieve, self.best, self.proof, self.operators)
 

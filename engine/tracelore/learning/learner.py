@@ -18,7 +18,7 @@ from tracelore.learning.outcomes import inseparable, result_of
 from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
-from tracelore.learning.sieve import Sieve
+from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import unknown_names
 from tracelore.traces.building import join
@@ -150,7 +150,7 @@ class Learner:
     def _list(
         self, result: LearnResult, deadline: Deadline, top: int | None = None
     ) -> Iterator[LearnResult]:
-        from tracelore.learning.listing import Listing
+        from tracelore.learning.search.listing import Listing
 
         attempt, options = self._current, self.options
         if not len(self._examples):

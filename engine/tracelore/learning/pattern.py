@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from tracelore.learning import programs as steps
+from tracelore.learning.search import programs as steps
 from tracelore.logic.normal_form import nnf, readable
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 from tracelore_grammar.source import InputError

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from tracelore.learning.sieve import Sieve
+from tracelore.learning.search.sieve import Sieve
 
 
 @dataclass

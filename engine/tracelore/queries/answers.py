@@ -14,7 +14,7 @@ from tracelore_grammar.source import Problem, Severity
 
 if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
-    from tracelore.learning.classification_result import ClassifyResult
+    from tracelore.learning.classification.result import ClassifyResult
     from tracelore.logic.checking import CheckResult, SpecResult
     from tracelore.mining.result import MineResult
 

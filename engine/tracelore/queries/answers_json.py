@@ -35,7 +35,7 @@ def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
 
                 document["mine"].append(heading | mine_json(answer.result))
             case ClassifyAnswer():
-                from tracelore.learning.classification_result import classified_json
+                from tracelore.learning.classification.result import classified_json
 
                 document["classify"].append(heading | classified_json(answer.result))
             case HtnAnswer():

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from tracelore.deadline import Deadline, Progress
-from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.evaluation import Evaluator
 from tracelore.mining.options import MineOptions

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tracelore.deadline import Deadline
-from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.queries.evidence import Evidence
@@ -17,7 +17,7 @@ from tracelore.traces.log import Log
 from tracelore_grammar.formula import Formula
 
 if TYPE_CHECKING:
-    from tracelore.learning.classification_result import ClassifyResult
+    from tracelore.learning.classification.result import ClassifyResult
 
 R = TypeVar("R", LearnResult, "ClassifyResult")
 LONGER_SEARCH = 3
@@ -93,7 +93,7 @@ class LearnSearch(Search[LearnResult]):
 
 class ClassSearch(Search["ClassifyResult"]):
     def __init__(self, options: ClassifyOptions, evidence: Evidence) -> None:
-        from tracelore.learning.classification import ClassLearner
+        from tracelore.learning.classification.learner import ClassLearner
 
         super().__init__(options.timeout, evidence)
         self._learner = ClassLearner(evidence.log, replace(options, timeout=math.inf))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from tracelore.htn.options import HtnOptions
-from tracelore.learning.classification_options import ClassifyOptions
+from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.mining.options import MineOptions
 from tracelore.options import OptionInfo, Options, describe

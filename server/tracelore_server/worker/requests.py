@@ -33,7 +33,7 @@ def carry_out(revision: Revision, now: Round) -> Asked | None:
 
 
 def _ask(revision: Revision, search: LearnSearch, deadline: Deadline) -> Asked:
-    from tracelore.learning.active_questions import next_question
+    from tracelore.learning.active.questions import next_question
 
     if question := next_question(search.learner, deadline=deadline):
         return Asked(revision.number, revision.line, write_trace(question.trace))

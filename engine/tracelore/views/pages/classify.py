@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from tracelore.learning.classification_result import ClassifyResult, ClassRule
-from tracelore.learning.classification_scores import Scores
+from tracelore.learning.classification.result import ClassifyResult, ClassRule
+from tracelore.learning.classification.scores import Scores
 from tracelore.views.pages.learn import standing
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.parts import (

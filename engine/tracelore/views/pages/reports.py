@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tracelore.htn.result import HtnResult
-from tracelore.learning.classification_result import ClassifyResult
+from tracelore.learning.classification.result import ClassifyResult
 from tracelore.learning.result import LearnResult
 from tracelore.logic.checking import CheckResult
 from tracelore.logic.explanation import Comparison, Explanation

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from tracelore.learning.classification_result import ClassifyResult, ClassRule
-from tracelore.learning.classification_rules import Prediction
-from tracelore.learning.classification_scores import Scores
+from tracelore.learning.classification.result import ClassifyResult, ClassRule
+from tracelore.learning.classification.rules import Prediction
+from tracelore.learning.classification.scores import Scores
 from tracelore.wording import counted
 
 _MEMORISED_SIZE = 25

@@ -1,0 +1,1 @@
+"""A formula for each class."""

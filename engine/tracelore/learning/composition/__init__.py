@@ -1,0 +1,1 @@
+"""Heuristics for formulas that are too large to prove smallest."""

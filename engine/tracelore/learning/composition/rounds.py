@@ -1,0 +1,86 @@
+"""Finds formulas too large to prove smallest, by rounds of heuristics with ever more effort."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import NamedTuple
+
+from tracelore.learning.composition.beam import beam_search
+from tracelore.learning.composition.covering import cover
+from tracelore.learning.composition.moves import Reach
+from tracelore.learning.composition.shrinking import refill, regrow
+from tracelore.learning.composition.workshop import OPEN, Workshop
+from tracelore.learning.pattern import Fillings, with_filling
+from tracelore.learning.search.sample import ERRORS, Objective
+from tracelore_grammar.formula import FALSE, TRUE, prop
+
+_FIRST_WORK_NANOSECONDS = 20e6
+_MOST_WORK_NANOSECONDS = 20e9
+
+
+class Effort(NamedTuple):
+    work: float
+    """For each activity of a round, in nanoseconds."""
+    width: int
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(top=int(self.work / 4e3), inner=500 if self.work < 1e9 else 3000)
+
+
+def compose(shop: Workshop, earlier: list[Fillings]) -> Iterator[None]:
+    """Never ends. `earlier` holds answers from before the traces changed, to be repaired."""
+    chance = random.Random(0)
+    effort = Effort(_FIRST_WORK_NANOSECONDS, 1)
+    while True:
+        for activity in _round(shop, earlier, chance, effort):
+            yield from shop.deepen(effort.work / 3)
+            yield from activity
+            if near_miss := shop.refine():
+                earlier[:] = [near_miss]
+            shop.sieve.work += 1e5
+            yield
+        if effort.work < _MOST_WORK_NANOSECONDS:
+            effort = Effort(effort.work * 3, effort.width * 2 + 1)
+
+
+def _round(
+    shop: Workshop, earlier: list[Fillings], chance: random.Random, effort: Effort
+) -> Iterator[Iterator[None]]:
+    pattern, starts = shop.pattern, _starts(shop)
+    (work, width), reach = effort, effort.reach
+    objectives = [shop.keep_positives, shop.keep_negatives, ERRORS]
+
+    def beam(objective: Objective) -> Iterator[None]:
+        seeds = starts + earlier
+        return beam_search(shop, seeds, objective, width=width, reach=reach, work=2 * work)
+
+    # Over hundreds of propositions the beam's moves are short, and it needs the cover's rules.
+    for objective in [] if shop.bank.is_wide else objectives:
+        yield beam(objective)
+    for hole in pattern.free:
+        if pattern.polarities[hole] and starts:
+            # With the other holes at their strictest, this one decides.
+            others = starts[0]
+            for other in pattern.free:
+                others = with_filling(
+                    others, other, FALSE if pattern.polarities[other] > 0 else TRUE
+                )
+            yield cover(shop, with_filling(others, hole, OPEN), hole, 2 * work)
+    for objective in objectives if shop.bank.is_wide else []:
+        yield beam(objective)
+    if pattern.free:
+        yield refill(shop, work)
+        yield regrow(shop, chance, width=2, reach=reach, work=work)
+
+
+def _starts(shop: Workshop) -> list[Fillings]:
+    """Constants in the formula holes, and any propositions in the others."""
+    pattern = shop.pattern
+    names = dict(zip(pattern.named, shop.sample.examples.log.propositions, strict=False))
+    if len(names) < len(pattern.named):
+        return []
+    choices = [[prop(names[i])] if i in names else [TRUE, FALSE] for i in range(len(pattern.holes))]
+    return list(islice(product(*choices), 16))

@@ -1,0 +1,1 @@
+"""Learning with a SAT solver."""

@@ -1,0 +1,211 @@
+"""Reaches formulas beyond the bank from the top.
+
+Walk down a formula, always into the larger child, until what is left is in the bank. The walk is
+a context such as `G(p | _)`, whose side operands are at most half the formula's size and so are
+in the bank too. Operators are monotone, so a context is dead, with all that extends it, if it
+misses too many positives with `true` in its hole or accepts too many negatives with `false`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.learning.search import programs as steps
+from tracelore.learning.search.bank import Bank, pieces
+from tracelore.learning.search.programs import Programs, appended
+from tracelore.learning.search.sample import Matrix, Objective
+from tracelore.learning.search.sieve import Columns, Hits, Sieve, program_work
+from tracelore_grammar.formula import Formula, Op
+
+Shape = tuple[int, ...]
+"""The size of each step's side operand, from the top; 0 for a unary step."""
+
+_MOST_PAIRS = 1 << 16
+_UNTILS = (*steps.BINARY_KINDS[Op.UNTIL], *steps.BINARY_KINDS[Op.RELEASE])
+_TURN_NANOSECONDS = 12e6
+
+# Outer and inner steps that a smaller formula, or the same steps swapped, can always replace.
+_REDUNDANT = np.zeros((steps.KIND_BITS + 1, steps.KIND_BITS + 1), np.bool_)
+_REDUNDANT[steps.EVENTUALLY, [steps.EVENTUALLY, steps.S_UNTIL_X, steps.X_UNTIL_S]] = True
+_REDUNDANT[steps.ALWAYS, [steps.ALWAYS, steps.S_RELEASE_X, steps.X_RELEASE_S]] = True
+_REDUNDANT[[steps.S_UNTIL_X, steps.EVENTUALLY], [steps.EVENTUALLY, steps.NEXT]] = True
+_REDUNDANT[[steps.S_RELEASE_X, steps.ALWAYS], [steps.ALWAYS, steps.WEAK_NEXT]] = True
+
+# Outer and inner steps that make two rules in one, or a rule about the last step alone.
+_NOT_ONE_RULE = np.zeros_like(_REDUNDANT)
+_NOT_ONE_RULE[steps.EVENTUALLY, [steps.OR, steps.ALWAYS]] = True
+_NOT_ONE_RULE[steps.ALWAYS, [steps.AND, steps.EVENTUALLY]] = True
+_NOT_ONE_RULE[[steps.NEXT, steps.WEAK_NEXT], [steps.WEAK_NEXT, steps.NEXT]] = True
+_NOT_ONE_RULE[[steps.AND, steps.OR], [steps.OR, steps.AND]] = True
+
+
+class Breadth(Enum):
+    SPELLINGS = auto()  # every formula
+    MEANINGS = auto()  # a smallest formula for every meaning
+    RULES = auto()  # only what people write as one rule: no & or | on top, U and R innermost
+
+
+def shapes(size: int, depth: int, most_operand: int) -> Iterator[tuple[Shape, int]]:
+    """Each way down from `size` to a bank of this depth, with the size left for the hole."""
+    if size <= depth:
+        yield (), size
+        return
+    for operand in range(min((size - 1) // 2, most_operand) + 1):
+        for rest, hole in shapes(size - 1 - operand, depth, most_operand):
+            yield (operand, *rest), hole
+
+
+def wrapped(bank: Bank, path: Sequence[int], formula: Formula) -> Formula:
+    """The formula beneath these steps, whose operands are in the bank."""
+    for step in reversed(path):
+        kind = step & steps.KIND_BITS
+        if kind in steps.UNARY_KINDS.values():
+            formula = Formula(steps.OP_OF_KIND[kind], formula)
+        else:
+            formula = joined(kind, bank.formula(step >> steps.INDEX_SHIFT), formula)
+    return formula
+
+
+def joined(kind: int, s: Formula, x: Formula) -> Formula:
+    on_the_left = kind in (steps.X_UNTIL_S, steps.X_RELEASE_S)
+    return Formula(steps.OP_OF_KIND[kind], *((x, s) if on_the_left else (s, x)))
+
+
+@dataclass
+class Contexts:
+    """The live contexts inside some frames, and the bank formulas that complete them."""
+
+    sieve: Sieve
+    bank: Bank
+    frames: Programs
+    extras: Matrix
+    polarity: int
+    objective: Objective
+    budget: int
+    """It may be lowered at any time, never raised."""
+    operators: frozenset[Op]
+    breadth: Breadth = Breadth.MEANINGS
+    _kept: dict[Shape, Programs] = field(default_factory=dict)
+
+    def scan(self, shape: Shape, span: range) -> Iterator[tuple[Programs, Hits]]:
+        """Try the span in each context of this shape, a short turn at a time."""
+        words, of_literals = self.bank.sample.words, span == self.bank.levels[1]
+        for batch in self._of_shape(shape):
+            if self.breadth is Breadth.RULES and shape and self.bank.is_wide and not of_literals:
+                # These steps never die, and there are too many to try with anything larger.
+                batch = batch[~_ends_in_until(batch)]
+            each = program_work(words, batch, span, self.objective, self.budget)
+            for rows in pieces(range(len(batch)), int(_TURN_NANOSECONDS / each)) or [range(0)]:
+                programs = batch[rows.start : rows.stop]
+                columns = Columns(words, self.bank.columns, self.extras)
+                search = self.bank.columns, span, self.objective, self.budget
+                yield programs, self.sieve.sift(columns, programs, *search)
+
+    def filling(self, program: Programs, candidate: int) -> Formula:
+        path = program[self.frames.shape[1] :].tolist()
+        return wrapped(self.bank, path, self.bank.formula(int(candidate)))
+
+    def _of_shape(self, shape: Shape) -> Iterator[Programs]:
+        if not shape or shape in self._kept:
+            yield self._kept.get(shape, self.frames)
+            return
+        size = shape[-1]
+        operands = self.bank.operands(size) if size else range(1)
+        batches = 0
+        for parents in self._of_shape(shape[:-1]):
+            for rows in pieces(range(len(parents)), _MOST_PAIRS // (len(operands) + 16)):
+                batch = self._extended(parents[rows.start : rows.stop], size, operands)
+                batches += 1
+                yield batch
+        if batches == 1 and len(batch) < _MOST_PAIRS // 8:
+            self._kept[shape] = batch
+
+    def _extended(self, parents: Programs, size: int, operands: range) -> Programs:
+        children = [appended(parents[:0], 0)]
+        indices = np.arange(operands.start, operands.stop) << steps.INDEX_SHIFT
+        on_top = parents.shape[1] == self.frames.shape[1]
+        if self.breadth is Breadth.RULES and not on_top:
+            parents = parents[~_ends_in_until(parents)]
+        for kind, live in self._binary(parents, operands) if size else self._unary(parents):
+            step = kind | indices
+            if not on_top and self.breadth is not Breadth.SPELLINGS:
+                live = live & ~_is_redundant(parents[:, -1:], kind, step)
+            if self.breadth is Breadth.RULES:
+                live = live & _stays_one_rule(parents[:, self.frames.shape[1] :], kind)
+            parent, operand = np.nonzero(np.broadcast_to(live, (len(parents), len(step))))
+            children.append(appended(parents[parent], step[operand]))
+        return np.concatenate(children)
+
+    def _unary(self, parents: Programs) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+        true, false = self.bank.levels[1][:1], self.bank.levels[1][1:2]
+        for op, kind in steps.UNARY_KINDS.items():
+            if op not in self.operators:
+                continue
+            if op in (Op.NEXT, Op.WEAK_NEXT):
+                strong = op is Op.NEXT
+                yield (
+                    kind,
+                    self._bearable(appended(parents, kind), true if strong else false, strong),
+                )
+            else:
+                yield kind, np.ones((1, 1), np.bool_)
+
+    def _binary(self, parents: Programs, span: range) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+        """Each step with its live pairs. `_ U s`, for one, lies between `s` and `F s`."""
+        ceiling, floor = self._bearable(parents, span, True), self._bearable(parents, span, False)
+        if Op.AND in self.operators:
+            yield steps.AND, ceiling
+        if Op.OR in self.operators:
+            yield steps.OR, floor
+        if Op.UNTIL in self.operators:
+            yield steps.S_UNTIL_X, np.ones((1, 1), np.bool_)
+            eventually = appended(parents, steps.EVENTUALLY)
+            yield steps.X_UNTIL_S, floor & self._bearable(eventually, span, True)
+        if Op.RELEASE in self.operators:
+            yield steps.S_RELEASE_X, np.ones((1, 1), np.bool_)
+            always = appended(parents, steps.ALWAYS)
+            yield steps.X_RELEASE_S, ceiling & self._bearable(always, span, False)
+
+    def _bearable(self, programs: Programs, span: range, as_ceiling: bool) -> NDArray[np.bool_]:
+        """Whether the mistakes that a candidate forces, as a bound on the hole, are in budget."""
+        live = np.full((len(programs), len(span)), self.polarity == 0)
+        if self.polarity:
+            missed, accepted = self.objective
+            forces_misses = as_ceiling == (self.polarity > 0)
+            objective = Objective(missed, 0) if forces_misses else Objective(0, accepted)
+            words = self.bank.sample.words
+            if not self.budget:
+                words = words.head
+            columns = Columns(words, self.bank.columns, self.extras)
+            hits = self.sieve.sift(
+                columns, programs, self.bank.columns, span, objective, self.budget
+            )
+            live[hits.program, hits.candidate - span.start] = True
+        return live
+
+
+def _ends_in_until(programs: Programs) -> NDArray[np.bool_]:
+    return np.isin(programs[:, -1] & steps.KIND_BITS, _UNTILS)
+
+
+def _stays_one_rule(paths: Programs, kind: int) -> NDArray[np.bool_]:
+    kinds = paths & steps.KIND_BITS
+    only_next = np.isin(kinds, (steps.NEXT, steps.WEAK_NEXT)).all(axis=1)
+    splits = _NOT_ONE_RULE[kinds[:, -1:], kind].any(axis=1)
+    return np.asarray(~(splits | (only_next & (kind in (steps.AND, steps.OR))))[:, None])
+
+
+def _is_redundant(outer: Programs, kind: int, step: Programs) -> NDArray[np.bool_]:
+    outer_kind = outer & steps.KIND_BITS
+    redundant = _REDUNDANT[outer_kind, kind]
+    if kind in (steps.AND, steps.OR):
+        # The operands of one run of & or | are taken in the bank's order only.
+        return np.asarray(redundant | ((outer_kind == kind) & (step <= outer)))
+    if kind in (steps.S_UNTIL_X, steps.S_RELEASE_X):
+        return np.asarray(redundant | (step == outer))
+    return np.asarray(redundant)
