@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
@@ -9,7 +10,7 @@ from rich.text import Text
 
 from tracelore.htn.accuracy import Accuracy
 from tracelore.htn.lore_writer import head_text, literal_text, pattern_text
-from tracelore.htn.model import Action, Evidence, Method
+from tracelore.htn.model import Action, Method
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution
 from tracelore.htn.trees import Node, walk
@@ -64,7 +65,7 @@ def _show_summary(result: HtnResult) -> None:
 
 def _show_action(action: Action) -> None:
     parameters = action.parameters
-    _show_head(head_text(action), action.evidence)
+    _show_head(action)
     _show_list("requires", [text(literal_text(each, parameters)) for each in action.requires])
     guessed = words.unforced_effects(action)
     effects = [
@@ -79,17 +80,25 @@ def _show_action(action: Action) -> None:
 
 def _show_method(method: Method) -> None:
     parameters = method.parameters
-    _show_head(method.name, method.evidence)
+    _show_head(method)
     _show_list("task", [text(pattern_text(method.task, parameters))])
     _show_list("requires", [text(literal_text(each, parameters)) for each in method.requires])
     subtasks = [text(pattern_text(call, parameters)) for call in method.subtasks]
     _show_list("subtasks", subtasks or [Text("none", "quiet")])
 
 
-def _show_head(head: str, evidence: Evidence) -> None:
-    name, note = text(head, "formula"), Text(str(evidence), words.BASIS_TONES[evidence.basis])
-    fits = name.cell_len + note.cell_len + 4 <= out.width
-    line("  ", name, "  " if fits else "\n    ", note)
+def _show_head(block: Action | Method) -> None:
+    """The first line of the block, broken between parameters if it is too long."""
+    evidence = block.evidence
+    first, *rest = re.split(r" (?=\?)", head_text(block))
+    row = Text.assemble("  ", text(first, "formula"))
+    note = Text(f" {evidence}", words.BASIS_TONES[evidence.basis])
+    for part in [*(text(each, "formula") for each in rest), note]:
+        if row.cell_len + part.cell_len >= out.width:
+            line(row)
+            row = Text(" " * (2 if part is note else 5))
+        row = Text.assemble(row, " ", part)
+    line(row)
 
 
 def _show_list(label: str, items: Sequence[Text], indent: int = 4) -> None:

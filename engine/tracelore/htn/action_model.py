@@ -35,6 +35,7 @@ def learn_effects(
     """`domain` has the schemas, and `written` the blocks that are held fixed."""
     sightings = [_sightings(study, domain) for _, study in cases]
     changing = set(domain.fluents).union(*(each.changing for each in sightings))
+    changing |= set(domain.predicates).difference(*(each.watched for each in sightings))
     slots = Slots(domain, changing)
     inputs = slots.patterns, bool(noise)
     tallies = {

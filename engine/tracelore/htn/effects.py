@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from operator import ne
 
 from pysat.formula import IDPool
 from pysat.solvers import Glucose3
@@ -23,6 +24,10 @@ EFFECT_COST = 20
 DELETES_WHAT_IT_REQUIRES = 8
 ADDS_NOTHING_IT_REQUIRES = 2
 SEEN_BEFORE = 3
+"""For each plan, up to `MOST_PLANS`: enough to pay for the effects that keep the atom true."""
+MOST_PLANS = 25
+MOVES = 24
+"""An action that adds an atom gives up the one of that predicate which it requires."""
 SEEN_AFTER = 2
 SUPPLIES_NEXT_STEP = 4
 SUPPLIES_LATER_SIBLING = 3
@@ -112,7 +117,7 @@ class EffectProblem:
     def _weigh_preferences(self, soft: Counter[Clause], options: HtnOptions) -> list[Clause]:
         """Add the soft constraints, and give the clauses that define their variables."""
         tally = self._tally
-        possible = {need for need, _ in tally.needs} | tally.seen_before | set(self._slots)
+        possible = {need for need, _ in tally.needs} | {*tally.seen_before, *self._slots}
         requires = {
             need: self._pool.id(("requires", need))
             for need in sorted(possible - tally.refuted, key=repr)
@@ -124,7 +129,9 @@ class EffectProblem:
             for clause in self._clauses(transition)
         }
         if options.uses("state"):
-            soft.update({(requires[n],): SEEN_BEFORE for n in tally.seen_before if n in requires})
+            for need in tally.seen_before.keys() & requires.keys():
+                plans = min(tally.seen_before[need], MOST_PLANS) if isinstance(need, int) else 1
+                soft[(requires[need],)] = SEEN_BEFORE * plans
             for slot in tally.seen_after:
                 soft[(-self._adds[slot],)] -= SEEN_AFTER
         for slot in self._slots if options.uses("action") else ():
@@ -132,6 +139,8 @@ class EffectProblem:
             soft[(-self._deletes[slot], *required)] += DELETES_WHAT_IT_REQUIRES
             if required:
                 soft[-self._adds[slot], -requires[slot]] += ADDS_NOTHING_IT_REQUIRES
+                for other in self._moves(slot):
+                    soft[-self._adds[other], -requires[slot], self._deletes[slot]] += MOVES
         supplied = defaultdict(list)
         for slot, need in tally.links:
             of_step = isinstance(need, int)
@@ -142,6 +151,14 @@ class EffectProblem:
             definitions |= {(-supplies, self._adds[slot]), (-supplies, *sorted(needs))}
             soft[(supplies,)] = SUPPLIES_NEXT_STEP if of_step else SUPPLIES_LATER_SIBLING
         return sorted(definitions)
+
+    def _moves(self, slot: int) -> Iterator[int]:
+        """The action's other slots that differ in one argument, as the places of a truck do."""
+        action, pattern = self._slots[slot]
+        for number, other in self._slots.items():
+            moved = sum(map(ne, other.pattern.terms, pattern.terms)) == 1
+            if other.action == action and moved and number in self._tally.refuted:
+                yield number
 
     def _weigh_votes(self, soft: Counter[Clause], noise: float) -> None:
         """With noise the plan constraints are soft, and an effect must beat what noise feigns."""

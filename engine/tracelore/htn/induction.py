@@ -19,7 +19,7 @@ from tracelore.htn.spans import Spans
 
 REGIONS_SAMPLED = 80
 LONGEST_REGION = 48
-WAYS_IN_ALL = 200_000
+WAYS_IN_ALL = 160_000
 WAYS_PER_REGION = 40_000
 WAYS_PER_ITEM = 200
 """Fewer subtasks are proposed for one method while there are more ways than this."""
@@ -63,7 +63,7 @@ def induce(
     widest = next((w for w in WIDTHS if _affordable(partial(chart_of, w), gaps)), NARROWEST)
     ends = (g.history.state(t) for g in gaps for t in (0, len(g.history.plan.steps)))
     forest, charts = Forest(domain, ends), []
-    ways_left = WAYS_IN_ALL if first_round else WAYS_IN_ALL // 3
+    ways_left = WAYS_IN_ALL if first_round else WAYS_IN_ALL // 4
     for done, gap in enumerate(gaps):
         progress("proposing methods", done, len(gaps))
         if deadline.passed() or ways_left < 0:

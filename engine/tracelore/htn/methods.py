@@ -20,15 +20,16 @@ UNUSUAL = 3.0
 
 
 def new_method(structure: Structure, domain: Domain) -> Method:
-    """Parameters are named after the first argument that they fill."""
+    """Parameters take the task's names for them, or else their types'."""
     filled = defaultdict(list)
     for call in structure.calls:
         for term, parameter in zip(call.terms, domain.schema(call.name).parameters, strict=True):
             if isinstance(term, int):
                 filled[term].append(parameter)
+    kinds = {term: domain.types.narrowest(p.type for p in filled[term]) for term in sorted(filled)}
     parameters = named_parameters(
-        (filled[term][0].name, domain.types.narrowest(each.type for each in filled[term]))
-        for term in sorted(filled)
+        (filled[term][0].name if term in structure.task.terms else kind, kind)
+        for term, kind in kinds.items()
     )
     return Method("", parameters, *structure, evidence=Evidence(Basis.SUGGESTED))
 

@@ -95,12 +95,15 @@ def _conditioned(method: Method, uses: Sequence[Use], domain: Domain, noise: flo
     changed = {e.through(c) for c in method.subtasks for e in domain.outcome(c.name)}
     goals = [literal.through(method.task) for literal in task.achieves]
     kept += always_held([goal for goal in goals if goal not in changed], uses, noise)
-    others = [literal for literal in held if literal not in kept and literal not in changed]
+    # What a subtask is there to see to, if need be, only happened to hold already.
+    ensuring = (call for call in method.subtasks if _may_idle(call.name, domain))
+    ensured = {goal.through(call) for call in ensuring for goal in domain.outcome(call.name)}
+    others = [literal for literal in held if literal not in kept and literal not in ensured]
     if method.evidence.basis is Basis.SUGGESTED:
         # The parser chose these uses, so only what ties the parameters together can be trusted.
         others = [literal for literal in others if len(literal.pattern.terms) > 1]
     kept += telling(others, kept, method.parameters, uses, _accident)
-    if len(goals) == 1 and any(_is_idle(other, domain) for other in domain.methods_of(task.name)):
+    if len(goals) == 1 and _may_idle(task.name, domain):
         # Work is for when the goal does not hold yet. This also stops needless recursion.
         kept += always_held([goals[0].negated()], uses, noise)
     return replace(method, requires=in_order(kept))
@@ -117,9 +120,11 @@ def _needed_at_start(method: Method, domain: Domain) -> set[Literal]:
     return needed
 
 
-def _is_idle(method: Method, domain: Domain) -> bool:
-    return not any(
-        call.name in domain.tasks or domain.outcome(call.name) for call in method.subtasks
+def _may_idle(task: str, domain: Domain) -> bool:
+    """Whether the task has a method that changes nothing."""
+    return any(
+        not any(call.name in domain.tasks or domain.outcome(call.name) for call in method.subtasks)
+        for method in domain.methods_of(task)
     )
 
 

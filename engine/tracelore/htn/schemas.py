@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -47,7 +48,8 @@ def named_parameters(suggestions: Iterable[tuple[str, str]]) -> tuple[Parameter,
     """Parameters from suggested names and their types. A name that repeats gets a number."""
     parameters: dict[str, Parameter] = {}
     for suggested, kind in suggestions:
-        stem = suggested if is_identifier(suggested) and suggested != ROOT_TYPE else "x"
+        stem = re.split("[-_]", suggested)[0] if suggested == kind else suggested
+        stem = stem if is_identifier(stem) and stem != ROOT_TYPE else "x"
         numbered = (f"{stem.rstrip('0123456789')}{number}" for number in count(2))
         name = stem if stem not in parameters else next(n for n in numbered if n not in parameters)
         parameters[name] = Parameter(name, kind)
@@ -63,12 +65,22 @@ def likely_misspellings(
     known |= {*object_types, *declared.constants.values()}
     for block in declared.blocks:
         for name in sorted({pattern.name for pattern in conditions_of(block)} - seen):
-            if remedy := did_you_mean(name, seen):
+            if remedy := _near_miss(name, seen):
                 yield Problem(f'"{name}" is in no state{remedy}', block.place, Severity.WARNING)
         for name in sorted({parameter.type for parameter in block.parameters} - known):
-            if remedy := did_you_mean(name, known):
+            if remedy := _near_miss(name, known):
                 message = f'no object has the type "{name}"{remedy}'
                 yield Problem(message, block.place, Severity.WARNING)
+
+
+def _near_miss(name: str, known: Iterable[str]) -> str:
+    """An unused name may well be right, so only a slip of a key or two is worth a warning."""
+    letters = Counter(name.casefold())
+    differences = ((other, Counter(other.casefold())) for other in known)
+    close = (
+        other for other, own in differences if ((own - letters) + (letters - own)).total() <= 2
+    )
+    return did_you_mean(name, close)
 
 
 def _signature(pattern: Pattern, block: Task | Action | Method, domain: Domain) -> Signature:

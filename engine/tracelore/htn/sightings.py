@@ -68,6 +68,11 @@ class Sightings:
         """The predicates with an atom that is both true and false in this plan."""
         return {atom[0] for atom in self.atoms if all(self.known(atom))}
 
+    @cached_property
+    def watched(self) -> set[str]:
+        """The predicates that something is said about after the first step."""
+        return {atom[0] for atom in self.atoms if max(self.known(atom)) > 1}
+
 
 def task_claims(plan: Plan, domain: Domain) -> Iterator[Claim]:
     for index, given in enumerate(plan.given):

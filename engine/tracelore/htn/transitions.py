@@ -55,7 +55,8 @@ class Tally:
     needs: set[tuple[Need, Transition]] = field(default_factory=set)
     """The transition that must have happened if the need is a precondition."""
     refuted: set[Need] = field(default_factory=set)
-    seen_before: set[Need] = field(default_factory=set)
+    seen_before: Counter[Need] = field(default_factory=Counter)
+    """In how many plans."""
     seen_after: set[int] = field(default_factory=set)
     links: set[tuple[int, Need]] = field(default_factory=set)
     """Slots that could supply a need of the next step, or of a later sibling's method."""
@@ -72,7 +73,7 @@ class Tally:
         self.votes.update(other.votes)
         self.needs |= other.needs
         self.refuted |= other.refuted
-        self.seen_before |= other.seen_before
+        self.seen_before.update(other.seen_before)
         self.seen_after |= other.seen_after
         self.links |= other.links
 
@@ -161,7 +162,7 @@ class _Track:
             tally.refuted.add(need)
             return
         elif before:
-            tally.seen_before.add(need)
+            tally.seen_before[need] = 1
         tally.links.update((s, need) for touch in self.passage(supply_from, time) for s in touch)
 
 

@@ -13,8 +13,8 @@ from tracelore.htn.matching import bindings
 from tracelore.htn.model import EQUALS, Domain, Literal, Parameter, Pattern
 from tracelore.htn.sightings import CERTAIN
 
-STATES_COMPARED = 24
-CHOICES_PER_STATE = 40
+USES_COMPARED = 16
+CHOICES_PER_STATE = 20
 
 
 class Use(NamedTuple):
@@ -107,9 +107,15 @@ def telling(
     return found
 
 
-def _spread(uses: Sequence[Use]) -> Sequence[Use]:
-    """Some early uses, so that adding a plan changes little."""
-    return uses[: 8 * STATES_COMPARED : 1 + min(7, len(uses) // STATES_COMPARED)]
+def _spread(uses: Sequence[Use]) -> Iterator[Use]:
+    """Some early uses, so that adding a plan changes little, each also at two other times.
+
+    The states in which something was chosen are those in which it looks inevitable.
+    """
+    for use in uses[: 8 * USES_COMPARED : 1 + min(7, len(uses) // USES_COMPARED)]:
+        end = len(use.history.plan.steps)
+        times = sorted({use.time // 2, use.time, (use.time + end + 1) // 2})
+        yield from (use._replace(time=time) for time in times)
 
 
 def _choices(
