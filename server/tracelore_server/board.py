@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import Place, Problem
+from tracelore_grammar.source import Place, Problem, Severity
+from tracelore_grammar.syntax import PlanBlock
 from tracelore_server.draft import Draft
 from tracelore_server.notes import Alphabet, Hint, Inset, Learned, Note, Offer
 
@@ -26,6 +27,8 @@ class _Topic(NamedTuple):
 
     revision: int
     pins: dict[type, list[_Pin]]
+    held: bool = False
+    """Whether all but its problems are kept from an earlier revision."""
 
 
 class Board:
@@ -40,7 +43,12 @@ class Board:
             sound = draft.sound[number]
             then = sound and sound._replace(line=draft.blocks[number].line)
             pins.setdefault(type(note), []).append(_Pin(draft.ids[number], then, note))
-        self._topics[draft.ids[draft.number_at(line)]] = _Topic(revision, pins)
+        owner = draft.ids[draft.number_at(line)]
+        earlier = self._topics.get(owner)
+        if earlier and (earlier.held or earlier.revision != revision) and _half_typed(draft, pins):
+            self._topics[owner] = _Topic(revision, earlier.pins | {Problem: pins[Problem]}, True)
+        else:
+            self._topics[owner] = _Topic(revision, pins)
 
     def drop_older_than(self, revision: int) -> None:
         self._topics = {key: t for key, t in self._topics.items() if t.revision == revision}
@@ -50,13 +58,30 @@ class Board:
         for owner, topic in self._topics.items():
             if kind not in topic.pins or owner not in draft.number_of:
                 continue
-            stale = topic.revision != revision or draft.evidence_is_spoiled
+            stale = topic.held or topic.revision != revision or draft.evidence_is_spoiled
             stale = stale or draft.number_of[owner] in draft.spoiled
             for block_id, then, note in topic.pins[kind]:
                 number = draft.number_of.get(block_id)
                 moved = then and number is not None and _moved(note, then, draft.blocks[number])
                 if isinstance(moved, kind):
                     yield moved, stale
+
+
+def _half_typed(draft: Draft, pins: dict[type, list[_Pin]]) -> bool:
+    """Whether an error lies in the plan being edited.
+
+    An unfinished step such as `load(van, b)` parses, but the learner leaves its plan out, and
+    what that plan taught would vanish until the step is complete.
+    """
+    faulty = {
+        draft.number_of[block_id]
+        for block_id, _, note in pins.get(Problem, ())
+        if isinstance(note, Problem) and note.severity is Severity.ERROR
+    }
+    if not faulty or len(draft.edited) != 1:
+        return False
+    [number] = draft.edited
+    return number in faulty and isinstance(draft.statement(number), PlanBlock)
 
 
 def _moved(note: Note, then: Block, now: Block) -> Note | None:

@@ -14,7 +14,7 @@ from tracelore_grammar.declarations import blocks_with_undeclared_names, undecla
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import Problem
-from tracelore_grammar.syntax import Statement
+from tracelore_grammar.syntax import PlanBlock, Statement
 from tracelore_server.text import Cursor
 
 MOST_PROBLEMS = 500
@@ -49,6 +49,7 @@ class Draft:
         """Each block as it last was without an error, if it ever was."""
         for number in self.spoiled:
             self.sound[number] = None if (origin := origins[number]) is None else old_sound[origin]
+        self._origins, self._earlier_blocks = origins, earlier.blocks if earlier else ()
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -70,7 +71,18 @@ class Draft:
     def evidence_is_spoiled(self) -> bool:
         """Whether an error lies in a block that other blocks' answers depend on."""
         forms = (form for n in self.spoiled for form in (self.blocks[n], self.sound[n]) if form)
-        return any(first_word(form) in _SHARED for form in forms)
+        return any(first_word(form) in _SHARED for form in forms) or any(
+            map(self._cuts_a_plan_short, self.spoiled)
+        )
+
+    @cached_property
+    def edited(self) -> list[int]:
+        """The numbers of the blocks that the last edit added or changed."""
+        return [
+            number
+            for number, origin in enumerate(self._origins)
+            if origin is None or self._earlier_blocks[origin].text != self.blocks[number].text
+        ]
 
     @cached_property
     def number_of(self) -> dict[int, int]:
@@ -90,6 +102,11 @@ class Draft:
         block = self.blocks[number]
         above = block.text.split("\n")[: cursor.line - block.line]
         return Spot(number, block, sum(map(len, above)) + len(above) + cursor.column - 1)
+
+    def _cuts_a_plan_short(self, number: int) -> bool:
+        """A step typed at the margin takes the rest of its plan with it."""
+        follows_a_plan = number > 0 and isinstance(self.blocks[number - 1].statement, PlanBlock)
+        return follows_a_plan and "\n" in self.blocks[number].text.rstrip()
 
 
 def first_word(block: Block) -> str:

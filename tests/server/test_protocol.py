@@ -148,6 +148,26 @@ async def test_plans_show_methods_actions_and_states(editor, tmp_path):
     assert (await editor.labels())[0] == ["1 method written"] and marked(editor) == []
 
 
+async def test_an_unfinished_step_keeps_what_its_plan_taught(editor, tmp_path):
+    await opened(editor, tmp_path / "a.lore", "\n".join([*TAXI.split("\n")[:8], ""]))
+    editor.type("    go(b, c)\n", (7, 0))
+    await editor.settled()
+    assert (await editor.labels())[0] == ["1 method: go", "⟳ stale"]
+    assert editor.blocks[0].stale and [code for code, _ in marked(editor)] == ["go(b, c)"]
+
+    editor.type(" # later", (1, 18))
+    await editor.settled()
+    assert (await editor.labels())[0] == ["no methods"]
+
+    editor.type("b", (7, 10), (7, 11))
+    await editor.settled()
+    assert (await editor.labels())[0] == ["1 method: go go"]
+
+    editor.type("go(b,\n", (8, 0))
+    await editor.settled()
+    assert (await editor.labels())[0][1:] == ["⟳ stale"]
+
+
 async def test_a_changed_use_file_updates_its_dependants(editor, tmp_path):
     (tmp_path / "runs.lore").write_text("+ a\n")
     await opened(editor, tmp_path / "a.lore", 'use "runs.lore"\nspec a\n')
