@@ -64,7 +64,9 @@ export class CodeServer {
   /** The address of a window on a new folder that holds just this file. */
   windowOn(name: string, text: string): string {
     const file = this.write(path.join(randomUUID(), "project", name), text);
-    const payload = JSON.stringify([["openFile", `vscode-remote://${new URL(this.url).host}${file}`]]);
+    const payload = JSON.stringify([
+      ["openFile", `vscode-remote://${new URL(this.url).host}${file}`],
+    ]);
     return `${this.url}/?${new URLSearchParams({ folder: path.dirname(file), payload })}`;
   }
 

@@ -16,10 +16,12 @@ test("a formula follows the traces, and can be accepted", async ({ vscode }) => 
   await test.step("half-typed text keeps the answer, marked stale", async () => {
     await vscode.typeAbove("learn", "- ");
     await expect(learn).toContainText("F done ⟳ stale");
+    await expect(vscode.lens("Accept as spec (stale)")).toBeVisible();
   });
 
   await test.step("a counterexample changes it", async () => {
-    await vscode.page.keyboard.type("{done} {} ");
+    // In one edit, since lenses lag behind hints and could still offer an answer from halfway.
+    await vscode.page.keyboard.insertText("{done} {}");
     await expect(learn).toContainText(/(F\sG|G\sF)\sdone\s+✓\ssmallest/);
   });
 

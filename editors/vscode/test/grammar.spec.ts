@@ -33,7 +33,7 @@ async function check(scope: string, ...marked: string[]): Promise<void> {
 test("a keyword is one only where the language takes one", () =>
   check(
     "keyword.control",
-    "«use» \"as.csv\" case=as «as» +",
+    '«use» "as.csv" case=as «as» +',
     "+ task learn plan-b # spec",
     "  during pass",
     "+ @late «plan» monday:",
@@ -55,7 +55,7 @@ test("temporal operators stand in formulas alone", () =>
   ));
 
 test("labels, holes, types and comments", async () => {
-  await check("markup", "«+» a", "«-» pick-up", "«?» a", "use \"a\" as «-»", "mine ?a -> b");
+  await check("markup", "«+» a", "«-» pick-up", "«?» a", 'use "a" as «-»', "mine ?a -> b");
   await check("variable.parameter", "learn G(«??é» -> at(«?b»))", "?a", "task t(«?x»: y):");
   await check("entity.name.type", "«@night» late: a", "task t(?x: «y»):", "types a, b: «c»");
   await check("comment", '+ "a # \\" b" «# "c"»', "learn max-size=8«# x»");

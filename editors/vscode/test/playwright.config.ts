@@ -3,6 +3,7 @@ import which from "which";
 
 export default defineConfig({
   workers: 1,
+  retries: process.env.CI ? 1 : 0,
   reporter: "list",
   outputDir: "../test-results",
   // Every wait ends as soon as its condition holds, so long limits cost a fast machine nothing.

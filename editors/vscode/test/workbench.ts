@@ -35,7 +35,7 @@ export class Workbench {
   }
 
   lens(title: string): Locator {
-    return this.page.locator(".codelens-decoration a", { hasText: title });
+    return this.page.locator(".codelens-decoration").getByText(title, { exact: true });
   }
 
   async moveTo(start: string): Promise<void> {
