@@ -12,6 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from tracelore_cli.flags import with_option_flags
+from tracelore_cli.input_lists import CommandWithInputLists
 from tracelore_cli.status import Status
 from tracelore_grammar.source import InputError, Place, Problem
 
@@ -63,7 +64,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     # Only the command that was asked for is loaded.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
-        app.command(name)(with_option_flags(command))
+        app.command(name, cls=CommandWithInputLists)(with_option_flags(command))
     return app
 
 

@@ -39,7 +39,7 @@ def check(
     """Check specs against traces, and show where and why each fails."""
     from tracelore.files import write_text
     from tracelore.logic import checking
-    from tracelore.logic.given_specs import given_specs, own_specs, split_names
+    from tracelore.logic.given_specs import given_specs, own_specs, refuse_stray_specs, split_names
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.check import show_check
@@ -47,8 +47,12 @@ def check(
     from tracelore_grammar.source import InputError, Severity
 
     given = given_specs(formula or [], spec or [])
+    if formula or spec:
+        refuse_stray_specs(inputs)
     rules = given if formula or spec else own_specs(inputs, read)
     log = read_inputs(inputs, read)
+    if not len(log):
+        raise InputError.because("there are no traces to check; add a log to the inputs")
     declared = (*rules.declared, *split_names(props))
     with progress() as report:
         result = checking.check(

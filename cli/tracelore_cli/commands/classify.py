@@ -17,7 +17,7 @@ def classify(
     *,
     test: Annotated[
         list[str] | None,
-        typer.Option(metavar="INPUT", help="Traces to label, and to score on. Repeatable."),
+        typer.Option(metavar="INPUT...", help="Traces to label, and to score on."),
     ] = None,
     output: Annotated[
         Path | None,

@@ -13,6 +13,7 @@ from typing import Protocol, TypeAlias
 
 from tracelore.logic.spec import Spec, SpecFile
 from tracelore.traces.detection import expand, format_of
+from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.specs import load_spec_file
 from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
@@ -94,6 +95,15 @@ def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:
     if not found.specs:
         raise InputError.because("there is nothing to check; give --formula F or --spec FILE")
     return found
+
+
+def refuse_stray_specs(inputs: Sequence[str]) -> None:
+    """In `--spec a.lore b.lore` the second file is an input, and its specs would go unchecked."""
+    for path in inputs if inputs[1:] else ():
+        is_lore = plain_suffix(Path(path)) == ".lore" and Path(path).is_file()
+        if is_lore and load_spec_file(path).specs and not len(load(path)):
+            message = "this input has specs and no traces; give it a --spec of its own"
+            raise InputError.at(Place(path), message)
 
 
 @contextmanager

@@ -37,7 +37,7 @@ class ReadOptions(Options):
         metavar="NAME",
     )
     negative: tuple[str, ...] = option(
-        (), "Add these traces as negative ones.", metavar="INPUT", in_files=False
+        (), "Add these traces as negative ones.", metavar="INPUT...", in_files=False
     )
     case: str | None = option(
         None,

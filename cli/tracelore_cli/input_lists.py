@@ -1,0 +1,46 @@
+"""Flags that name inputs take every file that follows them, as a shell's glob gives several."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from typer.core import TyperCommand, TyperOption
+
+from tracelore_grammar.source import InputError
+
+_LIST_FLAGS = ("--negative", "--test")
+
+
+class CommandWithInputLists(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = (param for param in self.params if isinstance(param, TyperOption))
+        valued = {flag for option in options if not option.is_flag for flag in option.opts}
+        return super().parse_args(ctx, spread_lists(args, valued))
+
+
+def spread_lists(words: Sequence[str], valued: Collection[str]) -> list[str]:
+    """`a --negative b c` becomes `a --negative b --negative c`. `valued` flags take a value."""
+    owners: dict[int, str] = {}
+    owner, has_input, is_value = "", False, False
+    for at, word in enumerate(words):
+        if is_value:
+            is_value = False
+        elif word == "--":
+            has_input = True
+            break
+        elif word.startswith("-") and word != "-":
+            flag = word.partition("=")[0]
+            owner, is_value = flag if flag in _LIST_FLAGS else "", word in valued
+        elif owner:
+            owners[at] = owner
+        else:
+            has_input = True
+    if has_input:
+        return [f"{owners[at]}={word}" if at in owners else word for at, word in enumerate(words)]
+    if len(owners) > 1:
+        flag = owners[max(owners)]
+        raise InputError.because(
+            f"cannot tell which files belong to {flag}; put the other inputs before it"
+        )
+    return list(words)
