@@ -85,6 +85,20 @@ def test_reasons(formula, trace, reason):
     assert why(parse(formula), log_of(f"+ {trace}"), 0).reason == reason
 
 
+@pytest.mark.parametrize(
+    ("formula", "notes"),
+    [
+        ("F z", ["", "", "fails here"]),
+        ("F b -> F z", ["", "triggered", "fails here"]),
+        ("G(a -> X F z)", ["triggered", "from here on", ""]),
+        ("G(a -> X z)", ["triggered", "to blame", ""]),
+    ],
+)
+def test_no_single_step_is_blamed_for_what_never_comes(formula, notes):
+    view = timeline(parse(formula), Log.of([Trace.of(["a", "b", "c"])]), 0)
+    assert [moment.note for moment in view.moments] == notes
+
+
 def test_a_long_trace_has_a_short_timeline_and_names_stay_text():
     trace = Trace.of(["a", "b"] * 5000 + ["<script>"] + ["a"] * 5000)
     view = timeline(parse('G !"<script>"'), Log.of([trace]), 0)

@@ -34,6 +34,11 @@ class Blame:
     awaited: Formula | None
     """What had to come first, in an until or a release, and had not."""
 
+    @property
+    def lasts(self) -> bool:
+        """Whether the fault lies in all the steps from `step` on, and in no single one."""
+        return _runs_to_the_end(self.formula)
+
 
 class Truth:
     """Where each subformula of a formula holds on one trace of a log."""
@@ -122,8 +127,10 @@ def _trigger(truth: Truth, fact: Fact) -> Fact | None:
     node, step = fact
     if node.op not in (Op.IMPLIES, Op.OR) or truth.at(node, step):
         return None
-    assumption = node if node.op is Op.IMPLIES else _split(node, Op.NOT)[0][0]
-    return Fact(assumption.children[0], step)
+    assumption = (node if node.op is Op.IMPLIES else _split(node, Op.NOT)[0][0]).children[0]
+    if assumption.op is Op.EVENTUALLY:
+        return next(_first(truth, assumption.children[0], True, step))
+    return Fact(assumption, step)
 
 
 def _awaited(truth: Truth, fact: Fact) -> Formula | None:

@@ -81,7 +81,8 @@ def timeline(formula: Formula, log: Log, trace: int, step: int | None = None) ->
         if step is None:
             [result] = check(log.select([trace]).with_label(Label.POSITIVE), [formula]).specs
             step = int(result.violations.steps[0])
-        notes[found.step] = "to blame"
+        if found.step > 1 or not found.lasts:
+            notes[found.step] = "from here on" if found.lasts else "to blame"
         if found.trigger:
             notes[found.trigger.step] = "triggered"
         notes[step] = "fails here" if found.step <= step else "triggered"
