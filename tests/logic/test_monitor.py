@@ -96,6 +96,33 @@ def test_a_bad_line_is_named(text):
         steps(text)
 
 
+@pytest.mark.parametrize("name", ["cpu.load > 30", "CPU.Load>30", "30 < cpu.load"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "run.id,event,cpu.load\n1,a,\n1,a,30.5\n1,a,4\n",
+        '{"run": {"id": 1}, "event": "a"}\n'
+        '{"run": {"id": 1}, "event": "a", "cpu": {"load": 30.5}}\n'
+        '{"run": {"id": 1}, "event": "a", "cpu": {"load": 4}}\n',
+    ],
+)
+def test_comparisons_are_worked_out_from_each_row(name, text):
+    assert steps(text, [name]) == [("1", ["a"]), ("1", sorted([name, "a"])), ("1", ["a"])]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("a\n", "^in:1: .*needs the attribute"),
+        ("case,event\n", "^in:1: .*needs the attribute"),
+        ("case,event,temp\n1,a,hot\n", "^in:2: .*not a number"),
+    ],
+)
+def test_a_comparison_that_cannot_be_worked_out_is_refused(text, fault):
+    with pytest.raises(InputError, match=fault):
+        steps(text, ["temp > 30"])
+
+
 def test_the_command_answers_while_its_input_is_still_open():
     command = [sys.executable, "-m", "tracelore_cli", "monitor", "G !error", "--jsonl"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:

@@ -29,6 +29,7 @@ def monitor(
     """Read steps from standard input, and report each verdict as soon as it is certain."""
     from dataclasses import replace
 
+    from tracelore.logic.comparisons import Comparisons
     from tracelore.logic.dfa import Verdict
     from tracelore.logic.given_specs import file_or_formula
     from tracelore.logic.monitor import Monitor
@@ -41,11 +42,12 @@ def monitor(
 
     rules = file_or_formula(spec)
     names = {name for one in rules.specs for name in one.formula.propositions()}
-    watcher = Monitor(rules.specs, options)
+    watcher, comparisons = Monitor(rules.specs, options), Comparisons(names)
     kind = JsonLinesWriter if jsonl else JsonWriter if json else TextWriter
     writer = kind(watcher, violations)
     try:
-        writer.write(watcher.run(read_steps(live_lines(writer.flush), SOURCE, stream, names)))
+        steps = read_steps(live_lines(writer.flush), SOURCE, stream, names, comparisons)
+        writer.write(watcher.run(steps))
         writer.write(watcher.finish(complete=complete))
     except UnicodeDecodeError:
         raise InputError.at(
@@ -53,7 +55,7 @@ def monitor(
         ) from None
     finally:
         writer.close()
-    unseen = unknown_names(rules.specs, watcher.seen, rules.declared)
+    unseen = unknown_names(rules.specs, watcher.seen | comparisons.measured, rules.declared)
     show_problems(replace(problem, severity=Severity.WARNING) for problem in unseen)
     broken = any(tally[Verdict.VIOLATED] for tally in watcher.tallies()[: len(watcher.specs)])
     raise typer.Exit(Status.NO if broken else Status.DONE)

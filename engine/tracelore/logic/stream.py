@@ -11,16 +11,17 @@ from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
+from tracelore.logic.comparisons import Comparisons
 from tracelore.logic.options import StreamOptions
-from tracelore.logic.vocabulary import compared_attribute
 from tracelore.traces.attribute import tidy
 from tracelore.traces.columns import roles_of
 from tracelore.traces.formats.dialect import find_layout
+from tracelore.traces.formats.documents import flatten
 from tracelore.traces.log import State
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.table import Table, listed
 from tracelore_grammar import syntax
-from tracelore_grammar.names import quote, split_atom
+from tracelore_grammar.names import split_atom
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
 from tracelore_grammar.tokens import STRING
@@ -36,7 +37,11 @@ _NOT_SEPARATORS = re.compile(rf"\{{.*\}}|\w\(.*\)|#.*|{STRING}")
 
 
 def read_steps(
-    lines: Iterable[str], source: str, options: StreamOptions, names: Collection[str]
+    lines: Iterable[str],
+    source: str,
+    options: StreamOptions,
+    names: Collection[str],
+    comparisons: Comparisons | None = None,
 ) -> Steps:
     """`names` are those that the specs use. If some have spaces, a bare line is one event."""
     lines, blank = iter(lines), 0
@@ -46,15 +51,18 @@ def read_steps(
         blank += 1
     else:
         return iter(())
-    roles = partial(_roles, options=options, names=names)
+    comparisons = Comparisons(names) if comparisons is None else comparisons
+    roles, start = partial(_roles, options=options), Place(source, blank + 1)
     numbered = enumerate(chain([head], lines), blank + 1)
     match options.format or _format_of(head, options, names):
         case "csv":
-            return _table_steps(head, lines, Place(source, blank + 1), options, roles)
+            return _table_steps(head, lines, start, options, comparisons)
         case "jsonl":
-            return _json_steps(numbered, source, roles)
+            return _json_steps(numbered, source, roles, comparisons)
         case "events":
             return _line_steps(numbered, source, _one_event)
+    if not options.format and "{" not in head:
+        comparisons.require((), start, "send CSV or JSON Lines, or states with --format lore")
     spaced = not options.format and any(" " in split_atom(name)[0] for name in names)
     return _line_steps(numbered, source, _event_or_states if spaced else _states)
 
@@ -126,23 +134,26 @@ def _event(text: str) -> State:
 
 
 def _table_steps(
-    head: str, lines: Iterator[str], start: Place, options: StreamOptions, roles: RoleFinder
+    head: str, lines: Iterator[str], start: Place, options: StreamOptions, comparisons: Comparisons
 ) -> Steps:
     layout = find_layout(head, _read_options(options))
     if layout is None:
         raise InputError.at(start, "this is no header; name the columns in the first line")
-    case_name, event_name = roles(layout.header, start)
+    case_name, event_name = _roles(layout.header, start, options)
+    comparisons.require(layout.header, start, f"the columns are {listed(layout.header)}")
+    compares = bool(comparisons)
     case_at = layout.header.index(case_name) if case_name else None
     event_at = layout.header.index(event_name)
     rows = csv.reader(lines, delimiter=layout.separator, skipinitialspace=True)
     try:
         for row in rows:
             if len(row) == len(layout.header) and row[event_at].strip():
-                if case_at is None:
-                    yield "", _event(row[event_at])
-                    continue
-                if case := row[case_at].strip():
-                    yield case, _event(row[event_at])
+                case, state = "" if case_at is None else row[case_at].strip(), _event(row[event_at])
+                if compares:
+                    place = start._replace(line=start.line + rows.line_num)
+                    state |= comparisons.holding(dict(zip(layout.header, row, strict=True)), place)
+                if case or case_at is None:
+                    yield case, state
                     continue
             if any(map(str.strip, row)):
                 raise csv.Error(f"a row needs {len(layout.header)} cells, with a case and an event")
@@ -150,40 +161,45 @@ def _table_steps(
         raise InputError.at(start._replace(line=start.line + rows.line_num), str(error)) from None
 
 
-def _json_steps(lines: Numbered, source: str, find_roles: RoleFinder) -> Steps:
+def _json_steps(
+    lines: Numbered, source: str, find_roles: RoleFinder, comparisons: Comparisons
+) -> Steps:
     # Numbers stay text, so that the case 7 is the case "7".
     scan = json.JSONDecoder(parse_int=str, parse_float=str).decode
-    roles = None
+    roles, compares, is_nested = None, bool(comparisons), False
     for number, line in lines:
         if line.isspace():
             continue
         try:
             record = scan(line)
-            roles = roles or find_roles(list(record.keys()), Place(source, number))
-            step = (record[roles[0]].strip() if roles[0] else ""), _json_state(record[roles[1]])
+            if roles is None:
+                plain = [key for key, value in record.items() if not isinstance(value, dict)]
+                roles = find_roles(
+                    [*dict.fromkeys([*plain, *flatten(record)])], Place(source, number)
+                )
+                is_nested = any(role and role not in record for role in roles)
+            fields = flatten(record) | record if is_nested else record
+            case, state = (
+                fields[roles[0]].strip() if roles[0] else "",
+                _json_state(fields[roles[1]]),
+            )
+            if compares:
+                state |= comparisons.holding(flatten(record), Place(source, number))
         except InputError:
             raise
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             wanted = f" with {listed(filter(None, roles))}" if roles else ""
             message = f"each line must be one JSON object{wanted}; an event is text or a list of it"
             raise InputError.at(Place(source, number), message) from None
-        yield step
+        yield case, state
 
 
 def _json_state(value: Any) -> State:
     return frozenset(map(tidy, value)) if isinstance(value, list) else _event(value)
 
 
-def _roles(
-    columns: list[str], place: Place, options: StreamOptions, names: Collection[str]
-) -> tuple[str | None, str]:
+def _roles(columns: list[str], place: Place, options: StreamOptions) -> tuple[str | None, str]:
     """The case's column and the event's, told as for a table in a file."""
-    for name in names:
-        if compared_attribute(name) in columns:
-            remedy = f"send states such as {{{quote(name)}}}, or use check"
-            raise InputError.at(
-                place, f"monitor reads no attributes, so not {quote(name)}; {remedy}"
-            )
     table = Table.of_records(place.source, [(place.line, dict.fromkeys(columns, "text"))])
     try:
         roles = roles_of(table, replace(_read_options(options), time=(NONE,), label=NONE))

@@ -7,11 +7,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from lark import Lark, Token, Transformer_NonRecursive, UnexpectedInput, v_args
+from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 from numpy.typing import NDArray
 
@@ -66,6 +66,8 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod},
 }
 _EQUALITIES = ("=", "==", "!=")
+_TESTS_KEPT = 1 << 10
+_ROWS_KEPT = 1 << 16
 
 RowError = Callable[[str, int], InputError]
 Truths = NDArray[np.bool_]
@@ -112,15 +114,34 @@ def with_conditions(log: Log, names: Iterable[str]) -> Log:
     """Add a proposition for each unknown name that compares attributes, as `temp > 30` does."""
     signals = {}
     for name in names:
-        if name not in log.propositions and re.search("[<>=]", name):
-            test = _Evaluation(name, log.attributes, lambda message, _: InputError.because(message))
+        if name not in log.propositions and tested_attributes(name):
             with suppress(InputError):
-                signals[name] = test.run(name)
+                signals[name] = _Evaluation(name, log.attributes, _anywhere).run(name)
     if not signals:
         return log
     states = log.letters, log.steps
     letters, steps = states_with_signals(states, len(log.propositions), signals.values())
     return replace(log, propositions=(*log.propositions, *signals), letters=letters, steps=steps)
+
+
+def tested_attributes(name: str) -> tuple[str, ...]:
+    """The attributes that a proposition's name compares, if it reads as a comparison."""
+    with suppress(UnexpectedInput):
+        if re.search("[<>=]", name):
+            columns = (t for t in _parse(name).iter_subtrees_topdown() if t.data == "column")
+            return tuple(dict.fromkeys(str(column.children[0]).strip("`") for column in columns))
+    return ()
+
+
+@lru_cache(_ROWS_KEPT)
+def holds_in_row(name: str, cells: tuple[tuple[str, str], ...]) -> bool:
+    """Whether such a name holds, given each of its attributes with one row's cell."""
+    columns = {attribute: Attribute.of([tidy(cell)]) for attribute, cell in cells}
+    return bool(_Evaluation(name, columns, _anywhere).run(name)[0])
+
+
+def _anywhere(message: str, _row: int) -> InputError:
+    return InputError.because(message)
 
 
 def _fault(definition: str, message: str) -> InputError:
@@ -130,6 +151,11 @@ def _fault(definition: str, message: str) -> InputError:
 @cache
 def _parser() -> Lark:
     return Lark(_GRAMMAR, parser="lalr")
+
+
+@lru_cache(_TESTS_KEPT)
+def _parse(test: str) -> Tree[Token]:
+    return _parser().parse(test)
 
 
 @v_args(inline=True)
@@ -143,7 +169,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def run(self, test: str) -> Truths:
         try:
             with np.errstate(all="ignore"):
-                holds = self._truths(self.transform(_parser().parse(test)))
+                holds = self._truths(self.transform(_parse(test)))
         except UnexpectedInput as error:
             ended = getattr(getattr(error, "token", None), "type", "") == "$END"
             cause = "it ends too soon" if ended else f'cannot read "{test[error.pos_in_stream :]}"'
