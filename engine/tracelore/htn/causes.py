@@ -26,7 +26,7 @@ class Causes:
         self.subjects, self.jobs = cache(self._subjects), cache(self._jobs)
         self.made, self.changes = cache(self._made), cache(self._changes)
         self.by_products, self.inner_needs = cache(self._by_products), cache(self._inner_needs)
-        self._done_times = cache(self._find_done_times)
+        self.done_times = cache(self._done_times)
         tasks = (task for task in self._domain.tasks.values() if task.achieves)
         self.calls = [call for task in tasks for call in spans.calls(task.name, {})]
         self._achieving: dict[Fact, list[Atom]] = defaultdict(list)
@@ -38,9 +38,9 @@ class Causes:
         return self._achieving.get(fact, [])
 
     def done(self, task: Atom, time: int) -> bool:
-        return bool(self._done_times(task) >> time & 1)
+        return bool(self.done_times(task) >> time & 1)
 
-    def _find_done_times(self, task: Atom) -> int:
+    def _done_times(self, task: Atom) -> int:
         times = self._history.always
         for fact in self.gives(task):
             times &= self._history.holds(fact)
@@ -83,15 +83,24 @@ class Causes:
         may, holds = self._history.may, self._history.holds
         return frozenset(f for f in self.made(start, end) if may(f) >> end & ~holds(f) >> start & 1)
 
-    def _by_products(self, call: Atom, start: int, end: int) -> Facts:
-        """What a step that adds several atoms changes; of a task, such steps on its own objects."""
-        subjects = self.subjects(call)
-        return self.changes(start, end) & {
-            fact
-            for step in self._steps[start:end]
-            if sum(value for _, value in self.gives(step)) > 1
-            for fact in self.gives(step)
-            if step == call or subjects.intersection(step[1:]).difference(fact[0][1:])
+    def is_mixed(self, step: Atom) -> bool:
+        """Whether the step adds several atoms, so that some may be by-products."""
+        return sum(value for _, value in self.gives(step)) > 1
+
+    def _by_products(self, task: Atom, start: int, end: int) -> dict[Fact, Atom]:
+        """What a task changes about other objects, each with the atom that ties them to its own.
+
+        Taking a block away clears the one below, because the first is on the second.
+        """
+        subjects, changes = self.subjects(task), self.changes(start, end)
+        return {
+            fact: anchor
+            for step in filter(self.is_mixed, self._steps[start:end])
+            for fact in sorted(self.gives(step) & changes)
+            for anchor, positive in sorted(self.needs(step))
+            if positive and self._history.holds((anchor, True)) >> start & 1
+            if set(anchor[1:]) & subjects - set(fact[0][1:])
+            and set(anchor[1:]) & set(fact[0][1:]) - subjects
         }
 
     def _inner_needs(self, start: int, end: int) -> Facts:

@@ -54,6 +54,8 @@ class Cell:
     """Each list of subtasks, with the known structure that gives it; None if it is a proposal."""
     strained: set[Parts] = field(default_factory=set)
     """The proposals that rest on a weak link."""
+    anchors: dict[Parts, Atom] = field(default_factory=dict)
+    """For a proposal that relies on a by-product, the atom that makes it come about."""
 
     @property
     def is_step(self) -> bool:

@@ -50,23 +50,31 @@ class Forest:
         self.roots: list[int] = []
         self.places: dict[int, set[tuple[int, int]]] = defaultdict(set)
         """For each rule, the charts and end times at which it could be used."""
+        self._busy: dict[tuple[int, int], set[tuple[int, int]]] = defaultdict(set)
         self.no_ops = {name for name, action in domain.actions.items() if not action.effects}
         self._implied = _implied_arguments(domain, states)
         self._depth = nesting_order(list(domain.tasks.values()))
 
     def include(self, chart: Chart) -> None:
         nodes: dict[Cell, int] = {}
-        known = _known_cells(chart)
+        known, steps = _known_cells(chart), chart.spans.history.plan.steps
+        working = {time for time, call in enumerate(steps) if call[0] not in self.no_ops}
         for cell in sorted(chart.cells, key=lambda c: self._order(c, c in known)):
             if cell in known:
                 nodes[cell] = self._close([(FREE, 0.0, [])])
             elif edges := [
-                (*self._within(cell, parts), [nodes[part] for part in parts])
+                (*self._within(cell, parts, working), [nodes[part] for part in parts])
                 for parts in cell.ways
                 if all(part in nodes for part in parts) and self._nests(cell, parts)
             ]:
                 nodes[cell] = self._close(edges)
         self.roots.append(self._close(self._endings(chart, nodes)))
+
+    def fillers(self, rule: Rule) -> int:
+        """How many of a rule's several subtasks hardly ever have work to do."""
+        number, count = self.rules[rule], len(rule) - 1
+        busy = (len(self._busy.get((number, position), ())) for position in range(count))
+        return sum(8 * places < len(self.places[number]) for places in busy) if count > 1 else 0
 
     def use_cost(self, cell: Cell, parts: Parts) -> float:
         chosen = {name for part in parts for name in part.call[1:]}.difference(cell.call[1:])
@@ -109,10 +117,14 @@ class Forest:
             return FREE, cost + LOOSE_STEP
         return FREE if chart.region.task else self._number((TOP, cell.call[0]), cell), cost
 
-    def _within(self, cell: Cell, parts: Parts) -> tuple[int, float]:
+    def _within(self, cell: Cell, parts: Parts, working: set[int]) -> tuple[int, float]:
         if cell.ways[parts]:
             return FREE, 0.0
-        return self._number(rule_of(cell, parts), cell), self.use_cost(cell, parts)
+        number, place = self._number(rule_of(cell, parts), cell), (len(self.roots), cell.end)
+        for position, part in enumerate(parts):
+            if not working.isdisjoint(range(part.start, part.end)):
+                self._busy[number, position].add(place)
+        return number, self.use_cost(cell, parts)
 
     def _number(self, rule: Rule, cell: Cell) -> int:
         number = self.rules.setdefault(rule, len(self.rules))

@@ -10,35 +10,26 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 from tracelore.deadline import Deadline, Progress
 from tracelore.htn.chart import Gap, Grammar, Region
 from tracelore.htn.coverage import unplannable
 from tracelore.htn.history import History
-from tracelore.htn.lifting import lift, merge_structures
-from tracelore.htn.methods import MethodSet, named_in_order, new_method
-from tracelore.htn.model import Basis, Domain, Evidence, Literal, Method, Structure, in_order
+from tracelore.htn.lifting import lift
+from tracelore.htn.methods import Example, MethodSet, draft_methods, use_of
+from tracelore.htn.model import Basis, Domain, Evidence
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.parses import Parse, chart_of, parse_plan, recorded_branches, use_of
+from tracelore.htn.parses import Parse, chart_of, parse_plan, recorded_branches
 from tracelore.htn.preconditions import with_method_preconditions
 from tracelore.htn.readings import Branch, Reading, branches
 from tracelore.htn.redundancy import redundant_structures
 from tracelore.htn.spans import Spans
 from tracelore.htn.study import Memory, Study
-from tracelore.htn.uses import Use, always_held
+from tracelore.htn.uses import Use
 
 ROUNDS = 4
 PLANS_TESTED = 80
 WIDEST_FALLBACK = 50
-
-
-class Example(NamedTuple):
-    """A decomposition that a method has to allow."""
-
-    history: History
-    branch: Branch
-    structure: Structure
 
 
 @dataclass(frozen=True)
@@ -207,12 +198,7 @@ class HierarchyLearner:
 
     def _parse_all(self) -> None:
         examples = [*self._recorded, *self._inferred]
-        structures = merge_structures(Counter(example.structure for example in examples))
-        by_names = defaultdict(list)
-        for example in examples:
-            by_names[example.structure.names].append(example)
-        drafts = [self._draft(structure, by_names[structure.names]) for structure in structures]
-        self._methods = MethodSet([*self._domain.methods, *named_in_order(drafts, self._domain)])
+        self._methods = draft_methods(examples, self._domain, self._noise)
         grammar = self._methods.grammar if self._infer else Grammar(())
         parse = partial(parse_plan, domain=self._domain, methods=self._methods, grammar=grammar)
         inputs = self._methods, self._domain.tasks
@@ -220,14 +206,3 @@ class HierarchyLearner:
             study.recall("parse", (history, inputs), partial(parse, history))
             for study, history in self._plans
         ]
-
-    def _draft(self, structure: Structure, examples: Sequence[Example]) -> Method:
-        """A method that requires all that held at its examples."""
-        method = new_method(structure, self._domain)
-        uses = [
-            use_of(history, values, branch)
-            for history, branch, _ in examples
-            if (values := structure.bind(branch.calls)) is not None
-        ]
-        candidates = map(Literal, self._domain.candidates(method.parameters))
-        return replace(method, requires=in_order(always_held(candidates, uses, self._noise)))

@@ -3,17 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
+from typing import NamedTuple
 
 from tracelore.htn.chart import Cell, Grammar, Parts
 from tracelore.htn.history import History
+from tracelore.htn.lifting import merge_structures
 from tracelore.htn.matching import bindings
-from tracelore.htn.model import Atom, Basis, Domain, Evidence, Method, Structure
-from tracelore.htn.readings import TASK
+from tracelore.htn.model import (
+    Atom,
+    Basis,
+    Domain,
+    Evidence,
+    Literal,
+    Method,
+    Pattern,
+    Structure,
+    in_order,
+)
+from tracelore.htn.readings import TASK, Branch
 from tracelore.htn.schemas import named_parameters
+from tracelore.htn.uses import Use, always_held
 
 UNUSUAL = 3.0
 """The price of a use that lacks a precondition of all earlier ones: more than one root."""
@@ -34,27 +47,69 @@ def new_method(structure: Structure, domain: Domain) -> Method:
     return Method("", parameters, *structure, evidence=Evidence(Basis.SUGGESTED))
 
 
-def named_in_order(methods: Iterable[Method], domain: Domain) -> list[Method]:
-    """Name new methods. Base cases come first, for planners that try methods in order."""
-    tasks, taken = list(domain.tasks), {method.name for method in domain.methods}
+class Example(NamedTuple):
+    """A decomposition that a method has to allow."""
 
-    def rank(method: Method) -> tuple[object, ...]:
-        task, *subtasks = method.structure.names
-        calls = [call.order() for call in method.structure.calls]
-        return tasks.index(task), task in subtasks, len(subtasks), calls
+    history: History
+    branch: Branch
+    structure: Structure
 
-    named = []
-    for method in sorted(methods, key=rank):
-        name = next(n for i in count() if (n := f"{method.task.name}-m{i}") not in taken)
-        taken.add(name)
-        named.append(replace(method, name=name))
-    return named
+
+def draft_methods(examples: Sequence[Example], domain: Domain, noise: float) -> MethodSet:
+    """The written methods, and new ones that each require all that held at their examples."""
+    by_names = defaultdict(list)
+    for example in examples:
+        by_names[example.structure.names].append(example)
+    drafts = []
+    for structure in merge_structures(Counter(example.structure for example in examples)):
+        method = new_method(structure, domain)
+        candidates = list(map(Literal, domain.candidates(method.parameters)))
+        for anchor, uses in _by_anchor(structure, by_names[structure.names]).items():
+            requires = in_order(always_held(candidates, uses, noise))
+            drafts.append((replace(method, requires=requires), anchor))
+    methods, anchors = list(domain.methods), {}
+    for draft, anchor in sorted(drafts, key=lambda each: _rank(each[0], domain)):
+        taken = {method.name for method in methods}
+        name = next(n for i in count() if (n := f"{draft.task.name}-m{i}") not in taken)
+        methods.append(replace(draft, name=name))
+        if anchor:
+            anchors[name] = anchor
+    return MethodSet(methods, anchors)
+
+
+def use_of(history: History, values: dict[int, str], branch: Branch) -> Use:
+    return Use(history, tuple([values[index] for index in sorted(values)]), branch.start)
+
+
+def _by_anchor(
+    structure: Structure, examples: Iterable[Example]
+) -> dict[Literal | None, list[Use]]:
+    """One structure may serve for different reasons, and then is a method for each."""
+    groups: dict[Literal | None, list[Use]] = defaultdict(list)
+    for history, branch, _ in examples:
+        if (values := structure.bind(branch.calls)) is not None:
+            use, anchor = use_of(history, values, branch), None
+            if branch.anchor and set(use.values).issuperset(branch.anchor[1:]):
+                terms = tuple(map(use.values.index, branch.anchor[1:]))
+                anchor = Literal(Pattern(branch.anchor[0], terms))
+            groups[anchor].append(use)
+    return {None: list(chain(*groups.values()))} if None in groups else groups
+
+
+def _rank(method: Method, domain: Domain) -> tuple[object, ...]:
+    """Base cases come first, for planners that try methods in order."""
+    task, *subtasks = method.structure.names
+    calls = [call.order() for call in method.structure.calls]
+    return list(domain.tasks).index(task), task in subtasks, len(subtasks), calls
 
 
 class MethodSet:
-    """Methods, with the written ones first. Their preconditions are strict; the others' are not."""
+    """Methods, with the written ones first. Only their preconditions, and anchors, are strict."""
 
-    def __init__(self, methods: Sequence[Method]) -> None:
+    def __init__(
+        self, methods: Sequence[Method], anchors: Mapping[str, Literal] | None = None
+    ) -> None:
+        self._anchors = anchors or {}
         self.methods = tuple(methods)
         self._by_structure: dict[Structure, list[Method]] = defaultdict(list)
         self._by_names: dict[tuple[str, ...], list[Method]] = defaultdict(list)
@@ -64,7 +119,10 @@ class MethodSet:
         self.grammar = Grammar(self._by_structure)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, MethodSet) and self.methods == other.methods
+        return isinstance(other, MethodSet) and (self.methods, self._anchors) == (
+            other.methods,
+            other._anchors,
+        )
 
     def price(self, history: History, cell: Cell, parts: Parts) -> float:
         calls = (cell.call, *[part.call for part in parts])
@@ -80,15 +138,22 @@ class MethodSet:
             if (values := method.structure.bind(calls)) is not None:
                 if _applies(method, values, history, time):
                     return method, values, False
-                if not method.written:
+                anchor = self._anchors.get(method.name)
+                if not method.written and (not anchor or _holds([anchor], values, history, time)):
                     unusual = unusual or (method, values, True)
         return unusual
 
 
+def _holds(
+    literals: Iterable[Literal], values: dict[int, str], history: History, time: int
+) -> bool:
+    row = [values[index] for index in range(len(values))]
+    return all(history.might(each.ground(row)) >> time & 1 for each in literals)
+
+
 def _applies(method: Method, values: dict[int, str], history: History, time: int) -> bool:
     if not method.written:
-        row = [values[index] for index in range(len(values))]
-        return all(history.might(each.ground(row)) >> time & 1 for each in method.requires)
+        return _holds(method.requires, values, history, time)
     members = history.members
     typed = all(name in members.get(method.parameters[i].type, ()) for i, name in values.items())
     found = bindings(

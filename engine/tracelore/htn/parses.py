@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tracelore.htn.chart import Chart, ChartFull, Grammar, Region, regions_of
 from tracelore.htn.history import History
-from tracelore.htn.methods import MethodSet
+from tracelore.htn.methods import MethodSet, use_of
 from tracelore.htn.model import Domain, Method
 from tracelore.htn.readings import Branch, Reading, best_reading, branches
 from tracelore.htn.spans import Spans
@@ -60,7 +60,3 @@ def recorded_branches(history: History) -> dict[int, Branch]:
         for index, given in enumerate(history.plan.given)
         if given.exact
     }
-
-
-def use_of(history: History, values: dict[int, str], branch: Branch) -> Use:
-    return Use(history, tuple([values[index] for index in sorted(values)]), branch.start)

@@ -5,22 +5,23 @@ also make sense:
 
 - Its key subtask brings about something that the task achieves.
 - Each subtask before that supplies something that a later one, or the task, still needs.
-- At most one subtask follows the key, to tidy up after the others.
+- At most one subtask follows the key, to tidy up after the others, with one more to prepare it.
 - A task with nothing to do has no subtasks, or one action with no effects.
 
-A link through a by-product, rather than through what a subtask is for, makes a proposal strained.
+One link may go through a by-product, rather than through what a subtask is for, and one action with
+no effects may stand anywhere.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
 from tracelore.htn.causes import Causes, Facts, negations
 from tracelore.htn.chart import Cell, Chart, Parts
-from tracelore.htn.model import Atom
+from tracelore.htn.model import Atom, Fact
 from tracelore.htn.sightings import between
 from tracelore.htn.spans import nesting_order
 
@@ -32,7 +33,8 @@ class _Aim(NamedTuple):
 
     tasks: list[Atom]
     key: Cell
-    by_product: bool
+    anchor: Atom | None
+    """Why the key completes them, if it does so only as a by-product."""
 
 
 class _Draft(NamedTuple):
@@ -40,7 +42,10 @@ class _Draft(NamedTuple):
     needs: Facts
     unmet: Facts
     """What the task achieves and none of the parts does."""
-    strained: bool
+    anchor: Atom | None
+    met: Facts = frozenset()
+    """What the parts before the key see to."""
+    padded: bool = False
 
 
 class Proposer:
@@ -51,8 +56,7 @@ class Proposer:
         self._widest, self._empty_methods = widest, empty_methods
         self._depth = nesting_order(list(chart.spans.domain.tasks.values()))
         self._offers_at = cache(self._find_offers)
-        self._closed: set[tuple[Atom, Parts]] = set()
-        """Proposals that take no subtask to tidy up."""
+        self._tidied: set[tuple[Atom, Parts]] = set()
 
     def fill(self) -> Chart:
         return self._chart.fill(self._propose_empty if self._empty_methods else None, self._propose)
@@ -69,15 +73,17 @@ class Proposer:
             return
         for aim in self._aims(cell):
             unmet = self._gives(aim.tasks[0]) - self._met_by(cell)
-            draft = _Draft((cell,), self._needs(cell.call), unmet, aim.by_product)
+            draft = _Draft((cell,), self._needs(cell.call), unmet, aim.anchor)
             self._grow(aim, draft)
             for empty in self._ending_at(cell.last) if unmet else ():
                 gives = self._gives(empty.call)
                 if empty.first == cell.last and gives and gives <= unmet:
                     self._grow(aim, draft._replace(parts=(cell, empty), unmet=unmet - gives))
         for earlier in self._ending_at(cell.first) if cell.start < cell.end else ():
-            if earlier.ways and self._spans.bounds(earlier.call)[1] >> cell.end & 1:
-                self._tidy_up(earlier, cell)
+            self._tidy_up(earlier, (cell,))
+            if cell.is_step and self._gives(earlier.call) & self._needs(cell.call):
+                for worker in self._ending_at(earlier.first) if not earlier.is_step else ():
+                    self._tidy_up(worker, (earlier, cell))
 
     def _propose_no_op(self, cell: Cell) -> None:
         objects = set(cell.call[1:])
@@ -89,7 +95,8 @@ class Proposer:
         gives = self._gives(key.call)
         made = self._causes.made(key.start, key.end)
         aims: dict[tuple[str, Facts], _Aim] = {}
-        for fact in (*sorted(gives), *sorted(self._by_products(key) - gives)):
+        for fact in (*sorted(gives), *sorted(self._by_products(key).keys() - gives)):
+            anchor = None if fact in gives else self._by_products(key)[fact]
             for call in self._causes.tasks_achieving(fact):
                 goal = self._gives(call)
                 if fact in gives:
@@ -97,7 +104,7 @@ class Proposer:
                 else:
                     fits = self._depth[key.call[0]] < self._depth[call[0]]
                 if fits and self._spans.bounds(call)[1] >> key.end & 1:
-                    aim = aims.setdefault((call[0], goal), _Aim([], key, fact not in gives))
+                    aim = aims.setdefault((call[0], goal), _Aim([], key, anchor))
                     if call not in aim.tasks:
                         aim.tasks.append(call)
         return aims.values()
@@ -108,7 +115,7 @@ class Proposer:
         first = parts[0].first
         if self._belongs_deeper(aim, parts[0].start):
             return
-        if not draft.unmet:
+        if not draft.unmet and not (parts[0].is_step and not self._gives(parts[0].call)):
             self._offer(aim, draft)
         left_recursive = parts[0].call[0] == task[0] and parts[0] is not aim.key
         if len(parts) == self._widest or left_recursive:
@@ -118,6 +125,8 @@ class Proposer:
         assumed = frozenset.intersection(*map(self._needs, aim.tasks))
         wanted = draft.needs | draft.unmet | self._relied_on(parts)
         for cell, offered in self._offers_at(first):
+            if cell.is_step and not offered and not draft.padded:
+                self._grow(aim, draft._replace(parts=(cell, *parts), padded=True))
             if wanted.isdisjoint(offered):
                 continue
             if cell.first == first and (empties == MOST_EMPTY_SUBTASKS or cell.call == task):
@@ -125,51 +134,66 @@ class Proposer:
             done = self._causes.done(task, cell.end) and not self._causes.done(task, cell.start)
             if done and not draft.unmet:
                 continue
-            supplies = self._supplies(cell, task, draft, assumed)
-            if supplies or (not draft.strained and self._clears_way(cell, task, parts, assumed)):
-                met = self._met_by(cell)
-                needs = draft.needs - met | self._needs(cell.call)
-                strained = draft.strained or not supplies
-                self._grow(aim, _Draft((cell, *parts), needs, draft.unmet - met, strained))
+            anchor = draft.anchor
+            if not self._supplies(cell, task, draft, assumed):
+                anchor = None if draft.anchor else self._clears_way(cell, task, parts, assumed)
+                if anchor is None:
+                    continue
+            met = self._met_by(cell)
+            needs, unmet = draft.needs - met | self._needs(cell.call), draft.unmet - met
+            self._grow(
+                aim, _Draft((cell, *parts), needs, unmet, anchor, draft.met | met, draft.padded)
+            )
 
     def _offer(self, aim: _Aim, draft: _Draft) -> None:
-        parts, example = draft.parts, aim.tasks[0]
+        parts, example, key = draft.parts, aim.tasks[0], aim.key
         start = parts[0].start
-        incidental = aim.by_product or (aim.key.is_step and self._by_products(aim.key))
+        incidental = aim.anchor or (key.is_step and self._causes.is_mixed(key.call))
         if incidental and self._causes.done(example, start):
             return
+        if draft.anchor and not self._spans.history.holds((draft.anchor, True)) >> start & 1:
+            return
+        # Any sequence of tasks can be passed off as one task that calls itself.
+        mimics = key.call[0] == example[0] and not parts[0].is_step and not draft.anchor
         mentioned = self._causes.subjects(example).union(*(part.call[1:] for part in parts))
         for task in aim.tasks:
             if self._spans.bounds(task)[0] >> start & 1 and mentioned.issuperset(task[1:]):
-                cell = self._chart.add(task, parts[0].first, parts[-1].last, parts, None)
-                # Any sequence of tasks can be passed off as one task that calls itself.
-                mimics = aim.key.call[0] == task[0] and not parts[0].is_step and not draft.strained
-                if aim.by_product or mimics:
-                    cell.strained.add(parts)
-                if aim.by_product:
-                    self._closed.add((task, parts))
+                self._add(task, parts, draft.anchor, bool(aim.anchor or mimics))
+
+    def _add(self, task: Atom, parts: Parts, anchor: Atom | None, strained: bool) -> None:
+        cell = self._chart.add(task, parts[0].first, parts[-1].last, parts, None)
+        if anchor:
+            cell.anchors[parts] = anchor
+        if strained:
+            cell.strained.add(parts)
 
     def _belongs_deeper(self, aim: _Aim, start: int) -> bool:
         """Whether the key is a step that an inner task could stand for."""
-        task = aim.tasks[0]
+        task, before = aim.tasks[0], between(start, aim.key.start)
         return aim.key.is_step and any(
             self._depth[job[0]] < self._depth[task[0]]
-            and self._spans.bounds(job)[0] & between(start, aim.key.start)
+            and self._spans.bounds(job)[0] & before
+            and not self._causes.done_times(job) & before
             for job in self._causes.jobs(aim.key.call)
         )
 
     def _supplies(self, cell: Cell, task: Atom, draft: _Draft, assumed: Facts) -> bool:
         gives, needs = self._gives(cell.call), draft.needs | draft.unmet
         if not cell.is_step:
+            subjects, inner = self._causes.subjects(task), self._relied_on(draft.parts)
+            if cell.call[0] != task[0]:
+                needs |= {f for f in gives & inner - draft.met if subjects.issuperset(f[0][1:])}
             useful = gives & needs - assumed
             changed = useful & self._causes.changes(cell.start, cell.end)
             return bool(changed or (useful and gives <= needs))
-        if draft.parts[0].call[0] == task[0] and not self._by_products(cell):
+        if draft.parts[0].call[0] == task[0] and not self._causes.is_mixed(cell.call):
             subjects = self._causes.subjects(task)
             needs |= {f for f in self._relied_on(draft.parts) if subjects.intersection(f[0][1:])}
         # An atom with no objects, such as a free hand, would link every step to the next.
         if not any(len(atom) > 1 or len(gives) == 1 for atom, _ in gives & needs - assumed):
             return False
+        if self._releases(draft.parts[0], cell):
+            return True
         # A step that does all of another task's job is taken to be under that task.
         jobs = {
             job[0]
@@ -180,40 +204,57 @@ class Proposer:
         recursive = any(part.call[0] == task[0] for part in draft.parts)
         return not jobs or (recursive and task[0] in jobs)
 
-    def _clears_way(self, cell: Cell, task: Atom, parts: Parts, assumed: Facts) -> bool:
-        """Whether a task changes something about another's own objects, which that relies on."""
-        if cell.is_step:
-            return False
-        subjects = self._causes.subjects(task)
-        cleared = self._by_products(cell) & self._relied_on(parts) - assumed
-        return any(atom[1:] and subjects.issuperset(atom[1:]) for atom, _ in cleared)
+    def _clears_way(self, cell: Cell, task: Atom, parts: Parts, assumed: Facts) -> Atom | None:
+        """The anchor of a by-product about the task's own objects, which it relies on."""
+        subjects, relied_on = self._causes.subjects(task), self._relied_on(parts) - assumed
+        for fact, anchor in self._by_products(cell).items():
+            if fact in relied_on and subjects.issuperset(fact[0][1:]):
+                return anchor
+        return None
 
-    def _tidy_up(self, earlier: Cell, cell: Cell) -> None:
-        """Add the cell to each proposal for the earlier task, if it undoes or ends their work."""
+    def _tidy_up(self, earlier: Cell, tail: Parts) -> None:
+        """Add the tail to each proposal for the earlier task, if it undoes or ends their work."""
+        cell = tail[-1]
+        if not earlier.ways or not self._spans.bounds(earlier.call)[1] >> cell.end & 1:
+            return
+        changes = self._causes.changes(earlier.start, earlier.end)
         made = {f for f in self._causes.made(earlier.start, earlier.end) if len(f[0]) > 1}
-        undone = made & negations(self._gives(cell.call))
+        undoes = negations(self._gives(cell.call))
         builds_on = not made.isdisjoint(self._needs(cell.call))
-        if cell.is_step:
+        releases = self._releases(cell, earlier)
+        if len(tail) > 1 or releases:
+            tidies = releases
+        elif cell.is_step:
             steps = self._spans.history.plan.steps[earlier.start : earlier.end]
             familiar = {name for step in steps for name in step[1:]}.issuperset(cell.call[1:])
-            tidies = familiar and bool(undone or builds_on)
+            tidies = familiar and bool(made & undoes or builds_on)
         else:
-            restores = undone & self._causes.changes(earlier.start, earlier.end)
-            tidies = bool(restores or (undone and builds_on)) and not self._only_strained(cell)
+            restores = made & undoes & changes
+            tidies = bool(restores or (made & undoes and builds_on)) and not self._only_strained(
+                cell
+            )
         for parts in list(earlier.ways) if tidies else ():
-            if 0 < len(parts) < self._widest and (earlier.call, parts) not in self._closed:
-                longer = (*parts, cell)
-                self._closed.add((earlier.call, longer))
-                extended = self._chart.add(earlier.call, earlier.first, cell.last, longer, None)
-                if not undone:
-                    extended.strained.add(longer)
+            longer, weak = (*parts, *tail), parts in earlier.strained
+            fits = len(tail) < len(longer) <= self._widest and (releases or not weak)
+            if fits and (earlier.call, parts) not in self._tidied:
+                self._tidied.add((earlier.call, longer))
+                self._add(
+                    earlier.call, longer, earlier.anchors.get(parts), weak or not made & undoes
+                )
+
+    def _releases(self, step: Cell, earlier: Cell) -> bool:
+        """Whether a step gives back what was taken, such as a hand, and uses up what was made."""
+        undone = negations(self._gives(step.call)) & self._causes.changes(
+            earlier.start, earlier.end
+        )
+        return step.is_step and {value for _, value in undone} == {True, False}
 
     def _met_by(self, cell: Cell) -> Facts:
         return self._gives(cell.call) | self._causes.changes(cell.start, cell.end)
 
-    def _by_products(self, cell: Cell) -> Facts:
-        if self._only_strained(cell):
-            return frozenset()
+    def _by_products(self, cell: Cell) -> Mapping[Fact, Atom]:
+        if cell.is_step or self._only_strained(cell):
+            return {}
         return self._causes.by_products(cell.call, cell.start, cell.end)
 
     def _only_strained(self, cell: Cell) -> bool:
@@ -227,7 +268,10 @@ class Proposer:
 
     def _find_offers(self, position: int) -> list[tuple[Cell, Facts]]:
         """The cells that end at a position already passed, each with all that it could supply."""
-        return [(c, self._gives(c.call) | self._by_products(c)) for c in self._ending_at(position)]
+        return [
+            (c, self._gives(c.call) | self._by_products(c).keys())
+            for c in self._ending_at(position)
+        ]
 
     def _ending_at(self, position: int) -> list[Cell]:
         return list(chain.from_iterable(self._chart.ending[position].values()))

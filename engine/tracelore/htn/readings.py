@@ -29,6 +29,7 @@ class Branch:
     end: int
     parts: tuple[Branch | Item, ...]
     structure: Structure | None = None
+    anchor: Atom | None = None
 
     @property
     def calls(self) -> tuple[Atom, ...]:
@@ -109,5 +110,6 @@ def _trees(roots: list[Cell], choices: Mapping[Cell, Parts]) -> tuple[Branch | I
     for cell in reversed(order):
         parts = choices.get(cell, ())
         below = tuple(built[part] for part in parts)
-        built[cell] = cell.item or Branch(cell.call, cell.start, cell.end, below, cell.ways[parts])
+        how = cell.ways.get(parts), cell.anchors.get(parts)
+        built[cell] = cell.item or Branch(cell.call, cell.start, cell.end, below, *how)
     return tuple(built[root] for root in roots)

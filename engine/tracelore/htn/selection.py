@@ -27,6 +27,8 @@ LEFT_RECURSION = 6
 """Planners that work depth first do not survive it."""
 UNROLLING = 4
 """The same subtask twice in a row is more likely recursion."""
+FILLER = 6
+"""A subtask that never has work to do only soaks up idle steps; half, if it is such a step."""
 SURPRISE = 0.1
 """For each nat of the choices among a task's rules."""
 NEGLECT, NEGLECT_PER_REGION = 12, 0.6
@@ -53,13 +55,14 @@ def choose_rules(forest: Forest, neglected: Collection[str], deadline: Deadline)
     }
 
 
-def _cost_of(rule: Rule) -> float:
+def _cost_of(rule: Rule, forest: Forest) -> float:
     task, *subtasks = rule
     if task == TOP:
         return TOP_RULE
     unrolled = sum(first == second != task for first, second in pairwise(subtasks))
     recursion = RECURSION * subtasks.count(task) + LEFT_RECURSION * (subtasks[:1] == [task])
-    return RULE + len(subtasks) + recursion + UNROLLING * unrolled
+    fillers = forest.fillers(rule) - sum(name in forest.no_ops for name in subtasks[:-1]) / 2
+    return RULE + len(subtasks) + recursion + UNROLLING * unrolled + FILLER * fillers
 
 
 class _Search:
@@ -67,7 +70,7 @@ class _Search:
         rules = list(forest.rules)
         self._finder = TreeFinder(forest)
         self._random = np.random.default_rng(0)
-        self._costs = np.array([_cost_of(rule) if rule else 0.0 for rule in rules])
+        self._costs = np.array([_cost_of(rule, forest) if rule else 0.0 for rule in rules])
         self._reach = np.array([max(1, len(forest.places[n])) for n in range(len(rules))], float)
         # Whether a task has work to do is the state's choice, and no use of the task.
         self._working = np.array([not forest.no_ops.issuperset(rule[1:]) for rule in rules])
