@@ -46,6 +46,8 @@ FILES = {
     "few": Visibility(plans=20, trees=0.25),
     "noisy": Visibility(flipped=0.05),
 }
+HARDER_FILES = {"scarce": Visibility(plans=20, states=0.1, atoms=0.2)}
+"""So little is observed that the soft constraints decide the effects. For ablations."""
 
 
 @cache
@@ -130,7 +132,7 @@ def write_benchmark(name: str, folder: Path, seed: int) -> None:
     (folder / "problems").mkdir(parents=True, exist_ok=True)
     (folder / "domain.hddl").write_text(hddl_text(domain), encoding="utf-8")
     samples = [sample_plan(name, chance) for _ in range(200)]
-    for stem, shown in FILES.items():
+    for stem, shown in (FILES | HARDER_FILES).items():
         text = plans_text(domain, samples[: shown.plans], shown, chance)
         (folder / f"{stem}.lore").write_text(text, encoding="utf-8")
     for number in range(1, 21):

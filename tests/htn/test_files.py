@@ -45,7 +45,7 @@ root 0
 
 def write(folder, **files):
     for name, text in files.items():
-        (folder / ".".join(name.rsplit("__", 1))).write_text(text)
+        (folder / ".".join(name.rsplit("__", 1))).write_text(text, encoding="utf-8")
     return folder
 
 
@@ -136,6 +136,11 @@ def test_a_trajectory_needs_no_problem(tmp_path):
 def test_faults_in_plan_files_have_a_line(tmp_path, plan, message):
     with pytest.raises(InputError, match=rf"p1\.plan:\d+: .*{message}"):
         learn_htn(write(tmp_path, p1__hddl=PROBLEM, p1__plan=plan))
+
+
+def test_a_dash_for_a_hyphen_is_not_taken_for_an_object(tmp_path):
+    with pytest.raises(InputError, match="plain hyphen"):
+        learn_htn(write(tmp_path, p1__hddl=PROBLEM.replace(" - ", " – "), p1__plan="(switch l1)"))
 
 
 def test_a_plan_with_no_problem_says_where_to_put_one(tmp_path):

@@ -27,6 +27,8 @@ class Causes:
         self.made, self.changes = cache(self._made), cache(self._changes)
         self.by_products, self.inner_needs = cache(self._by_products), cache(self._inner_needs)
         self.done_times = cache(self._done_times)
+        self.in_hand = cache(self._in_hand)
+        self._at_rest = {atom[0] for atom in self._history.state(0)}
         tasks = (task for task in self._domain.tasks.values() if task.achieves)
         self.calls = [call for task in tasks for call in spans.calls(task.name, {})]
         self._achieving: dict[Fact, list[Atom]] = defaultdict(list)
@@ -82,6 +84,17 @@ class Causes:
         """The facts that those steps turn from false to true."""
         may, holds = self._history.may, self._history.holds
         return frozenset(f for f in self.made(start, end) if may(f) >> end & ~holds(f) >> start & 1)
+
+    def _in_hand(self, time: int) -> Facts:
+        """What one step makes only for the next to use up, such as a lifted load."""
+        if not 0 < time < len(self._steps):
+            return frozenset()
+        passed = self.gives(self._steps[time - 1]) & negations(self.gives(self._steps[time]))
+        return frozenset(
+            (atom, value)
+            for atom, value in passed
+            if value and atom[0] not in self._at_rest and (atom, True) not in self._achieving
+        )
 
     def is_mixed(self, step: Atom) -> bool:
         """Whether the step adds several atoms, so that some may be by-products."""

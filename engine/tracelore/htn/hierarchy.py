@@ -28,6 +28,7 @@ from tracelore.htn.study import Memory, Study
 from tracelore.htn.uses import Use
 
 ROUNDS = 4
+TEST_ROUNDS = 2
 PLANS_TESTED = 80
 WIDEST_FALLBACK = 50
 
@@ -86,11 +87,15 @@ class HierarchyLearner:
             self._adopt(self._induce(gaps, round_, deadline, progress))
         self._adopt(self._examples(self._underived()))
         self._drop_redundant(deadline)
-        if self._thin and self._options.uses("refinement") and not deadline.passed():
+        for round_ in range(TEST_ROUNDS if self._thin and self._options.uses("refinement") else 0):
             progress("testing the model", 0, None)
-            if gaps := self._unplannable():
-                self._taught = self._induce(sample(gaps), ROUNDS, deadline, progress)
-                self._adopt(self._taught)
+            if deadline.passed() or not (gaps := self._unplannable()):
+                break
+            taught = self._induce(sample(gaps), ROUNDS + round_, deadline, progress)
+            if not taught:
+                break
+            self._taught += taught
+            self._adopt(taught)
 
     @property
     def _thin(self) -> bool:
@@ -140,7 +145,8 @@ class HierarchyLearner:
             if method.written or own:
                 methods.append(replace(method, evidence=evidence))
         domain = replace(self._domain, methods=tuple(methods))
-        return Hierarchy(with_method_preconditions(domain, uses, self._noise), self._parses, uses)
+        domain = with_method_preconditions(domain, uses, self._methods.anchors, self._noise)
+        return Hierarchy(domain, self._parses, uses)
 
     def _examples_in(self, history: History) -> list[Example]:
         return [

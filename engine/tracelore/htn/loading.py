@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tracelore.htn.hddl_reader import PlanningProblem, definition_kind, read_domain, read_problem
 from tracelore.htn.lore_reader import LoreReader
-from tracelore.htn.model import Domain, Types
+from tracelore.htn.model import Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plan_files import is_plan_file, is_trajectory, looks_like_plan, read_plan
 from tracelore.htn.plans import Corpus, PlacedPlan
@@ -84,9 +84,7 @@ def _merged(first: Domain, second: Domain) -> Domain:
     return replace(
         second,
         name=first.name,
-        types=Types({**first.types.parents, **second.types.parents})
-        if not second.types.parents
-        else second.types,
+        types=second.types if second.types.parents else first.types,
         constants={**first.constants, **second.constants},
         tasks={**first.tasks, **second.tasks},
     )

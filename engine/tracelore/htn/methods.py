@@ -109,7 +109,7 @@ class MethodSet:
     def __init__(
         self, methods: Sequence[Method], anchors: Mapping[str, Literal] | None = None
     ) -> None:
-        self._anchors = anchors or {}
+        self.anchors = anchors or {}
         self.methods = tuple(methods)
         self._by_structure: dict[Structure, list[Method]] = defaultdict(list)
         self._by_names: dict[tuple[str, ...], list[Method]] = defaultdict(list)
@@ -119,9 +119,9 @@ class MethodSet:
         self.grammar = Grammar(self._by_structure)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, MethodSet) and (self.methods, self._anchors) == (
+        return isinstance(other, MethodSet) and (self.methods, self.anchors) == (
             other.methods,
-            other._anchors,
+            other.anchors,
         )
 
     def price(self, history: History, cell: Cell, parts: Parts) -> float:
@@ -138,7 +138,7 @@ class MethodSet:
             if (values := method.structure.bind(calls)) is not None:
                 if _applies(method, values, history, time):
                     return method, values, False
-                anchor = self._anchors.get(method.name)
+                anchor = self.anchors.get(method.name)
                 if not method.written and (not anchor or _holds([anchor], values, history, time)):
                     unusual = unusual or (method, values, True)
         return unusual

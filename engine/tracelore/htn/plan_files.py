@@ -30,6 +30,8 @@ def is_trajectory(text: str) -> bool:
 
 
 def read_plan(text: str, source: str, problem: PlanningProblem | None) -> PlacedPlan:
+    if not text.strip():
+        raise InputError.at(Place(source), "this plan is empty; write it again, or leave it out")
     builder = PlanBuilder()
     if problem:
         builder.objects.update(problem.objects)

@@ -76,19 +76,22 @@ def _cleared_for(literal: Literal, uses: Sequence[Use]) -> bool:
 
 
 def with_method_preconditions(
-    domain: Domain, uses: Mapping[str, Sequence[Use]], noise: float
+    domain: Domain, uses: Mapping[str, Sequence[Use]], anchors: Mapping[str, Literal], noise: float
 ) -> Domain:
-    """Subtasks check their own preconditions, so here in doubt one is dropped."""
+    """Subtasks check their own preconditions, so here in doubt one is dropped, but for anchors."""
     methods = (
-        m if m.written else _conditioned(m, uses[m.name], domain, noise) for m in domain.methods
+        m if m.written else _conditioned(m, uses[m.name], anchors.get(m.name), domain, noise)
+        for m in domain.methods
     )
     return replace(domain, methods=tuple(methods))
 
 
-def _conditioned(method: Method, uses: Sequence[Use], domain: Domain, noise: float) -> Method:
+def _conditioned(
+    method: Method, uses: Sequence[Use], anchor: Literal | None, domain: Domain, noise: float
+) -> Method:
     held = always_held(map(Literal, domain.candidates(method.parameters)), uses, noise)
     task, needed = domain.tasks[method.task.name], _needed_at_start(method, domain)
-    kept = [literal for literal in held if literal in needed]
+    kept = [literal for literal in held if literal in needed or literal == anchor]
     for literal in [each for each in reversed(kept) if each.pattern.name not in domain.fluents]:
         rest = [other for other in kept if other != literal]
         kept = rest if follows(literal, rest, method.parameters, uses) else kept

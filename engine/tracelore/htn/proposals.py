@@ -6,6 +6,7 @@ also make sense:
 - Its key subtask brings about something that the task achieves.
 - Each subtask before that supplies something that a later one, or the task, still needs.
 - At most one subtask follows the key, to tidy up after the others, with one more to prepare it.
+- It does not start between two steps of which the first only prepares the second.
 - A task with nothing to do has no subtasks, or one action with no effects.
 
 One link may go through a by-product, rather than through what a subtask is for, and one action with
@@ -152,6 +153,8 @@ class Proposer:
         if incidental and self._causes.done(example, start):
             return
         if draft.anchor and not self._spans.history.holds((draft.anchor, True)) >> start & 1:
+            return
+        if not self._causes.in_hand(start) <= self._needs(example):
             return
         # Any sequence of tasks can be passed off as one task that calls itself.
         mimics = key.call[0] == example[0] and not parts[0].is_step and not draft.anchor

@@ -70,6 +70,10 @@ class Form(list["Form | str"]):
             name = next(items, None) if item == "-" else item
             if not isinstance(name, str):
                 raise self.error('expected names, each group followed by "- TYPE"')
+            if not re.match(r"[\w?]", name):
+                raise self.error(
+                    f'"{name}" is not a name; a type follows a plain hyphen and a space'
+                )
             if item == "-":
                 found.update(dict.fromkeys(pending, name))
             pending = [] if item == "-" else [*pending, name]
