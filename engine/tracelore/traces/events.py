@@ -15,6 +15,7 @@ from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.table import Roles, Table, first, listed
 from tracelore.traces.times import Instants, read_times
 from tracelore.wording import counted
+from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import InputError, Severity
 
 COMPLETE = "complete"
@@ -54,7 +55,7 @@ def events_of(table: Table, options: ReadOptions, *, alone: bool) -> Events:
     elif table.traces is not None and options.case != NONE:
         cases = table.traces
     else:
-        cases = Attribute.constant(Path(table.source).name, len(table))
+        cases = Attribute.constant(escape_unprintable(Path(table.source).name), len(table))
     names = (
         combined([table.columns[n].distinct() for n in roles.event], "+") if roles.event else None
     )

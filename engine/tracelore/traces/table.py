@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from tracelore.traces.attribute import Attribute, Rows, tidy
 from tracelore.traces.building import join_columns
 from tracelore_grammar.source import InputError, Place, Problem, Severity
+
+MOST_NAMES = 5_000
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,10 @@ class Table:
         """From each row's line and cells. Only a batch of them is held at a time."""
         records = iter(records)
         batches, lines = [], []
+        every_name: dict[str, None] = {}
         while batch := list(islice(records, 50_000)):
             names = dict.fromkeys(chain.from_iterable(cells for _, cells in batch))
+            require_few_names(source, every_name := every_name | names)
             columns = {
                 tidy(name): Attribute.of([cells.get(name, "") for _, cells in batch]).map(tidy)
                 for name in names
@@ -78,6 +82,16 @@ class Table:
         self, message: str, row: int | None = None, severity: Severity = Severity.NOTE
     ) -> None:
         self.notes.append(Problem(message, self.place(row), severity))
+
+
+def require_few_names(source: str, names: Collection[str]) -> None:
+    """Each name becomes a column, so ids that serve as keys would cost the square of the rows."""
+    if len(names) > MOST_NAMES:
+        raise InputError.at(
+            Place(source),
+            f"there are more names of attributes than the limit of {MOST_NAMES:,}, such as "
+            f'"{list(names)[-1]}"; if they hold ids, make those values, or leave them out',
+        )
 
 
 def first(rows: NDArray[np.bool_]) -> int:

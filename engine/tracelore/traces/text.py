@@ -23,6 +23,8 @@ from tracelore_grammar.source import InputError, Place, did_you_mean
 STANDARD_INPUT = "-"
 BLOCK_BYTES = 1 << 23
 HEAD_BYTES = 1 << 18
+MOST_EXPANSION = 500
+_SMALL_BYTES = 64_000_000
 _COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh91AY": bz2.open,
@@ -86,6 +88,11 @@ class Source:
                 stream = _decompressed(raw)
                 while block := stream.read(size or BLOCK_BYTES):
                     self._progress(f"reading {self.path.name}", raw.tell(), total)
+                    if stream.tell() > max(_SMALL_BYTES, MOST_EXPANSION * raw.tell()):
+                        raise self.error(
+                            f"this file expands past the limit of {MOST_EXPANSION} times its size;"
+                            " if that is right, unpack it first"
+                        )
                     yield block
         except EOFError as error:
             raise self.error("this compressed file is cut off; fetch or write it again") from error
@@ -111,9 +118,11 @@ class Source:
         encoding = self.encoding if self.encoding and detected == "utf-8" else detected
         try:
             "a".encode(encoding)
-        except LookupError as error:
+        except (LookupError, UnicodeError) as error:
             message = f'"{encoding}" is not an encoding; usual ones are cp1252, cp1251 and cp932'
             raise InputError.because(message) from error
+        if encoding != detected and codecs.lookup(encoding).name in ("utf-16", "utf-32"):
+            raise self.error(f"this file is not {encoding.upper()} text; leave out --encoding")
         return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
 
     def _undecodable(self, error: UnicodeDecodeError, blocks_before: Iterable[bytes]) -> InputError:

@@ -95,7 +95,7 @@ def parse_each(values: Sequence[str], parse: Callable[[str], datetime]) -> list[
     moments: list[datetime] = []
     try:
         moments.extend(map(parse, values))
-    except (ValueError, OverflowError, re.error) as error:
+    except (ValueError, ArithmeticError, re.error) as error:
         raise BadTimeError(len(moments)) from error
     return moments
 

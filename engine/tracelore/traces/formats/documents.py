@@ -10,11 +10,15 @@ from typing import Any
 from tracelore.traces.text import Source
 
 _NOT_SPACE = re.compile(r"\S")
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})", re.I)
 
 
 def documents(source: Source, *, numbers_as_text: bool = False) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the source, with its first line."""
     text = source.text()
+    if re.search(r"\\u[dD]", text):
+        # JavaScript leaves half a character where it cuts a string, and that is no text.
+        text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
     keep = str if numbers_as_text else None
     decoder = json.JSONDecoder(parse_float=keep, parse_int=keep, parse_constant=keep)
     line, start, end = 1, 0, 0

@@ -113,6 +113,8 @@ def _zipkin_spans(line: int, document: Any) -> Iterator[_Span]:
 
 
 def _otlp_spans(line: int, document: Any) -> Iterator[_Span]:
+    if document == {}:  # an export with no spans, since empty lists are left out
+        return
     for resource in (
         _field(document, "resourceSpans", "resource_spans", "batches") or document["resourceSpans"]
     ):
@@ -133,14 +135,12 @@ def _otlp_spans(line: int, document: Any) -> Iterator[_Span]:
                 _field(span, "spanId", "span_id"),
                 _field(span, "parentSpanId", "parent_span_id"),
             )
-            yield _Span(
-                line,
-                trace.lower() if len(trace) == 32 else trace,
-                str(own),
-                str(parent or ""),
-                start,
-                cells,
-            )
+            yield _Span(line, _id(trace), _id(own or ""), _id(parent or ""), start, cells)
+
+
+def _id(text: str) -> str:
+    """Hexadecimal, as the standard has it, ignores case. Some exporters write base64."""
+    return text.lower() if len(text) in (16, 32) else text.strip()
 
 
 def _field(record: dict[str, Any], *spellings: str) -> Any:

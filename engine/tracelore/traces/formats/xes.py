@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tracelore.traces.attribute import MISSING, Attribute, numbering, tidy
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.table import Roles, Table, listed
+from tracelore.traces.table import Roles, Table, listed, require_few_names
 from tracelore.traces.text import Source
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity, did_you_mean
@@ -31,9 +31,9 @@ def read(source: Source, options: ReadOptions) -> Table:
         document.parse()
     lengths = np.diff([*document.first_events, len(document.events.lines)]).astype(np.intp)
     trace_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    of_traces = document.traces.columns()
+    of_traces = document.traces.columns(source.name)
     names = of_traces.pop(NAME).cells() if NAME in of_traces else [""] * len(lengths)
-    columns = document.events.columns()
+    columns = document.events.columns(source.name)
     columns |= {f"case:{key}": column.take(trace_of) for key, column in of_traces.items()}
     event = _event_keys(source, document.classifiers, columns, options.classifier)
     for key in event:
@@ -74,8 +74,9 @@ class _Elements:
         self.pending.clear()
         self.starts.clear()
 
-    def columns(self) -> dict[str, Attribute]:
+    def columns(self, source: str) -> dict[str, Attribute]:
         self.encode()
+        require_few_names(source, list(self._keys)[1:])
         rows, keys, values = np.concatenate(self._codes, axis=1)
         texts = list(self._values)[1:]
         columns = {}

@@ -96,10 +96,13 @@ def with_names(texts: Iterable[str], taken: Collection[str] = ()) -> list[Templa
 
 def read_templates(path: str) -> list[Template]:
     source = Source(path)
+    written = source.text()
     try:
-        entries = tomllib.loads(source.text()).get("templates")
+        entries = tomllib.loads(written).get("templates")
     except tomllib.TOMLDecodeError as error:
         raise source.error(f'{error}; write each template as name = "text {ANY} text"') from error
+    except (RecursionError, ValueError) as error:
+        raise source.error("this TOML is nested too deeply, or has a huge number") from error
     if not isinstance(entries, dict):
         raise source.error("there is no [templates] section; --save-templates writes such a file")
     templates = []
@@ -133,6 +136,7 @@ def _words(text: str) -> Tokens:
     message = re.sub(
         rf"^(?:(?:{LEVEL}) )?(?:[\w.$/-]+(?:\(\w+\))?\[<\*>\]:? |\w+(?:[.$]\w+)+:? )?", "", text
     )
+    message = re.sub(r"^\w+\([\w:-]+\): (?=\w+ \w)", "", message)
     message = re.sub(r"[\w.]+=(?:<\*>)?|\[\w+: <\*>\]| (?:in|on) <\*>", " ", message)
     # Tomorrow's log may show this word to be a value, and the name should not change then.
     message = re.sub(r"(\w \w+) (?:for|by|from|as) (?:user )?\w+", r"\1", message)
