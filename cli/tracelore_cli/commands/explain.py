@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from tracelore_grammar.formula import Formula
 
 LONGEST_SAMPLE = 10_000
+MOST_SAMPLED_STEPS = 10_000_000
+MOST_EXAMPLES = 1_000
 
 
 class Export(StrEnum):
@@ -35,7 +37,10 @@ def explain(
         str | None, typer.Option(metavar="G", help="Say which of the two implies the other.")
     ] = None,
     examples: Annotated[
-        int, typer.Option(metavar="N", min=0, help="Accepted and rejected traces to show.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=MOST_EXAMPLES, help="Accepted and rejected traces to show."
+        ),
     ] = 3,
     to: Annotated[
         Export | None,
@@ -69,6 +74,10 @@ def explain(
         raise InputError.because("give --to or --sample alone, without --against, --json or --html")
     if output and not exporting:
         raise InputError.because("say what to write: -o goes with --to or --sample")
+    if sample * length > MOST_SAMPLED_STEPS:
+        raise InputError.because(
+            f"--sample times --length is past the limit of {MOST_SAMPLED_STEPS:,}; ask for less"
+        )
     parsed = parse_closed(formula, "formula")
     if exporting:
         names = split_names(props)

@@ -10,7 +10,9 @@ from tracelore.logic.dialects import c_string
 from tracelore.logic.edges import Edge
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.source import InputError
 
+MOST_LABEL_SIZE = 1_000_000
 _DOT_START = ["  rankdir=LR;", "  start [shape=point];", "  start -> 0;"]
 
 
@@ -24,6 +26,11 @@ def to_dot(dfa: Dfa, edges: Sequence[Edge]) -> str:
 
 def alternating_to_dot(states: Sequence[AlternatingState]) -> str:
     """A dot forks into moves that must all be met. `X` and `N` edges lead to the next step."""
+    if sum(state.formula.size for state in states) > MOST_LABEL_SIZE:
+        raise InputError.because(
+            f"this automaton's labels would be too large for the limit of {MOST_LABEL_SIZE:,}"
+            " operators and names; split the formula into separate rules"
+        )
     lines = ["digraph alternating {", *_DOT_START]
     for number, state in enumerate(states):
         lines.append(f"  {number} [shape=box, style=rounded, label={_dot_label(state.formula)}];")

@@ -32,7 +32,7 @@ Steps = Iterator[tuple[str, State]]
 Numbered = Iterable[tuple[int, str]]
 RoleFinder = Callable[[list[str], Place], tuple[str | None, str]]
 
-_CASE = re.compile(rf'\s*({STRING}|[^{{"#]+?)\s*:(?:\s|(?=\{{))')
+_CASE = re.compile(rf'\s*+({STRING}\s*|[^{{"#]+?):(?:\s|(?=\{{))')
 _NOT_SEPARATORS = re.compile(rf"\{{.*\}}|\w\(.*\)|#.*|{STRING}")
 
 
@@ -107,7 +107,7 @@ def _line_steps(
 def _split_case(line: str) -> tuple[str, str]:
     if not (found := _CASE.match(line)):
         return "", line
-    return found[1].strip('"'), line[found.end() :]
+    return found[1].rstrip().strip('"'), line[found.end() :]
 
 
 def _one_event(text: str) -> tuple[syntax.Run, ...]:

@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
+from tracelore_grammar.source import InputError
 
+MOST_PARTS = 1_000
 OWN = "own"
 """The family of the patterns that users define."""
 _TIMELESS = {Op.PROP, Op.PROP_HOLE, Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF}
@@ -43,6 +45,10 @@ class Pattern:
 
     @classmethod
     def of(cls, formula: Formula, name: str = "", activation: Formula | None = None) -> Pattern:
+        if (parts := sum(1 for _ in formula.subformulas())) > MOST_PARTS:
+            raise InputError.because(
+                f"this pattern has {parts:,} subformulas; the limit is {MOST_PARTS:,}"
+            )
         return cls(formula, activation or activation_of(formula), name)
 
     @cached_property

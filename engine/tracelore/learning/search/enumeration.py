@@ -56,11 +56,17 @@ class Enumeration:
     def scan(self, part: Part) -> Iterator[Iterator[Fillings]]:
         """After each short turn, what it found, with the fewest errors first."""
         division, shape = part
+        if len(self.pattern.named) > len(self.bank.levels[0]):
+            return
         *others, largest = sorted(range(len(division)), key=lambda hole: division[hole])
         sizes = [0 if hole in self.pattern.named else size for hole, size in enumerate(division)]
         sizes[largest] -= sum(shape) + len(shape)
         spans = [self.bank.levels[size] for size in sizes]
         for chosen in self._choices(others, largest, spans):
+            if not len(chosen):
+                # A dead end ends the turn too, or many holes would run past the deadline.
+                yield iter(())
+                continue
             contexts = self._contexts(chosen, others, largest)
             for programs, hits in contexts.scan(shape, spans[largest]):
                 yield self._decoded(contexts, programs, hits, others, largest)
@@ -71,7 +77,7 @@ class Enumeration:
 
         def extend(chosen: Integers) -> Iterator[Integers]:
             done = chosen.shape[1]
-            if done == len(holes):
+            if done == len(holes) or not len(chosen):
                 yield chosen
                 return
             hole, span = holes[done], spans[holes[done]]
