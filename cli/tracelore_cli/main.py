@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import gc
 import io
 import os
 import sys
 from importlib import import_module
-from typing import Annotated, NoReturn
+from pathlib import Path
+from typing import Annotated, NoReturn, TextIO
 
 import typer
 
@@ -27,9 +29,7 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Imports make many objects and no garbage, so frequent collections only slow the start.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         try:
             _application(arguments)(arguments, prog_name="tracelore")
@@ -43,18 +43,38 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         _fail(Problem("out of memory; give a smaller input, or ask for less"))
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        _discard(sys.stdout)
+        # Windows reports a closed pipe as an invalid argument.
+        if error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL):
             sys.exit(Status.NO)
         _fail(Problem(error.strerror or str(error), Place(str(error.filename or ""))))
     finally:
         gc.freeze()
 
 
+def _prepare_streams() -> None:
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115 (it stays open)
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            # What is redirected must read back, so it is UTF-8 even where the locale is not.
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _discard(stream: TextIO) -> None:
+    """What could not be written must not fail again as the interpreter shuts down."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _fail(*problems: Problem) -> NoReturn:
     from tracelore_cli.terminal import show_problems
 
-    show_problems(problems)
+    try:
+        show_problems(problems)
+    except OSError:
+        _discard(sys.stderr)
     sys.exit(Status.BAD_INPUT)
 
 
@@ -64,7 +84,8 @@ def _application(arguments: list[str]) -> typer.Typer:
     # Only the command that was asked for is loaded.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
-        app.command(name, cls=CommandWithInputLists)(with_option_flags(command))
+        register = app.command(name, cls=CommandWithInputLists, short_help=command.__doc__)
+        register(with_option_flags(command))
     return app
 
 

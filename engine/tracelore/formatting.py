@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracelore.files import write_text
+from tracelore.traces.detection import expand
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.formatter import format_document
 from tracelore_grammar.parser import parse_document
@@ -23,7 +24,10 @@ class Formatted:
 
 def lore_files(paths: Iterable[str]) -> Iterator[str]:
     for path in paths:
-        yield from map(str, sorted(Path(path).rglob("*.lore"))) if Path(path).is_dir() else [path]
+        if Path(path).is_dir():
+            yield from map(str, sorted(Path(path).rglob("*.lore")))
+        else:
+            yield from expand(path)
 
 
 def format_file(path: str, *, write: bool) -> Formatted:

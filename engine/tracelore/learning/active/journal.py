@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tracelore.files import replacing
@@ -53,14 +54,20 @@ class Journal:
 
     def _write(self, line: str | None) -> bytes:
         data = b"" if line is None else (line + self._line_end).encode()
+        size = None
         try:
             with self.path.open("a+b") as stream:
-                stream.seek(max(0, stream.tell() - 1))
+                size = stream.tell()
+                stream.seek(max(0, size - 1))
                 unfinished = bool(data) and stream.read(1) not in (b"", b"\n")
                 stream.write(self._line_end.encode() * unfinished + data)
                 stream.flush()
                 os.fsync(stream.fileno())
         except OSError as error:
+            if size is not None:
+                # Half of a line would read back as another trace.
+                with suppress(OSError):
+                    os.truncate(self.path, size)
             lost = f"; this was not saved: {line}" if self._added else "; give another --output"
             raise self._error(f"cannot write this file: {error.strerror}{lost}") from error
         return data

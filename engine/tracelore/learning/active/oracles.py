@@ -87,7 +87,8 @@ class CommandOracle:
 
 def _kill(process: subprocess.Popen[str]) -> None:
     if sys.platform == "win32":
-        process.kill()
+        # The command is a child of the shell, and would hold its pipes open.
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
     else:
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)

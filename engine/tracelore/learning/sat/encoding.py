@@ -17,6 +17,7 @@ from pysat.formula import IDPool
 from tracelore.learning.operators import BINARY, UNARY
 from tracelore.learning.pattern import Pattern
 from tracelore.logic.normal_form import DUAL
+from tracelore.sat_calls import shielded
 from tracelore.traces.log import State
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
@@ -214,7 +215,8 @@ class Encoding:
         if len(literals) <= bound:
             return []
         method = EncType.seqcounter if bound == 1 else EncType.kmtotalizer
-        return list(CardEnc.atmost(literals, bound, vpool=self._pool, encoding=method).clauses)
+        encoded = shielded(CardEnc.atmost, literals, bound, vpool=self._pool, encoding=method)
+        return list(encoded.clauses)
 
 
 def _holds(literal: Formula, state: State) -> bool:

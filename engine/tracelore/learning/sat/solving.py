@@ -12,6 +12,7 @@ from tracelore.learning.examples import Examples, Indices
 from tracelore.learning.proof import Proof
 from tracelore.learning.sat.encoding import Encoding
 from tracelore.learning.search.sieve import Sieve
+from tracelore.sat_calls import shielded
 from tracelore_grammar.formula import Op
 
 _CONFLICTS_PER_TURN = 500
@@ -72,7 +73,7 @@ def decide(sieve: Sieve, solver: Solver) -> Generator[None, None, bool]:
     # CaDiCaL cannot be interrupted and holds the interpreter lock, so it only gets short turns.
     while True:
         solver.conf_budget(_CONFLICTS_PER_TURN)
-        if (verdict := solver.solve_limited()) is not None:
+        if (verdict := shielded(solver.solve_limited)) is not None:
             return bool(verdict)
         sieve.work += _TURN_NANOSECONDS
         yield

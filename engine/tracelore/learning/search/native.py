@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import hashlib
+import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
@@ -77,7 +78,8 @@ def kernel_if_worth(numpy_seconds: float) -> Kernel | None:
     if _loading is None and numpy_seconds > _WORTH_LOADING_SECONDS:
         if _cached_code() is not None:
             return load_kernel()
-        if numpy_seconds > _WORTH_COMPILING_SECONDS:
+        may_compile = os.environ.get("NUMBA_DISABLE_JIT", "0") in ("0", "")
+        if may_compile and numpy_seconds > _WORTH_COMPILING_SECONDS:
             _start_loading()
     return _loading.result() if _loading and _loading.done() else None
 
@@ -149,7 +151,10 @@ def _machine() -> Any:
 
 def _host() -> tuple[str, str, str]:
     llvm = _llvm()
-    features = llvm.get_host_cpu_features().flatten()
+    features = ""
+    # LLVM cannot list them on every platform.
+    with contextlib.suppress(RuntimeError):
+        features = llvm.get_host_cpu_features().flatten()
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
