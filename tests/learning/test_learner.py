@@ -171,3 +171,12 @@ def test_a_small_memory_limit_stops_the_proof_and_not_the_run(monkeypatch):
     result = learn(log, engine="search", memory=0.25)
     assert separates(result.formula, log)
     assert "memory limit" in result.reason and not result.minimal
+
+
+@pytest.mark.parametrize("listing", [{"top": 2}, {"all": True}])
+def test_no_listed_formula_is_smaller_than_the_answer(listing):
+    rng = random.Random(1)
+    labels = [Label.POSITIVE, Label.NEGATIVE] * 20
+    log = Log.of(Trace(random_trace(rng, "abc", 8).states, label) for label in labels)
+    result = learn(log, timeout=0, **listing)
+    assert result.size == result.formulas[0].size

@@ -171,6 +171,9 @@ class Learner:
             if len(listing.formulas) != len(searching.formulas):
                 searching = replace(searching, formulas=tuple(listing.formulas))
                 yield replace(searching, seconds=deadline.elapsed())
+        if listing.better:
+            attempt.best.offer(listing.better)
+            result = replace(result_of(attempt), log=self.log)
         formulas = tuple(listing.formulas or filter(None, [result.formula]))
         yield replace(
             result, formulas=formulas, listed_all=listing.complete, seconds=deadline.elapsed()

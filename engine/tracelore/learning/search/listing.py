@@ -36,6 +36,8 @@ class Listing:
         self._seen: set[Hashable] = set()
         self.formulas: list[Formula] = []
         self.complete = False
+        self.better: Fillings | None = None
+        """The smallest that was met, if it beats the best of a search that stopped early."""
 
     def every(self, least: int, most: int) -> Iterator[None]:
         """Each formula of these sizes, once for all orders of the operands of & and |."""
@@ -100,9 +102,10 @@ class Listing:
         return len(self.formulas) == wanted and self.formulas[-1].size <= size
 
     def _add_meaning(self, fillings: Fillings, wanted: int) -> None:
-        if not self._is_new(tuple(map(simplified, fillings))) or not self._fits(fillings):
+        fillings = tuple(map(simplified, fillings))
+        if not self._is_new(fillings) or not self._fits(fillings):
             return
-        formula = self._best.pattern.present(tuple(map(simplified, fillings)))
+        formula = self._best.pattern.present(fillings)
         try:
             meaning = language_key(formula, max_states=_MOST_STATES)
         except Undecided:
@@ -122,9 +125,12 @@ class Listing:
         return not known
 
     def _fits(self, fillings: Fillings) -> bool:
-        examples = self._best.examples
-        wrong = examples.wrong(self._best.pattern.fill(fillings))
-        return examples.weight(wrong) <= self._best.budget
+        best, size = self._best, self._best.pattern.size
+        if best.examples.weight(best.examples.wrong(best.pattern.fill(fillings))) > best.budget:
+            return False
+        if size(fillings) < (size(self.better) if self.better else best.ceiling):
+            self.better = fillings
+        return True
 
 
 def _of_size(enumeration: Enumeration, size: int) -> Generator[Fillings | None, None, None]:
