@@ -122,3 +122,43 @@ def test_files_share_templates_and_cases(write):
     write("bad.log", "09:00:01 job=1 sent for bo\n")
     log = load(["new.log", "old.log"], ReadOptions(case="job", negative="bad.log"))
     assert traces(log) == ["queued sent", "sent"]
+
+
+def test_requests_in_an_access_log_are_named_by_route_and_status(read):
+    requests = [
+        ("GET /", 200),
+        ("POST /login", 401),
+        ("POST /login?next=/cart", 302),
+        ("GET /api/v2/cart/9f3c-11", 500),
+        ("GET /static/app.3f2.js", 304),
+        *((f"GET /page-{letter}", 200) for letter in "abcdefghijklm"),
+    ]
+    content = "".join(
+        f'10.0.0.1 - - [12/Mar/2026:10:00:01 +0000] "{request} HTTP/1.1" {status} 5 "-" "curl/8"\n'
+        for request, status in requests
+    )
+    [events] = traces(read("access.log", content, case=r"^\S+", save_templates="names.toml"))
+    assert events.startswith(
+        "get_root_200 post_login_401 post_login_302 get_api_v2_cart_id_500 get_static_js_304"
+    )
+    assert len(set(events.split())) == len(requests)
+    assert traces(read("access.log", content, case=r"^\S+", templates="names.toml")) == [events]
+
+
+@pytest.mark.parametrize(
+    ("stamps", "events"),
+    [
+        (["00:00:02", "00:00:01", "00:00:01", "23:59:58"], "stopped paused resumed started"),
+        (["23:59:58", "00:00:01", "00:00:01", "00:00:01"], "started resumed paused stopped"),
+        (["Wed Mar 11 09:00:00 2026", "Thu Mar 12 09:00:00 2026", "Fri Mar 13 09:00:00 2026"], ""),
+    ],
+)
+def test_a_log_with_the_newest_entry_first_is_read_from_its_end(read, stamps, events):
+    lines = zip(stamps, ["started", "resumed", "paused", "stopped"], strict=False)
+    log = read("a.log", "".join(f"{stamp} {word}\n" for stamp, word in lines))
+    assert traces(log) == [events or "started resumed paused"]
+
+
+def test_a_name_says_what_happened_and_not_which_module_said_so(read):
+    entry = "Mar  9 23:59:59 web1 sshd[4]: pam_unix(sshd:auth): authentication failure\n"
+    assert traces(read("a.log", entry)) == ["authentication_failure"]

@@ -233,3 +233,34 @@ def test_the_fast_paths_match_a_plain_reading(read, monkeypatch, seed):
     assert [name for trace in log for (name,) in trace.states] == [row[2] for row in rows]
     assert log.lines.tolist() == [row[3] for row in rows]
     np.testing.assert_equal(log.attributes["amount"].numbers, [float(r[4] or "nan") for r in rows])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "| case | event |\n|:---|---:|\n| 1 | a |\n| 1 | b |\n",
+        " case | event\n------+------\n    1 | a\n    1 | b\n",
+        "Issue key,Status\n1,a\n1,b\n",
+        "reqId,pid,msg\n1,1,a\n1,1,b\n",
+        "trace.id,event.action,message\n1,a,x\n1,b,y\n",
+    ],
+)
+def test_exports_of_other_programs(read, content):
+    assert named(read("a.csv", content)) == {"1": "a b"}
+
+
+def test_a_prop_does_not_cost_a_table_its_messages(read):
+    log = read("a.csv", "case,message,ms\n1,a,5\n1,b,1\n", prop=("slow=ms > 2",))
+    assert traces(log) == ["{a, slow} b"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '{"case": 1, "event": ["b", "a"]}\n{"case": 1, "event": "a"}\n{"case": 1, "event": []}\n',
+        '{"case": [1, 1, 1], "event": [["a", "b"], ["a"], []]}',
+        '{"Records": [{"event": ["a", "b"]}, {"event": "a"}, {"event": []}]}',
+    ],
+)
+def test_lists_in_json_are_states_columns_or_records(read, content):
+    assert traces(read("a.json", content)) == ["{a, b} a {}"]

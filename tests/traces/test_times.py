@@ -38,6 +38,8 @@ def table(*times):
         "%d/%b/%Y:%H:%M:%S +0000",
         "%Y年%m月%d日 %H:%M:%S",
         "%H:%M:%S %d.%m.%Y",
+        "%b %d, %Y @ %H:%M:%S.000",
+        "%Y-%m-%d %H:%M:%S +0000 WET",
     ],
 )
 def test_spellings_of_dates(read, spelling):

@@ -22,12 +22,12 @@ _CASE = (
     "caseconceptname",
     f"case{_ID}",
     f"(trace|run|session|episode|(process)?instance|sequence){_ID}",
-    "(order|ticket|request|correlation|job|transaction|patient|incident|application|claim"
+    "(order|ticket|issue|req(uest)?|correlation|job|transaction|patient|incident|application|claim"
     f"|invoice|block|visit|trial|flow|process|test){_ID}",
 )
 _EVENT = (
     "conceptname",
-    "(activity|event|action|task|step|operation)(name|type|label)?",
+    "(activity|event|action|task|step|operation)(name|type|label)?|eventaction",
     "name|type|op|state|status|message|msg",
 )
 _TIME = (
@@ -148,7 +148,7 @@ class _Guesser:
             or self._take(
                 "event", [f"(?!step$){p}" for p in _EVENT[:2]], lambda c: not is_switch(c)
             )
-            or (None if is_wide else self._take("event", _EVENT[2:]))
+            or self._take("event", ["message|msg"] if is_wide else _EVENT[2:])
         )
         return (name,) if name else ()
 

@@ -128,8 +128,8 @@ def tested_attributes(name: str) -> tuple[str, ...]:
     """The attributes that a proposition's name compares, if it reads as a comparison."""
     with suppress(UnexpectedInput):
         if re.search("[<>=]", name):
-            columns = (t for t in _parse(name).iter_subtrees_topdown() if t.data == "column")
-            return tuple(dict.fromkeys(str(column.children[0]).strip("`") for column in columns))
+            tokens = _parse(name).scan_values(lambda leaf: isinstance(leaf, Token))
+            return tuple(dict.fromkeys(t.strip("`") for t in tokens if t.type.endswith("NAME")))
     return ()
 
 

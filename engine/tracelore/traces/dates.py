@@ -110,6 +110,8 @@ class _Parser:
         text = _NUMERIC_DATE.sub(self._as_iso, text, count=1)
         # dateutil takes GMT+2 as POSIX does, for two hours behind.
         text = re.sub(r" ?(?:GMT|UTC)(?=[+-])| \(.*\)$|\[.*\]$", " ", text)
+        # Kibana writes @ before the time, and Go the zone's name after its offset.
+        text = re.sub(r" @|(?<= [+-]\d{4}) [A-Z]{3,5}$", "", text)
         text = re.sub(r"(\d{4})年(\d\d?)月(\d\d?)日", r"\1-\2-\3 ", text)
         return parser.parse(text, default=_NO_YEAR, tzinfos=self._offset)
 

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import ast
+import re
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute
+from tracelore.traces.attribute import Attribute, tidy
 from tracelore.traces.building import Letters, states_of_events, states_with_signals
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.signals import Signals, is_blank, signals_of
@@ -14,6 +18,9 @@ from tracelore.traces.table import first, listed
 from tracelore.wording import counted
 from tracelore_grammar.names import split_atom
 
+_TEXT = r"""(?:"(?:[^"\\]|\\["\\nt])*+"|'(?:[^'\\]|\\['\\nt])*+')"""
+_LIST = re.compile(rf"\[(?:{_TEXT}(?:, ?{_TEXT})*+)?\]")
+
 
 def states_of(
     stack: Stack, rows: NDArray[np.int32], options: ReadOptions
@@ -21,7 +28,7 @@ def states_of(
     """The propositions, the states of `rows`, and the columns that became propositions."""
     if named := [part.names for part in stack.parts if part.names is not None]:
         events = Attribute.concatenate(named).distinct().compact().take(rows)
-        names, states, signals = list(events.values), states_of_events(events), {}
+        (names, states), signals = _event_states(events), {}
     else:
         names, states, signals = [], ([()], np.zeros(len(rows), np.int32)), _signals(stack, options)
     used = set(signals)
@@ -35,6 +42,26 @@ def states_of(
         message = "no column holds truth values; define some, as in --prop 'hot=temp > 30'"
         raise stack.parts[0].table.error(message)
     return [*names, *signals], states, used
+
+
+def _event_states(events: Attribute) -> tuple[list[str], tuple[Letters, NDArray[np.int32]]]:
+    """A cell that is a list of names is the state in which they all hold."""
+    if not any(map(_LIST.fullmatch, events.values)):
+        return list(events.values), states_of_events(events)
+    codes: dict[str, int] = {}
+    letters: dict[tuple[int, ...], int] = {}
+    letter_of = []
+    for cell in events.values:
+        letter = sorted({codes.setdefault(name, len(codes)) for name in _members(cell)})
+        letter_of.append(letters.setdefault(tuple(letter), len(letters)))
+    return list(codes), (list(letters), np.array(letter_of, np.int32)[events.codes])
+
+
+def _members(cell: str) -> list[str]:
+    with suppress(SyntaxError, ValueError):
+        if _LIST.fullmatch(cell):
+            return list(filter(None, map(tidy, ast.literal_eval(cell))))
+    return [cell]
 
 
 def _signals(stack: Stack, options: ReadOptions) -> Signals:

@@ -26,6 +26,7 @@ from tracelore_grammar.source import Severity
 _WORTH_POLARS = 3_000_000  # bytes that `csv` reads in the time it takes to import polars
 _BLOCKS_AT_ONCE = 2
 _WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
+_RULE = re.compile(r"(?=.*[-=]{3})[-=+:| ]+")
 _MOST_CELL = 1 << 24
 
 Block = tuple[list[Attribute], NDArray[np.int32]]
@@ -177,7 +178,7 @@ def _names(header: list[str]) -> list[str]:
 
 
 def _without_fillers(table: Table, header: list[str]) -> Table:
-    """Drop empty rows, repeats of the header, and columns with neither name nor values."""
+    """Drop empty rows, the header's rule and repeats, and columns with neither name nor values."""
     filled = np.zeros(len(table), np.bool_)
     repeats = np.ones(len(table), np.bool_)
     columns = {}
@@ -190,6 +191,8 @@ def _without_fillers(table: Table, header: list[str]) -> Table:
     table = replace(table, columns=columns)
     if len(columns) > 1:
         filled &= ~repeats
+        if len(table) and _RULE.fullmatch("|".join(column[0] for column in columns.values())):
+            filled[0] = False
     if filled.all():
         return table
     table = table.take(filled)

@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
+import numpy as np
+
 from tracelore.traces.options import NONE, ReadOptions
-from tracelore.traces.rawlogs.stamps import as_time, find_stamp
+from tracelore.traces.rawlogs.requests import request_name
+from tracelore.traces.rawlogs.stamps import as_time, find_stamp, is_newest_first
 from tracelore.traces.rawlogs.tokens import ANY, LEVEL, mask_digits, message_of
 from tracelore.traces.regexes import compile_regex
 from tracelore.traces.table import Roles, Table
@@ -53,7 +56,11 @@ def read(source: Source, options: ReadOptions) -> Table:
     if not options.case and not options.gap:
         table.note("the file is one trace; split it with --case REGEX or --gap DURATION")
     roles = Roles(CASE if reader.case else None, (EVENT,), by_regex=True)
-    return replace(table, roles=roles, in_order=True)
+    table = replace(table, roles=roles, in_order=True)
+    if TIME in table.columns and is_newest_first(table, table.columns[TIME]):
+        table.note("the newest entry comes first, so the file was read from its end")
+        return table.take(np.arange(len(table))[::-1])
+    return table
 
 
 def with_times(table: Table) -> Table:
@@ -140,6 +147,8 @@ class _Reader:
             and span[1] <= len(line)
         ):
             line = f"{line[: span[0]]}0{line[span[1] :]}"
+        if stamp and (request := request_name(line, end)):
+            return request
         before = line[:start].rstrip("[")
         # Words before the stamp are a header, unless the stamp is in the midst of the message.
         kept = (

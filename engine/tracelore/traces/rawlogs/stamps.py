@@ -3,6 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
+
+import numpy as np
+
+from tracelore.traces.attribute import Attribute
+from tracelore.traces.table import Table
+from tracelore.traces.times import read_times
+from tracelore_grammar.source import InputError
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _WEEKDAY = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6},? )?"
@@ -17,6 +25,7 @@ _STAMP = re.compile(
     r"|^\d{6} \d{6}\b|^[IWEF]\d{4} " + _CLOCK + r"|^1\d{9}(?:\d{3}|\.\d+)?\b|^\[ *\d+\.\d+\]"
 )
 _MOST_BEFORE = 110
+_GLANCE = 500
 
 # Spellings that a date parser would take for something else.
 _REWRITES = [
@@ -42,3 +51,22 @@ def as_time(stamp: str) -> str:
     for old, new in _REWRITES:
         stamp = old.sub(new, stamp, count=2)
     return stamp
+
+
+def is_newest_first(table: Table, stamps: Attribute) -> bool:
+    """As log viewers export. Parsing is slow, so only stamps whose text mostly falls get it."""
+    texts = [stamps[row] for row in range(min(len(stamps), _GLANCE))]
+    falls = [a > b for a, b in pairwise(texts) if a != b]
+    if not falls or 2 * sum(falls) < len(falls):
+        return False
+    try:
+        instants = read_times(table, stamps.map(as_time), None)
+    except InputError:
+        return False
+    for reading in instants.readings.values():
+        steps, period = np.diff(reading), instants.period
+        if period:
+            steps = (steps + period // 2) % period - period // 2
+        if np.count_nonzero(steps < 0) < 2 + 4 * np.count_nonzero(steps > 0):
+            return False
+    return True
