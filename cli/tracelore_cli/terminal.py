@@ -73,7 +73,8 @@ def show_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         place, severity = str(problem.place), problem.severity.value
         parts = [text(f"{place}: " if place else "", "heading"), Text(f"{severity}: ", severity)]
-        err.print(Text.assemble(*parts, text(problem.message)), soft_wrap=True)
+        # A pipe gets one line for each, and a terminal breaks between words.
+        err.print(Text.assemble(*parts, text(problem.message)), soft_wrap=not err.is_terminal)
 
 
 @contextmanager

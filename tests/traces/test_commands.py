@@ -38,3 +38,10 @@ def test_small_files_need_no_heavy_library(write):
     code = f"import sys, tracelore.traces.loading as l; l.load({files}); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"polars", "numba", "lxml", "lark", "dateutil"} & set(loaded)
+
+
+def test_long_names_of_a_raw_log_stay_whole(tracelore):
+    message = "synchronisation supervisor acknowledged reconfiguration"
+    lines = tracelore("inspect", "-", stdin=f"09:00:00 {message}\n").stdout.splitlines()
+    at = [line.strip() for line in lines].index(message)
+    assert lines[at - 1].split() == ["1", "1", message.replace(" ", "_")]

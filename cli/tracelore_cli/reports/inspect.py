@@ -11,6 +11,7 @@ from tracelore_cli.terminal import bar, line, out, table, text
 
 _MOST_ROWS = 20
 _MOST_CHARACTERS = 160
+_WIDEST_TITLE = 16
 
 
 def show_summary(summary: Summary, *, everything: bool = False) -> None:
@@ -43,19 +44,29 @@ def _show_counts(summary: Summary) -> None:
 
 
 def _show_frequencies(summary: Summary, most: int | None) -> None:
-    has_templates = any(found.template for found in summary.frequencies)
-    last = "template" if has_templates else ""
-    rows = table("activity", "events", "traces", last, numeric=["events", "traces"])
-    for found in summary.frequencies[:most]:
-        share = bar(found.traces / summary.traces)
-        detail = text(found.template or "", "quiet") if has_templates else share
-        rows.add_row(text(found.name), f"{found.events:,}", f"{found.traces:,}", detail)
+    shown, numeric = summary.frequencies[:most], ("events", "traces")
+    if any(found.template for found in summary.frequencies):
+        # Names and templates are both long, so one stands under the other.
+        rows = table(*numeric, "activity and its template", numeric=numeric)
+        for found in shown:
+            name = text(found.name)
+            if found.template and found.template != found.name:
+                name = Text.assemble(name, "\n  ", text(found.template, "quiet"))
+            rows.add_row(f"{found.events:,}", f"{found.traces:,}", name)
+    else:
+        rows = table("activity", *numeric, "", numeric=numeric)
+        for found in shown:
+            share = bar(found.traces / summary.traces)
+            rows.add_row(text(found.name), f"{found.events:,}", f"{found.traces:,}", share)
     out.print("", rows)
     _show_rest(len(summary.frequencies), most)
 
 
 def _show_variants(summary: Summary, width: int | None) -> None:
     rows = table("traces", "first", "variant", numeric=["traces"])
+    if width:
+        rows.columns[1].max_width = _WIDEST_TITLE
+        rows.columns[1].overflow = "ellipsis"
     for variant in summary.commonest:
         rows.add_row(
             f"{variant.traces:,}",

@@ -36,7 +36,7 @@ def follow(results: Iterator[LearnResult], *, stream: bool = False) -> LearnResu
 
 def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> None:
     if result.formula is None:
-        line(text(f"No formula: {result.reason}.", "bad"))
+        out.print(text(f"No formula: {result.reason}.", "bad"), soft_wrap=not out.is_terminal)
         _show_conflicts(result, log)
         return
     if result.formulas:
