@@ -108,3 +108,10 @@ def test_watch_answers_again_when_the_file_or_its_log_changes(tmp_path):
         finally:
             watching.send_signal(signal.SIGINT)
     assert watching.returncode == 130
+
+
+def test_classify_with_one_class_so_far_is_a_warning(tracelore, tmp_path):
+    (tmp_path / "shifts.lore").write_text("@night late: locked alarm\nclassify\n")
+    done = tracelore("run", "shifts.lore")
+    assert done.returncode == 0
+    assert "shifts.lore:2:1: warning: classifying needs two classes" in done.stderr

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore.learning.classification.labels import TooFewClasses
 from tracelore.learning.options import LearnOptions
 from tracelore.queries import questions
 from tracelore.queries.answers import Answer, Refusal
@@ -14,7 +15,7 @@ from tracelore.queries.evidence import Evidence
 from tracelore.queries.questions import Round, Workbench
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.source import InputError
+from tracelore_grammar.source import InputError, Problem, Severity
 
 FIRST_TURN_SECONDS = 0.3
 
@@ -79,5 +80,8 @@ def _guarded(block: Block, answers: Iterator[Answer]) -> Iterator[Answer]:
     """One bad question spoils only itself."""
     try:
         yield from answers
+    except TooFewClasses as error:
+        # Like `learn` before the first negative trace, the file is unfinished and not wrong.
+        yield Refusal(block, problems=(Problem(str(error), block.place(), Severity.WARNING),))
     except InputError as error:
         yield Refusal(block, problems=error.problems)

@@ -19,6 +19,10 @@ SIGN_CLASSES = {Label.POSITIVE: "positive", Label.NEGATIVE: "negative"}
 Codes = NDArray[np.intp]
 
 
+class TooFewClasses(InputError):
+    """There is nothing to tell apart yet."""
+
+
 @dataclass(frozen=True, eq=False)
 class Membership:
     names: tuple[str, ...]
@@ -31,7 +35,7 @@ class Membership:
         classes = class_names(log, by_sign=not any(log.classes))
         counts = Counter(name for name in classes if name is not None)
         if len(counts) < 2:
-            raise InputError.because(_too_few_classes(log, list(counts)))
+            raise TooFewClasses.because(_too_few_classes(log, list(counts)))
         names = sorted(counts, key=lambda name: (-counts[name], name))
         number: dict[str | None, int] = {name: code for code, name in enumerate(names)}
         return cls(tuple(names), np.array([number.get(c, NO_CLASS) for c in classes], np.intp))
