@@ -49,6 +49,17 @@ def file_size_limit(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
+def started(command, folder):
+    """With Ctrl-C on, which a shell turns off for the jobs that it runs in the background."""
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        encoding="utf-8",
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+    )
+
+
 def script(tmp_path, code):
     command = [sys.executable, "-c", code]
     return subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
@@ -230,8 +241,7 @@ solve_limited, Solver.solve_limited = Solver.solve_limited, slow
 start()
 """
     command = [sys.executable, "-c", code, "learn", "hard.lore", "--engine", "sat"]
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=tmp_path, **streams, encoding="utf-8") as run:
+    with started(command, tmp_path) as run:
         assert run.stdout.readline() == "solving\n"
         time.sleep(0.05)
         run.send_signal(signal.SIGINT)
@@ -242,9 +252,8 @@ start()
 
 @posix
 def test_ctrl_c_while_waiting_for_input(tmp_path):
-    streams = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen([*COMMAND, "monitor", "F a"], **streams, encoding="utf-8") as run:
+    with started([*COMMAND, "monitor", "F a"], tmp_path) as run:
         print("a", file=run.stdin, flush=True)
         assert "satisfied" in run.stdout.readline()
         run.send_signal(signal.SIGINT)
-        assert (run.wait(), run.stderr.read()) == (130, "")
+        assert (run.wait(60), run.stderr.read()) == (130, "")

@@ -99,6 +99,7 @@ def test_huge_counts_mean_no_limit(capped):
     assert capped("mine", "runs.lore", *huge).returncode == 0
 
 
-def test_a_long_run_of_spaces_does_not_stall_the_monitor(capped):
-    done = capped("monitor", "F a", stdin=" " * 20_000 + "{b}\na\n")
-    assert "step 2: ✓ satisfied" in done.stdout
+def test_long_quotes_and_spaces_do_not_stall_the_monitor(capped):
+    lines = [" " * 20_000 + "{b}", f'"{"send it " * 20}"', '"a: b"']
+    done = capped("monitor", 'F "a: b"', "--format", "lore", stdin="\n".join(lines))
+    assert "step 3: ✓ satisfied" in done.stdout

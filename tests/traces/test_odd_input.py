@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from tracelore.logic.options import StreamOptions
+from tracelore.logic.stream import read_steps
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.writing import log_bytes
@@ -19,10 +21,11 @@ def otlp(*spans):
     [
         ("a.csv", "case,event,time\n1,a,2026-03-02 09:" + "9" * 400, {}, "not a time"),
         ("a.json", otlp({"traceId": [], "name": "a"}), {}, "wrong type"),
+        ("a.jsonl", '{"k":' * 3000 + "1" + "}" * 3000, {}, "nested too deeply"),
         ("a.lore", "+ a b\n", {"encoding": "utf-16"}, "not UTF-16"),
         ("a.lore", "+ a b\n", {"encoding": "undefined"}, "not an encoding"),
     ],
-    ids=["minutes", "id", "utf-16", "codec"],
+    ids=["minutes", "id", "deep", "utf-16", "codec"],
 )
 def test_the_cause_is_named(tmp_path, name, text, options, cause):
     (tmp_path / name).write_text(text)
@@ -36,6 +39,11 @@ def test_outsize_templates_are_refused(tmp_path, value):
     (tmp_path / "a.toml").write_text(f"[templates]\nsent = {value}\n")
     with pytest.raises(InputError, match=r"a\.toml"):
         load(tmp_path / "a.log", ReadOptions(templates=str(tmp_path / "a.toml")))
+
+
+def test_padding_of_mixed_kinds_around_a_column_name():
+    steps = read_steps(["\0 \0case,event\n", "1,a\n"], "", StreamOptions(), {"a"})
+    assert list(steps) == [("1", {"a"})]
 
 
 def test_half_a_character_in_json_is_replaced(tmp_path):

@@ -32,7 +32,7 @@ Steps = Iterator[tuple[str, State]]
 Numbered = Iterable[tuple[int, str]]
 RoleFinder = Callable[[list[str], Place], tuple[str | None, str]]
 
-_CASE = re.compile(rf'\s*+({STRING}\s*|[^{{"#]+?):(?:\s|(?=\{{))')
+_CASE = re.compile(rf'\s*+((?>{STRING})\s*|[^{{"#]+?):(?:\s|(?=\{{))')
 _NOT_SEPARATORS = re.compile(rf"\{{.*\}}|\w\(.*\)|#.*|{STRING}")
 
 

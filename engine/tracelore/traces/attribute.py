@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 MISSING = -1
+_PADDING = "\0\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 FEW = 1000
 MOST_UNPACKED = 20_000
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
@@ -193,7 +194,7 @@ def as_series(values: Sequence[str]) -> pl.Series:
 
 def tidy(cell: str) -> str:
     """A cell without the padding that exports add."""
-    return normalize(cell.strip().strip("\0\ufeff").replace("\xa0", " "))
+    return normalize(cell.strip(_PADDING).replace("\xa0", " "))
 
 
 def numbering() -> dict[str, int]:

@@ -161,7 +161,10 @@ class _Reading:
     def _file(self, source: Source, kind: Format) -> Part:
         module, function = _READERS[kind]
         read = getattr(import_module(f"tracelore.traces.formats.{module}"), function)
-        part: Part = read(source, self.options)
+        try:
+            part: Part = read(source, self.options)
+        except RecursionError as error:
+            raise source.error("the values here are nested too deeply; flatten them") from error
         if not len(part):
             message = f"there are no traces in this file, read as {kind}; was it written in full?"
             self.empty.append(Problem(message, Place(source.name), Severity.WARNING))
