@@ -24,7 +24,7 @@ from benchmarks.htn_worlds import WORLDS
 from benchmarks.measure import TRACELORE, print_table, run_process
 from tracelore.htn.options import FAMILIES
 
-ABLATED_FILES = ("few", "sparse", "trees-0")
+ABLATED_FILES = ("few",)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,10 @@ FILES = {
     "few": Visibility(plans=20, trees=0.25),
     "noisy": Visibility(flipped=0.05),
 }
-HARDER_FILES = {"scarce": Visibility(plans=20, states=0.1, atoms=0.2)}
+HARDER_FILES = {
+    "scarce": Visibility(plans=20, states=0.1, atoms=0.2),
+    "first-state": Visibility(states=0),
+}
 """So little is observed that the soft constraints decide the effects. For ablations."""
 
 

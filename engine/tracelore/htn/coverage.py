@@ -9,11 +9,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from tracelore.htn.causes import Causes
 from tracelore.htn.chart import Gap, Region
 from tracelore.htn.history import History
-from tracelore.htn.model import Atom, Basis, Domain
+from tracelore.htn.model import Atom, Basis, Domain, Method
 from tracelore.htn.planner import Search
 from tracelore.htn.plans import Item
 from tracelore.htn.spans import Spans
@@ -30,16 +31,17 @@ Root = tuple[Atom, int]
 
 
 def unplannable(domain: Domain, plans: Sequence[tuple[History, tuple[Root, ...]]]) -> list[Gap]:
-    working = (m for m in domain.methods if any(domain.outcome(c.name) for c in m.subtasks))
-    served = {m.task.name for m in working if 20 * m.evidence.plans > len(plans)}
+    direct = (method for method in domain.methods if _aims_at_goal(method, domain))
+    served = {m.task.name for m in direct if 20 * m.evidence.plans > len(plans)}
     recorded = {m.task.name for m in domain.methods if m.evidence.basis is not Basis.SUGGESTED}
     tests = defaultdict(list)
     for history, roots in plans:
         for call, start, end in _achievements(Spans(history, domain), roots, served):
             if call[0] not in recorded:
                 tests[call[0]].append((history, call, start, end))
-    gaps = []
+    failed: list[list[Gap]] = []
     for of_task in tests.values():
+        failed.append(gaps := [])
         steps_left = STEPS_PER_TASK
         for history, call, start, end in of_task[:: 1 + len(of_task) // TESTS_PER_TASK]:
             search = Search(domain, history.members, history.state(start), [call])
@@ -49,7 +51,17 @@ def unplannable(domain: Domain, plans: Sequence[tuple[History, tuple[Root, ...]]
                 gaps.append(Gap(history, Region(tuple(items), start, call)))
             if steps_left <= 0:
                 break
-    return gaps
+        gaps.sort(key=lambda gap: len(gap.region.items))
+    # Tasks take turns, since only the first gaps may be looked at.
+    return [gap for turn in zip_longest(*failed) for gap in turn if gap]
+
+
+def _aims_at_goal(method: Method, domain: Domain) -> bool:
+    """Whether a subtask is there for the task's goal, rather than reaching it by the way."""
+    goals = {goal.through(method.task) for goal in domain.outcome(method.task.name)}
+    return any(
+        e.through(call) in goals for call in method.subtasks for e in domain.outcome(call.name)
+    )
 
 
 def _achievements(
@@ -59,7 +71,7 @@ def _achievements(
     calls = [call for call in causes.calls if len(set(call[1:])) == len(call) - 1]
     starts = [0, *(end for _, end in roots)]
     for index, (root, end) in enumerate(roots):
-        # A task with methods of its own is not held to what others achieve by the way.
+        # A task with direct methods is not held to what others achieve by the way.
         meant = (c for c in calls if c[0] not in served or causes.gives(c) <= causes.gives(root))
         for call in meant:
             for start in reversed(starts[max(0, index + 1 - LONGEST_RUN) : index + 1]):

@@ -23,6 +23,7 @@ from tracelore.htn.transitions import Slots, Tally, Transition
 EFFECT_COST = 20
 DELETES_WHAT_IT_REQUIRES = 8
 ADDS_NOTHING_IT_REQUIRES = 2
+ADDS_NOTHING_TRUE = 8
 SEEN_BEFORE = 3
 """For each plan, up to `MOST_PLANS`: enough to pay for the effects that keep the atom true."""
 MOST_PLANS = 25
@@ -137,6 +138,7 @@ class EffectProblem:
         for slot in self._slots if options.uses("action") else ():
             required = (requires[slot],) if slot in requires else ()
             soft[(-self._deletes[slot], *required)] += DELETES_WHAT_IT_REQUIRES
+            soft[(-self._adds[slot],)] += ADDS_NOTHING_TRUE * (slot in tally.seen_before)
             if required:
                 soft[-self._adds[slot], -requires[slot]] += ADDS_NOTHING_IT_REQUIRES
                 for other in self._moves(slot):

@@ -84,14 +84,15 @@ class HierarchyLearner:
                 break
             gaps = sample(gaps)
             tried.update(gaps if round_ else ())
-            self._adopt(self._induce(gaps, round_, deadline, progress))
+            self._adopt(self._induce(gaps, self._methods.grammar, round_, deadline, progress))
         self._adopt(self._examples(self._underived()))
         self._drop_redundant(deadline)
         for round_ in range(TEST_ROUNDS if self._thin and self._options.uses("refinement") else 0):
             progress("testing the model", 0, None)
             if deadline.passed() or not (gaps := self._unplannable()):
                 break
-            taught = self._induce(sample(gaps), ROUNDS + round_, deadline, progress)
+            grammar = self._dependable()
+            taught = self._induce(sample(gaps), grammar, ROUNDS + round_, deadline, progress)
             if not taught:
                 break
             self._taught += taught
@@ -106,16 +107,26 @@ class HierarchyLearner:
         return served != set(self._domain.tasks) or 200 * rare > len(self._recorded)
 
     def _induce(
-        self, gaps: Sequence[Gap], round_: int, deadline: Deadline, progress: Progress
+        self,
+        gaps: Sequence[Gap],
+        grammar: Grammar,
+        round_: int,
+        deadline: Deadline,
+        progress: Progress,
     ) -> list[Example]:
         from tracelore.htn.induction import induce
 
-        stage, grammar = f"induction {round_}", self._methods.grammar
+        stage = f"induction {round_}"
         search = partial(induce, gaps, self._domain, grammar, not round_, deadline, progress)
         found = self._memory.recall(stage, (gaps, self._domain, grammar), search)
         if deadline.passed():
             self._memory.forget(stage)
         return self._examples(found)
+
+    def _dependable(self) -> Grammar:
+        """Charts ignore preconditions, so an anchored method would only seem to pass a test."""
+        methods = (m for m in self.result().domain.methods if m.name not in self._methods.anchors)
+        return Grammar(dict.fromkeys(method.structure for method in methods))
 
     def _unplannable(self) -> list[Gap]:
         domain = self.result().domain

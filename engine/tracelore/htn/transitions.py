@@ -148,8 +148,6 @@ class _Track:
                 before, start = after, end
 
     def note_need(self, tally: Tally, need: Need, time: int, supply_from: int) -> None:
-        if need in tally.refuted:
-            return
         following = bisect_left(self.steps, time)
         last = (
             self.steps[following] if following < len(self.steps) else len(self.sightings.plan.steps)
