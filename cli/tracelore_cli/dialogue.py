@@ -11,6 +11,7 @@ from tracelore.learning.active.questions import Question
 from tracelore.learning.active.result import ActiveResult, Ending
 from tracelore.traces.log import Label, Trace
 from tracelore.traces.lore import read_lore, write_trace
+from tracelore.wording import counted
 from tracelore_cli.terminal import err, show_problems, text
 from tracelore_grammar.source import InputError
 
@@ -25,7 +26,7 @@ _MOST_SIZE_SHOWN = 40
 
 def converse(learner: ActiveLearner, path: str) -> ActiveResult:
     resumed = len(learner.given.labelled(Label.POSITIVE, Label.NEGATIVE))
-    start = f"Starting from {resumed:,} example{'s' * (resumed > 1)}. " if resumed else ""
+    start = f"Starting from {counted(resumed, 'example')}. " if resumed else ""
     err.print(text(f"{start}Each answer is saved in {path}."))
     _show_help(learner)
     try:

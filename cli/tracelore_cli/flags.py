@@ -17,6 +17,10 @@ Inputs = Annotated[
     list[str],
     typer.Argument(metavar="INPUT", help="Files, folders or globs; - is standard input."),
 ]
+Catalogue = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tracelore.files import write_text
 from tracelore.views.displayed import Displayed
+from tracelore.wording import and_more
 
 if TYPE_CHECKING:
     from tracelore.views.pages.page import Report
@@ -30,4 +31,4 @@ def save_report(path: Path, report: Report, inputs: Sequence[str]) -> None:
 def _subject(inputs: Sequence[str]) -> str:
     names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
     rest = len(names) - _MOST_INPUTS_NAMED
-    return ", ".join(names[:_MOST_INPUTS_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
+    return ", ".join(names[:_MOST_INPUTS_NAMED]) + and_more(rest)

@@ -65,6 +65,12 @@ def bar(share: float, width: int = 10) -> Text:
     return Text.assemble(("█" * filled, "good"), ("░" * (width - filled), "quiet"))
 
 
+def show_rest(count: int, indent: str = "") -> None:
+    """Below a list that leaves out this many."""
+    if count > 0:
+        line(Text(f"{indent}and {count:,} more; --json lists all", "quiet"))
+
+
 def show_json(document: Any) -> None:
     print(json.dumps(document, allow_nan=False))
 

@@ -71,8 +71,7 @@ def mine(
     from tracelore.mining.miner import Miner
 
     mining = options_from(MineOptions, options)
-    inputs = [name for name in _paths_in(traces) if name.endswith(".lore") and Path(name).is_file()]
-    own = read_own_patterns([*_paths_in(catalogue), *inputs]) if mining.pattern else []
+    own = read_own_patterns(_paths_in(catalogue), _paths_in(traces)) if mining.pattern else []
     miner = Miner(Log.of([]), mining, own)
     log, notes = _read(traces, negative, options)
     miner.update(log)

@@ -12,7 +12,8 @@ from tracelore.htn.result_json import htn_json
 from tracelore.htn.saving import save_domain
 from tracelore.learning.classification.result import ClassifyResult, classified_json
 from tracelore.learning.result import LearnResult, learned_json
-from tracelore.logic.checking import CheckResult, check_json
+from tracelore.logic.checking import CheckResult
+from tracelore.logic.checking_json import check_json
 from tracelore.logic.explanation import Comparison, Explanation, comparison_json, explanation_json
 from tracelore.logic.given_specs import any_specs
 from tracelore.mining.result import MineResult
@@ -39,7 +40,7 @@ def to_json(result: Displayed) -> dict[str, Any]:
         case Log():
             return summary_json(summarize(result))
         case LearnResult():
-            return learned_json(result, result.log)
+            return learned_json(result)
         case MineResult():
             return mine_json(result)
         case CheckResult():

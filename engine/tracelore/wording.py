@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import SupportsIndex
 
 
@@ -20,3 +21,13 @@ def percent(share: float) -> str:
 def shortened(value: object, most: int = 80) -> str:
     text = str(value)
     return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def first_few(items: Sequence[str], most: int, mark: str = "…") -> list[str]:
+    """Up to `most` of them, and then `mark` if there are others."""
+    return [*items[:most], mark] if len(items) > most else list(items)
+
+
+def and_more(rest: int) -> str:
+    """The end of a list that leaves out this many."""
+    return f" and {rest:,} more" if rest > 0 else ""

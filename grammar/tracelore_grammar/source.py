@@ -40,6 +40,10 @@ class Problem:
     severity: Severity = Severity.ERROR
     related: tuple[Place, ...] = ()
 
+    @property
+    def is_error(self) -> bool:
+        return self.severity is Severity.ERROR
+
     def __str__(self) -> str:
         place = str(self.place)
         return f"{place}: {self.message}" if place else self.message
@@ -67,7 +71,7 @@ class InputError(ValueError):
 def refuse_errors(problems: Iterable[Problem]) -> list[Problem]:
     """Raise if any of them is an error; otherwise return the warnings and notes."""
     problems = list(problems)
-    if errors := [problem for problem in problems if problem.severity is Severity.ERROR]:
+    if errors := [problem for problem in problems if problem.is_error]:
         raise InputError(*errors)
     return problems
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import Place, Problem, Severity
+from tracelore_grammar.source import Place, Problem
 from tracelore_grammar.syntax import PlanBlock
 from tracelore_server.draft import Draft
 from tracelore_server.notes import Alphabet, Hint, Inset, Learned, Note, Offer
@@ -76,7 +76,7 @@ def _half_typed(draft: Draft, pins: dict[type, list[_Pin]]) -> bool:
     faulty = {
         draft.number_of[block_id]
         for block_id, _, note in pins.get(Problem, ())
-        if isinstance(note, Problem) and note.severity is Severity.ERROR
+        if isinstance(note, Problem) and note.is_error
     }
     if not faulty or len(draft.edited) != 1:
         return False

@@ -90,7 +90,3 @@ class Section:
 class Panel:
     title: str
     sections: tuple[Section, ...]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

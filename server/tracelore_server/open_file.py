@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Iterator
 from typing import Literal, Protocol
 
+from tracelore.wording import counted
 from tracelore_grammar import syntax
 from tracelore_server.board import Board, N
 from tracelore_server.draft import Draft
@@ -19,7 +20,7 @@ from tracelore_server.messages import (
     Stop,
     Working,
 )
-from tracelore_server.notes import Command, Panel, counted
+from tracelore_server.notes import Command, Panel
 from tracelore_server.settings import Settings
 from tracelore_server.supervisor import Worker
 from tracelore_server.text import Text

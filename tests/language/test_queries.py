@@ -71,7 +71,9 @@ def test_edits_elsewhere_reuse_the_answer_and_new_traces_do_not():
     session = Session()
     [first] = answers(f"{DONE}learn", session)
     [_, moved] = answers(f"# a note\n{DONE}spec true\nlearn", session)
-    assert moved.result is first.result and moved.block.line == 6
+    # Equal results took the same seconds, so no second search was run.
+    assert moved.result == first.result and moved.block.line == 6
+    assert moved.result.log.place(0).line == first.result.log.place(0).line + 1
     [changed] = answers(f"{DONE}- done {{}}\nlearn", session)
     assert not holds(changed.result.formula, [{"done"}, set()])
 

@@ -35,7 +35,8 @@ def formulas(names, size, operators=EVERYTHING):
 class Judge:
     def __init__(self, log):
         self.evaluator = Evaluator(log)
-        self.wanted = self.evaluator.from_traces(log.labels == Label.POSITIVE)
+        positive = (log.labels == Label.POSITIVE).repeat(log.lengths)
+        self.wanted = self.evaluator.from_steps(positive) & self.evaluator.first
         self.bits = cache(lambda f: self.evaluator.combine(f, [self.bits(c) for c in f.children]))
 
     def errors(self, formula):

@@ -8,9 +8,10 @@ from tests.oracles import random_formula
 from tracelore.learning.examples import Examples
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.pattern import ANY_FORMULA, compile_frame
+from tracelore.learning.pattern import ANY_FORMULA
 from tracelore.learning.search import native
 from tracelore.learning.search.bank import Bank
+from tracelore.learning.search.frames import compile_frame
 from tracelore.learning.search.sample import ERRORS, Sample
 from tracelore.learning.search.sieve import Columns, Sieve
 from tracelore.logic.normal_form import nnf

@@ -5,7 +5,7 @@ import pytest
 
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.logic.evaluation import Evaluator
-from tracelore.logic.normal_form import negation, nnf, readable, size
+from tracelore.logic.normal_form import negation, nnf, readable
 from tracelore.traces.log import Log, Trace
 from tracelore_grammar.formula import Formula, Op, prop
 
@@ -37,7 +37,7 @@ def test_normal_forms_keep_meaning_and_size():
     for _ in range(1000):
         formula = random_formula(rng, "abc", rng.randint(1, 10))
         nodes = nnf(formula).fold(lambda node, sizes: sum(sizes) + (node.op is not Op.NOT))
-        assert size(formula) == size(readable(formula)) == nodes
+        assert formula.size == readable(formula).size == nodes
         bits = evaluator.bits(formula)
         assert evaluator.bits(nnf(formula)) == evaluator.bits(readable(formula)) == bits
         assert evaluator.bits(negation(formula)) == bits ^ evaluator.mask

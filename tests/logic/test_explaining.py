@@ -13,7 +13,6 @@ from tracelore.logic.edges import edges
 from tracelore.logic.english import english
 from tracelore.logic.explanation import Relation, compare, explain
 from tracelore.logic.exports import to_dot, to_hoa, to_mermaid
-from tracelore.logic.normal_form import size
 from tracelore.logic.reasoning import language_key, witness
 from tracelore.logic.rewards import reward_machine
 from tracelore.logic.translation import to_dfa
@@ -42,7 +41,7 @@ def test_exactly_one_edge_fits_each_letter(one_event):
 
 def test_labels_stay_short_with_many_propositions():
     formula = parse(" & ".join(f"G(a{i} -> b{i})" for i in range(20)))
-    assert [size(edge.guard) for edge in edges(to_dfa(formula))] == [79, 79, 1]
+    assert [edge.guard.size for edge in edges(to_dfa(formula))] == [79, 79, 1]
 
 
 def alternating_accepts(states, trace):
@@ -76,7 +75,7 @@ def test_the_alternating_automaton_and_the_reward_machine_agree_with_the_definit
     for formula in formulas(2, 150):
         states, dfa = to_alternating(formula), to_dfa(formula)
         machine = reward_machine(dfa, edges(dfa))
-        assert len(states) <= size(formula)
+        assert len(states) <= formula.size
         for length in (1, 2, 3, 6):
             trace = random_trace(rng, "pqr", length).states
             assert alternating_accepts(states, trace) == holds(formula, trace)

@@ -39,12 +39,13 @@ def check(
     """Check specs against traces, and show where and why each fails."""
     from tracelore.files import write_text
     from tracelore.logic import checking
+    from tracelore.logic.checking_json import check_json
     from tracelore.logic.given_specs import given_specs, own_specs, refuse_stray_specs, split_names
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.check import show_check
     from tracelore_cli.terminal import progress, show_json, show_problems
-    from tracelore_grammar.source import InputError, Severity
+    from tracelore_grammar.source import InputError
 
     given = given_specs(formula or [], spec or [])
     if formula or spec:
@@ -62,7 +63,7 @@ def check(
             allow_new=allow_new or not given.declared,
             progress=report,
         )
-    if any(problem.severity is Severity.ERROR for problem in result.problems):
+    if any(problem.is_error for problem in result.problems):
         raise InputError(*result.problems)
     show_problems(result.problems)
     if junit:
@@ -70,7 +71,7 @@ def check(
 
         write_text(junit, junit_xml(result))
     if json:
-        show_json(checking.check_json(result))
+        show_json(check_json(result))
     else:
         show_check(result, examples)
     save_page(html, result, inputs)

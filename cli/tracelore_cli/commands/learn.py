@@ -24,16 +24,15 @@ def learn(
     from tracelore_cli.reports.learn import follow, show_learned
     from tracelore_cli.terminal import interruptible, show_json, show_problems
 
-    log = read_inputs(inputs, reading)
-    learner = Learner(log, options)
+    learner = Learner(read_inputs(inputs, reading), options)
     show_problems(refuse_errors(learner.misspellings()))
     streamed = options.all and not json
     with interruptible() as deadline:
         result = follow(learner.improve(deadline), stream=streamed)
         if json:
-            show_json(learned_json(result, log))
+            show_json(learned_json(result))
         else:
-            show_learned(result, log, streamed=streamed)
+            show_learned(result, streamed=streamed)
         save_page(html, result, inputs)
     if result.formula is None:
         raise typer.Exit(Status.NO)

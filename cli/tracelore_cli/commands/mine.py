@@ -7,17 +7,14 @@ import typer
 
 from tracelore.mining.options import MineOptions
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Html, Inputs, Json
+from tracelore_cli.flags import Catalogue, Html, Inputs, Json
 
 
 def mine(
     inputs: Inputs,
     options: MineOptions,
     read: ReadOptions,
-    catalogue: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
-    ] = None,
+    catalogue: Catalogue = None,
     output: Annotated[
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Save the rules as .lore or .decl."),
@@ -35,8 +32,7 @@ def mine(
     from tracelore_cli.reports.mine import saving_notes, show_mined
     from tracelore_cli.terminal import interruptible, progress, show_json, show_problems
 
-    lore_inputs = [name for name in inputs if name.endswith(".lore") and Path(name).is_file()]
-    own = read_own_patterns([*(catalogue or []), *lore_inputs]) if options.pattern else []
+    own = read_own_patterns(catalogue or [], inputs) if options.pattern else []
     # A misspelt pattern or destination is reported before a long read.
     miner = Miner(Log.of([]), options, own)
     if output:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tracelore_cli.flags import Json
+from tracelore_cli.flags import Catalogue, Json
 
 
 def patterns(
@@ -12,10 +12,7 @@ def patterns(
         list[str] | None,
         typer.Argument(metavar="[NAME]...", help="Show these in full; declare and dwyer are all."),
     ] = None,
-    catalogue: Annotated[
-        list[str] | None,
-        typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
-    ] = None,
+    catalogue: Catalogue = None,
     json: Json = False,
 ) -> None:
     """List the patterns that mine knows by name."""

@@ -13,7 +13,7 @@ from tracelore.learning.classification.scores import Scores
 from tracelore.traces.log import Log
 from tracelore.views.wording import classify as words
 from tracelore_cli.reports.learn import show_english, standing
-from tracelore_cli.terminal import bar, line, out, table, text
+from tracelore_cli.terminal import bar, line, out, show_rest, table, text
 
 _MOST_PREDICTIONS = 30
 _MOST_MISTAKES = 8
@@ -70,7 +70,7 @@ def _show_scores(scores: Scores) -> None:
             remark = text(mistake.remark, "unsure")
             rows.add_row(text(title), text(mistake.actual), text(predicted, "bad"), remark)
         out.print(rows)
-        _show_rest(len(mistakes) - _MOST_MISTAKES)
+        show_rest(len(mistakes) - _MOST_MISTAKES)
 
 
 def _show_confusion(scores: Scores) -> None:
@@ -121,10 +121,5 @@ def _show_predictions(predictions: Sequence[Prediction], log: Log) -> None:
         rows.add_row(text(log.title(prediction.trace)), chosen, remark)
     out.print(rows)
     if len(predictions) > _MOST_PREDICTIONS:
-        _show_rest(len(predictions) - _MOST_PREDICTIONS)
+        show_rest(len(predictions) - _MOST_PREDICTIONS)
         out.print(text(words.totals(predictions)))
-
-
-def _show_rest(count: int) -> None:
-    if count > 0:
-        line(text(f"and {count:,} more; --json lists all", "quiet"))

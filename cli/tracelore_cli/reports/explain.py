@@ -8,6 +8,7 @@ from tracelore.logic.english import english
 from tracelore.logic.explanation import Comparison, Explanation
 from tracelore.views.automaton import automaton_view
 from tracelore.views.wording import explain as words
+from tracelore.wording import counted
 from tracelore_cli.terminal import line, out, table, text
 
 
@@ -42,7 +43,7 @@ def show_comparison(comparison: Comparison) -> None:
 
 def _show_automaton(explanation: Explanation) -> None:
     view = automaton_view(explanation.dfa)
-    size = f"  {view.size:,} state{'s' * (view.size != 1)}, starting in 0"
+    size = f"  {counted(view.size, 'state')}, starting in 0"
     line(Text("Minimal automaton", "heading"), Text(size, "quiet"))
     if not view.states:
         line("  Too large to list; --to dot, mermaid or hoa exports it.")

@@ -10,7 +10,7 @@ from rich.text import Text
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.traces.log import Label, Log
 from tracelore.views.wording import learn as words
-from tracelore_cli.terminal import bar, err, line, out, table, text
+from tracelore_cli.terminal import bar, err, line, out, show_rest, table, text
 from tracelore_grammar.formula import Formula
 
 _MOST_TRACES_SHOWN = 20
@@ -34,7 +34,8 @@ def follow(results: Iterator[LearnResult], *, stream: bool = False) -> LearnResu
     return result
 
 
-def show_learned(result: LearnResult, log: Log, *, streamed: bool = False) -> None:
+def show_learned(result: LearnResult, *, streamed: bool = False) -> None:
+    log = result.log
     if result.formula is None:
         out.print(text(f"No formula: {result.reason}.", "bad"), soft_wrap=not out.is_terminal)
         _show_conflicts(result, log)
@@ -91,7 +92,7 @@ def _show_conflicts(result: LearnResult, log: Log) -> None:
     for positive, negative in result.conflicts[:_MOST_TRACES_SHOWN]:
         first, second = words.located(log, positive), words.located(log, negative)
         line(text(f"  + {first}  is the same as  - {second}"))
-    _show_rest(len(result.conflicts))
+    show_rest(len(result.conflicts) - _MOST_TRACES_SHOWN, "  ")
 
 
 def _show_errors(result: LearnResult, log: Log, total: int) -> None:
@@ -101,7 +102,7 @@ def _show_errors(result: LearnResult, log: Log, total: int) -> None:
         for trace in result.misclassified[:_MOST_TRACES_SHOWN]:
             sign = "+" if log.labels[trace] == Label.POSITIVE else "-"
             line(text(f"  {sign} {words.located(log, trace)}"))
-        _show_rest(len(result.misclassified))
+        show_rest(len(result.misclassified) - _MOST_TRACES_SHOWN, "  ")
     if len(result.tradeoff) > 1:
         rows = table("size", "errors", "right", "formula", numeric=("size", "errors"))
         for formula, errors in result.tradeoff:
@@ -109,8 +110,3 @@ def _show_errors(result: LearnResult, log: Log, total: int) -> None:
             rows.add_row(str(formula.size), f"{errors:,}", bar(1 - errors / total), shown)
         line()
         out.print(rows)
-
-
-def _show_rest(count: int) -> None:
-    if count > _MOST_TRACES_SHOWN:
-        line(text(f"  and {count - _MOST_TRACES_SHOWN:,} more; --json lists all", "quiet"))

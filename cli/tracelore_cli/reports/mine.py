@@ -14,7 +14,7 @@ from tracelore.mining.options import SCREENFUL
 from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.traces.log import Log
 from tracelore.views.wording import mine as words
-from tracelore.wording import counted, percent
+from tracelore.wording import and_more, counted, percent
 from tracelore_cli.terminal import bar, line, out, text
 from tracelore_grammar.names import escape_unprintable, quote
 from tracelore_grammar.source import Problem, Severity
@@ -114,7 +114,7 @@ def _show_companions(group: Group, log: Log) -> None:
             f"{quote(rule.names[group.varying])} ({percent(rule.confidence)})"
             for rule in group.alike[:ALIKE_LISTED]
         ]
-        more = f" and {len(group.alike) - len(names):,} more" * (len(group.alike) > len(names))
+        more = and_more(len(group.alike) - len(names))
         replaced = quote(leader.names[group.varying])
         remarks.append(f"Likewise, in place of {replaced}: {', '.join(names)}{more}")
     for remark in remarks:

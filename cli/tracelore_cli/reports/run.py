@@ -26,7 +26,16 @@ from tracelore.queries.file_run import FileRun
 from tracelore.views.wording import run as words
 from tracelore_cli.pages import save_report
 from tracelore_cli.status import Status
-from tracelore_cli.terminal import err, line, out, progress, show_json, show_problems, text
+from tracelore_cli.terminal import (
+    err,
+    line,
+    out,
+    progress,
+    show_json,
+    show_problems,
+    show_rest,
+    text,
+)
 from tracelore_grammar.source import InputError
 
 MOST_VERDICTS_SHOWN = 20
@@ -104,7 +113,7 @@ def _show(answer: Answer) -> None:
         case LearnAnswer():
             from tracelore_cli.reports.learn import show_learned
 
-            show_learned(answer.result, answer.log)
+            show_learned(answer.result)
             _show_verdicts(answer)
         case MineAnswer():
             from tracelore_cli.reports.mine import show_mined
@@ -123,9 +132,8 @@ def _show(answer: Answer) -> None:
 def _show_verdicts(answer: LearnAnswer) -> None:
     for trace, holds in islice(answer.verdicts.items(), MOST_VERDICTS_SHOWN):
         verdict = Text("accepted", "good") if holds else Text("rejected", "bad")
-        line("? ", text(answer.log.title(trace)), ": ", verdict)
-    if (rest := len(answer.verdicts) - MOST_VERDICTS_SHOWN) > 0:
-        line(Text(f"  and {rest:,} more; --json lists all", "quiet"))
+        line("? ", text(answer.result.log.title(trace)), ": ", verdict)
+    show_rest(len(answer.verdicts) - MOST_VERDICTS_SHOWN, "  ")
 
 
 def _start_screen(json: bool) -> None:

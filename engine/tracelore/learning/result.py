@@ -65,7 +65,8 @@ class LearnResult(Displayed):
         return self.size is not None and self.size <= self.lower_bound
 
 
-def learned_json(result: LearnResult, log: Log) -> dict[str, Any]:
+def learned_json(result: LearnResult) -> dict[str, Any]:
+    log = result.log
     document: dict[str, Any] = {
         "formula": None if result.formula is None else str(result.formula),
         "size": result.size,

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.blame import Blame, Truth, blame
-from tracelore.logic.english import english
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
 from tracelore.logic.spec import Spec
@@ -25,8 +23,6 @@ from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
 
 Traces = NDArray[np.intp]
-
-EXPLAINED_IN_JSON = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,50 +200,3 @@ def _unknown_classes(specs: list[Spec], log: Log) -> Iterable[Problem]:
         if name not in present:
             message = f"no trace has the class {quote(name)}, so its specs check nothing"
             yield Problem(message + did_you_mean(name, present), place, Severity.WARNING)
-
-
-def check_json(result: CheckResult) -> dict[str, Any]:
-    log = result.log
-    return {
-        "traces": len(log),
-        "passed": result.passed,
-        "failing": len(result.failing),
-        "specs": [_spec_json(spec, result) for spec in result.specs],
-        "new_events": [
-            {
-                "event": event.name,
-                "occurrences": _failures_json(Failures(event.traces, event.steps), log),
-                "caught": len(event.caught),
-            }
-            for event in result.new_events
-        ],
-        "negatives": {
-            "caught": len(result.caught),
-            "missed": [log.title(trace) for trace in result.missed.tolist()],
-        },
-        "warnings": [str(problem) for problem in result.problems],
-    }
-
-
-def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
-    spec, log = result.spec, whole.log
-    violations = _failures_json(result.violations, log)
-    for entry, trace in zip(violations[:EXPLAINED_IN_JSON], result.violations.traces, strict=False):
-        found = why(spec.formula, log, int(trace))
-        entry["blame"] = {"formula": str(found.formula), "step": found.step, "reason": found.reason}
-    return {
-        "name": spec.name or None,
-        "class": spec.class_name,
-        "formula": str(spec.formula),
-        "english": english(spec.formula, events=whole.events),
-        "satisfied": result.satisfied,
-        "violated": result.violated,
-        "violations": violations,
-        "earliest": result.earliest,
-        "caught": len(result.caught),
-        "missed": len(result.missed),
-    }
-
-
-def _failures_json(failures: Failures, log: Log) -> list[dict[str, Any]]:
-    return [{"trace": log.title(trace), "step": step} for trace, step in failures.pairs()]

@@ -93,12 +93,6 @@ class Evaluator:
         spread[self._is_state] = values
         return _to_integer(spread)
 
-    def from_traces(self, values: NDArray[np.bool_]) -> int:
-        """The vector of the first states of the traces whose value is true."""
-        spread = np.zeros_like(self._is_state)
-        spread[self._starts] = values
-        return _to_integer(spread)
-
     def at_first_steps(self, bits: int) -> NDArray[np.bool_]:
         return self._unpack(bits).take(self._starts)
 

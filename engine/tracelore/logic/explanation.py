@@ -12,7 +12,6 @@ from tracelore.logic.dialects import to_ltlf2dfa, to_spot
 from tracelore.logic.edges import listable_edges
 from tracelore.logic.english import english
 from tracelore.logic.examples import examples
-from tracelore.logic.normal_form import size
 from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.reasoning import Assumptions, counterexample
 from tracelore.logic.translation import to_dfa
@@ -85,7 +84,7 @@ def explain(
     )
     words = english(formula, events=options.one_event)
     accepted, rejected = examples(dfa, True, count), examples(dfa, False, count)
-    return Explanation(formula, words, size(formula), dfa, accepted, rejected)
+    return Explanation(formula, words, formula.size, dfa, accepted, rejected)
 
 
 def compare(

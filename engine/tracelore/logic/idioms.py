@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tracelore.logic.normal_form import nnf, size
+from tracelore.logic.normal_form import nnf
 from tracelore_grammar.formula import Formula, Op, operands
 
 ATOMS = frozenset({Op.PROP, Op.PROP_HOLE, Op.FORMULA_HOLE})
@@ -25,7 +25,7 @@ class Window(NamedTuple):
 
 def find_idiom(formula: Formula) -> tuple[str, Bindings] | None:
     """The wording of the idiom that the formula is an instance of, and the atom for each hole."""
-    candidates = _idioms().get(size(formula), [])
+    candidates = _idioms().get(formula.size, [])
     normal = nnf(formula) if candidates else formula
     for pattern, wording in candidates:
         for bindings in _match(pattern, normal, {}):
@@ -81,7 +81,7 @@ def _idioms() -> dict[int, list[tuple[Formula, str]]]:
     by_size: dict[int, list[tuple[Formula, str]]] = {}
     for text, wording in WORDINGS.items():
         pattern = nnf(parse_formula(text))
-        by_size.setdefault(size(pattern), []).append((pattern, wording))
+        by_size.setdefault(pattern.size, []).append((pattern, wording))
     return by_size
 
 

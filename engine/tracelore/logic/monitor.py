@@ -120,9 +120,6 @@ class Monitor:
         """Each spec's verdict on an open case."""
         return self._verdicts(case)[: len(self.specs)]
 
-    def possible_classes(self, case: str = "") -> tuple[str, ...]:
-        return self._class_report(case, 0, self._verdicts(case)).possible
-
     def tallies(self) -> list[Counter[Verdict]]:
         """For each spec and then each class, how many cases have each verdict."""
         tallies = [tally.copy() for tally in self._closed]

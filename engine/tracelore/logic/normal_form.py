@@ -1,4 +1,4 @@
-"""Negation normal form, the size that it defines, and the way back to a readable formula."""
+"""Negation normal form, and the way back to a readable formula."""
 
 from __future__ import annotations
 
@@ -33,11 +33,6 @@ def nnf(formula: Formula) -> Formula:
 def negation(formula: Formula) -> Formula:
     """The negated formula, in negation normal form."""
     return formula.fold(_polarities)[1]
-
-
-def size(formula: Formula) -> int:
-    """The number of operators and literals in the tree of its negation normal form."""
-    return formula.size
 
 
 def readable(formula: Formula) -> Formula:

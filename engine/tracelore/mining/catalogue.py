@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from tracelore.mining import declare_templates, dwyer_patterns
 from tracelore.mining.pattern import OWN, Pattern
@@ -84,10 +85,12 @@ def own_patterns(document: Document) -> list[Pattern]:
     return list(patterns.values())
 
 
-def read_own_patterns(paths: Iterable[str]) -> Iterator[Pattern]:
+def read_own_patterns(paths: Iterable[str], inputs: Iterable[str] = ()) -> Iterator[Pattern]:
+    """Those of the `inputs` that are `.lore` files may define patterns too."""
     from tracelore.traces.text import read_text
 
-    for path in paths:
+    lore_inputs = (name for name in inputs if name.endswith(".lore") and Path(name).is_file())
+    for path in (*paths, *lore_inputs):
         yield from own_patterns(parse_document(read_text(path), path).require_valid())
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.mining.counting import Batch, Counts, Vocabulary
-from tracelore.mining.packing import Block, Ints, ranges
-from tracelore.traces.log import Log, offsets_of
+from tracelore.mining.packing import Block, Ints
+from tracelore.traces.log import Log, offsets_of, ranges
 
 MAX_BATCHES = 12
 Variant = bytes

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.logic.normal_form import size
 from tracelore.mining.corpus import Corpus
 from tracelore.mining.evidence import Floats
 from tracelore.mining.kernel import traces_where
@@ -86,7 +85,7 @@ class Cover:
                 )
                 cost = price * _breakers(found, self._accepted) / len(insiders) + self._cost(price)
                 merit = caught / cost if by_ratio else caught - cost
-                merit /= 1 + PRICE_OF_SIZE * size(found.pattern.formula)
+                merit /= 1 + PRICE_OF_SIZE * found.pattern.formula.size
                 if len(found):
                     useful.append((found, np.where(caught > cost, merit, 0)))
             best = max(useful, key=lambda each: each[1].max(), default=None)

@@ -53,7 +53,8 @@ class HoleLimits:
                 raise InputError.because(f"no proposition matches {quote(glob)}{remedy}")
 
 
-def unknown_names(patterns: Sequence[Pattern], propositions: Sequence[str]) -> list[Problem]:
+def absent_constants(patterns: Sequence[Pattern], propositions: Sequence[str]) -> list[Problem]:
+    """A warning for each proposition that a pattern names and no trace has."""
     named = dict.fromkeys(name for pattern in patterns for name in pattern.constants)
     return [
         Problem(

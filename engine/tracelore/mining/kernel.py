@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tracelore.logic.bits import shift, until
 from tracelore.logic.normal_form import nnf
 from tracelore.mining.bounds import needed_holes
-from tracelore.mining.packing import STATES_PER_WORD, Block, Ints, Words
+from tracelore.mining.packing import STATES_PER_WORD, Block, Ints, Words, to_integer
 from tracelore_grammar.formula import Formula, Op
 
 Rows = NDArray[np.int32]
@@ -212,7 +212,7 @@ class _Evaluation:
         # Among the words of a long trace, what reaches each word's top is an until of its own.
         holds_at_top = alone >= np.uint64(1 << _TOP)
         passes_on = np.broadcast_to((a == self._block.mask) & continues, alone.shape)
-        tops = until(_to_integer(passes_on), _to_integer(holds_at_top), 0) << 1
+        tops = until(to_integer(passes_on), to_integer(holds_at_top), 0) << 1
         packed = np.frombuffer(tops.to_bytes(alone.size // 8 + 1, "little"), np.uint8)
         arrives = np.unpackbits(packed, count=alone.size, bitorder="little").reshape(alone.shape)
         return until(a, alone, after | (arrives & continues))
@@ -221,7 +221,3 @@ class _Evaluation:
 @cache
 def _nodes(formula: Formula) -> list[Formula]:
     return list(formula.subformulas())
-
-
-def _to_integer(bits: NDArray[np.bool_]) -> int:
-    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")

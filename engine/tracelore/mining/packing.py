@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.traces.log import offsets_of
+from tracelore.traces.log import offsets_of, ranges
 
 Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]
@@ -87,12 +87,6 @@ def pack(lengths: Ints, weights: Ints, occurrences: Occurrences, backwards: bool
     return blocks
 
 
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """The ranges of these starts and lengths, one after another."""
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
-
-
 def _place_short(lengths: Ints, weights: Ints) -> Ints:
     order = np.lexsort((lengths, weights))
     _, alike = np.unique(weights[order] * 64 + lengths[order], return_counts=True)
@@ -159,3 +153,8 @@ def with_bits(size: int, positions: Ints) -> Words:
     words = np.zeros(size, np.uint64)
     np.add.at(words, word, (1 << (positions - word * STATES_PER_WORD)).view(np.uint64))
     return words
+
+
+def to_integer(bits: NDArray[np.bool_]) -> int:
+    """The first is the lowest bit."""
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")

@@ -15,7 +15,7 @@ from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import counterexample
 from tracelore.logic.translation import to_dfa
-from tracelore.mining.packing import Ints
+from tracelore.mining.packing import Ints, to_integer
 from tracelore.mining.pattern import Pattern
 from tracelore.traces.building import log_of_arrays, states_of_matrix
 from tracelore.traces.log import Trace
@@ -172,8 +172,7 @@ def _decide(premises: tuple[Formula, ...], goal: Formula, one_event: bool) -> Tr
 
 @lru_cache(CACHED)
 def _probes_where(formula: Formula, slots: int, one_event: bool) -> int:
-    verdicts = _probes(slots, one_event).verdicts(formula)
-    return int.from_bytes(np.packbits(verdicts, bitorder="little").tobytes(), "little")
+    return to_integer(_probes(slots, one_event).verdicts(formula))
 
 
 @cache

@@ -61,8 +61,12 @@ class Rule:
         return f"<Rule {self.text}: {shares}>"
 
     @property
+    def spec(self) -> Spec:
+        return Spec(self.formula, class_name=self.class_name)
+
+    @property
     def spec_file(self) -> SpecFile:
-        return SpecFile((Spec(self.formula, class_name=self.class_name),))
+        return SpecFile((self.spec,))
 
     @property
     def confidence(self) -> float:
@@ -178,7 +182,7 @@ class MineResult(Displayed):
     def spec_file(self) -> SpecFile:
         """The rules, and the names that let `check` tell events that were never seen."""
         named = {name for rule in self.rules for name in rule.propositions}
-        specs = tuple(spec for rule in self.rules for spec in rule.spec_file.specs)
+        specs = tuple(rule.spec for rule in self.rules)
         return SpecFile(specs, tuple(sorted(named.union(self.propositions))))
 
     @property

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tracelore.deadline import Deadline, Progress
-from tracelore.logic.normal_form import size
 from tracelore.mining import discovery
 from tracelore.mining.counterexamples import with_counterexamples
 from tracelore.mining.counting import Stopped, Workers
-from tracelore.mining.domains import unknown_names
+from tracelore.mining.domains import absent_constants
 from tracelore.mining.finder import Finder
 from tracelore.mining.implication import hide_implied
 from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenSearch, is_open
@@ -49,7 +48,7 @@ class Round:
         self.finder.update(self.log, mined, self.deadline, self.workers)
         patterns = self.asked or discovery.default_patterns(corpus.one_event)
         self.finder.limits.check_holes(patterns)
-        self.notes += unknown_names(patterns, self.log.propositions)
+        self.notes += absent_constants(patterns, self.log.propositions)
         separating: list[Rule] = []
         try:
             self._separate()
@@ -149,7 +148,7 @@ class Round:
 def _ranked(rules: Sequence[Rule], patterns: Sequence[Pattern]) -> list[Rule]:
     """Best first. Among equals, the better tested and then the simpler."""
     kinds = dict.fromkeys([*patterns, *(rule.pattern for rule in rules)])
-    simplicity = {pattern: (size(pattern.formula), place) for place, pattern in enumerate(kinds)}
+    simplicity = {pattern: (pattern.formula.size, place) for place, pattern in enumerate(kinds)}
     return sorted(
         rules,
         key=lambda rule: (

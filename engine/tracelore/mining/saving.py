@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tracelore.files import write_text
-from tracelore.logic.spec import Spec
 from tracelore.mining.result import MineResult, Rule
 from tracelore.traces.declare import constraint_text, write_declare
 from tracelore.traces.lore import write_props, write_spec
@@ -31,7 +30,7 @@ def save_rules(result: MineResult, path: Path) -> list[Rule]:
         write_text(path, rules_text(result))
         return list(result.rules)
     rules = [rule for rule in result.rules if constraint_text(rule.formula)]
-    write_text(path, write_declare(map(_spec, rules), sorted(result.propositions)))
+    write_text(path, write_declare([rule.spec for rule in rules], sorted(result.propositions)))
     return rules
 
 
@@ -48,10 +47,6 @@ def rules_text(result: MineResult) -> str:
             "",
             f"# {escape_unprintable(rule.english)}",
             f"# {record}",
-            write_spec(_spec(rule)),
+            write_spec(rule.spec),
         ]
     return "".join(f"{line}\n" for line in lines)
-
-
-def _spec(rule: Rule) -> Spec:
-    return Spec(rule.formula, class_name=rule.class_name)

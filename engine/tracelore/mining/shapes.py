@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
 
-from tracelore.logic.normal_form import size
 from tracelore.mining.pattern import Pattern
 from tracelore.mining.prover import Prover
 from tracelore_grammar.formula import TRUE, Formula, Op, operands
@@ -62,7 +61,7 @@ def shapes(polarity: int, one_event: bool, within: int) -> tuple[Shape, ...]:
         bounded = list(_bounded_responses(one_event, within))
     formulas = map(parse_formula, dict.fromkeys(texts))
     return (
-        *(Shape(formula, size(formula)) for formula in formulas),
+        *(Shape(formula, formula.size) for formula in formulas),
         *(Shape(formula, BOUNDED_RESPONSE_SIZE) for formula in bounded),
     )
 

@@ -10,7 +10,7 @@ from tracelore.learning.result import LearnResult
 from tracelore.traces.log import Log
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.source import Problem, Severity
+from tracelore_grammar.source import Problem
 
 if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
@@ -36,7 +36,7 @@ class Answer:
 
     @property
     def bad_input(self) -> bool:
-        return any(problem.severity is Severity.ERROR for problem in self.problems)
+        return any(problem.is_error for problem in self.problems)
 
     def _placed(self, problem: Problem) -> Problem:
         """A problem that has no place in the document is this block's."""
@@ -69,7 +69,6 @@ class SpecAnswer(Answer):
 @dataclass(frozen=True, eq=False)
 class LearnAnswer(Answer):
     result: LearnResult
-    log: Log
     verdicts: Mapping[int, bool]
     """Whether the formula holds, for each `?` trace."""
     alternatives: tuple[Formula, ...] | None = None

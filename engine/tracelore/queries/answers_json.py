@@ -23,12 +23,13 @@ def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
         heading = {"line": answer.block.line, "name": name.text if name else None}
         match answer:
             case SpecAnswer() if document["check"] is None:
-                from tracelore.logic.checking import check_json
+                from tracelore.logic.checking_json import check_json
 
                 document["check"] = check_json(answer.checked)
-            case LearnAnswer(log=log):
+            case LearnAnswer():
+                log = answer.result.log
                 verdicts = [{"trace": log.title(t), "holds": v} for t, v in answer.verdicts.items()]
-                learned = learned_json(answer.result, log)
+                learned = learned_json(answer.result)
                 document["learn"].append({**heading, **learned, "verdicts": verdicts})
             case MineAnswer():
                 from tracelore.mining.result_json import mine_json

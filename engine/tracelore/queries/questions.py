@@ -120,16 +120,17 @@ def search_of(now: Round, block: Block) -> LearnSearch | ClassSearch:
 
 def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
     found, log = search_of(now, block), now.evidence.log
+    # The traces may have moved since a result was found, so each gets the present log.
     if isinstance(found, ClassSearch):
         for classes, final in found.turn(seconds, now.deadline):
-            # The traces may have moved since they were classified.
             moved = replace(classes, tested=log)
             yield ClassifyAnswer(block, moved, final=final, problems=tuple(classes.notes))
         return
     for result, final in found.turn(seconds, now.deadline):
         verdicts = _verdicts(result.formula, log)
         stopped = now.deadline.cancelled and result.seconds < found.allowed
-        yield LearnAnswer(block, result, log, verdicts, found.alternatives, stopped, final=final)
+        current = replace(result, log=log)
+        yield LearnAnswer(block, current, verdicts, found.alternatives, stopped, final=final)
 
 
 def mine(now: Round, block: Block) -> Iterator[Answer]:

@@ -17,7 +17,7 @@ from tracelore.wording import shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
 
-__all__ = ["Attribute", "Label", "Log", "State", "Trace", "offsets_of"]
+__all__ = ["Attribute", "Label", "Log", "State", "Trace", "offsets_of", "ranges"]
 
 State = frozenset[str]
 
@@ -164,14 +164,13 @@ class Log(Displayed):
         """The traces with these indices, in that order, over the same alphabet."""
         chosen = np.asarray(traces, np.intp)
         lengths = self.lengths[chosen]
-        offsets = offsets_of(lengths)
-        rows = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], lengths)
+        rows = ranges(self.offsets[chosen], lengths)
         indices = chosen.tolist()
         return replace(
             self,
             steps=self.steps[rows],
             lines=self.lines[rows],
-            offsets=offsets,
+            offsets=offsets_of(lengths),
             labels=self.labels[chosen],
             names=[self.names[i] for i in indices],
             classes=[self.classes[i] for i in indices],
@@ -200,3 +199,9 @@ class Log(Displayed):
 
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
+
+
+def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The ranges of these starts and lengths, one after another."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)

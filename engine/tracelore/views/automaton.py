@@ -14,6 +14,7 @@ from itertools import accumulate
 from tracelore.logic.dfa import Dfa, Verdict
 from tracelore.logic.edges import Edge, listable_edges
 from tracelore.views import svg
+from tracelore.wording import counted
 
 MOST_STATES = 16
 MOST_EDGES = 60
@@ -50,7 +51,7 @@ def automaton_view(dfa: Dfa) -> AutomatonView:
 
 
 def automaton_svg(view: AutomatonView) -> str:
-    title = f"An automaton with {view.size:,} state{'s' * (view.size != 1)}"
+    title = f"An automaton with {counted(view.size, 'state')}"
     if not view.states:
         note = f"{title}, too large to draw."
         width = svg.label_width(note, 99) + 2 * MARGIN

@@ -23,7 +23,7 @@ FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 def document(width: float, height: float, title: str, parts: Iterable[str]) -> str:
     return element(
         "svg",
-        element("title", _escaped(title)) + "".join(parts),
+        element("title", escaped(title)) + "".join(parts),
         xmlns="http://www.w3.org/2000/svg",
         class_="tracelore",
         role="img",
@@ -48,7 +48,7 @@ def element(tag: str, content: str = "", **attributes: str | float) -> str:
 def label(x: float, y: float, text: str, most: int, anchor: str = "start", fill: str = INK) -> str:
     """Text centred on `y`. Past `most` characters it is cut, and shown whole on hovering."""
     shown = _shortened(text, most)
-    whole = element("title", _escaped(text)) if shown.endswith("…") else ""
+    whole = element("title", escaped(text)) if shown.endswith("…") else ""
     return element("text", escape(shown) + whole, x=x, y=y + 4.5, text_anchor=anchor, fill=fill)
 
 
@@ -65,5 +65,6 @@ def _shortened(text: str, most: int) -> str:
     return shortened(escape_unprintable(text), most)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
+    """Users' text as it may stand in SVG or HTML."""
     return escape(escape_unprintable(text))

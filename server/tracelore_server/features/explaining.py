@@ -16,8 +16,9 @@ from tracelore.logic.limits import Undecided
 from tracelore.logic.options import AutomatonOptions
 from tracelore.traces.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
+from tracelore.wording import counted, first_few
 from tracelore_grammar.formula import Formula, Op
-from tracelore_server.notes import Section, counted
+from tracelore_server.notes import Section
 
 AUTOMATON_SECONDS = 0.3
 MOST_STATES_SHOWN = 12
@@ -72,7 +73,7 @@ def _automaton(dfa: Dfa, pictures: bool) -> Section:
         f"{'*' if dfa.accepting[e.source] else ' '}{e.source} → {e.target}  if {e.guard}"
         for e in edges(dfa)
     ]
-    text = "\n".join(rows[:MOST_LINES] + ["…"] * (len(rows) > MOST_LINES))
+    text = "\n".join(first_few(rows, MOST_LINES))
     if pictures:
         return Section(f"Automaton, {states}", text, automaton_svg(automaton_view(dfa)))
     return Section(f"Automaton, {states} (0 starts, * accepts):", text)

@@ -15,10 +15,11 @@ from tracelore.queries.answers import (
     SpecAnswer,
     UseAnswer,
 )
+from tracelore.wording import counted
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.source import Problem
-from tracelore_server.notes import Alphabet, Hint, Note, counted
+from tracelore_server.notes import Alphabet, Hint, Note
 from tracelore_server.settings import Settings
 from tracelore_server.worker import formula_notes, plan_notes, spec_notes
 from tracelore_server.worker.page import Page

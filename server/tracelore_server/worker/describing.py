@@ -23,7 +23,7 @@ from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula
 from tracelore_server.features.explaining import explained
 from tracelore_server.notes import SEARCHING, Panel, Section
-from tracelore_server.worker.formula_notes import standing
+from tracelore_server.worker.formula_notes import search_status
 from tracelore_server.worker.page import Page
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Sect
         if isinstance(answer, SpecAnswer):
             formula, log = answer.result.spec.formula, answer.checked.log
         elif isinstance(answer, LearnAnswer) and answer.result.formula:
-            formula, log = answer.result.formula, answer.log
+            formula, log = answer.result.formula, answer.result.log
         else:
             continue
         on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
@@ -75,10 +75,13 @@ def _question(page: Page, answer: Answer) -> Iterator[Section]:
             heading = "A trace that breaks it" if result.violated else "A bad trace that it catches"
             for trace, _ in telling_failures(failures, checked.log, MOST_TIMELINES):
                 yield _timeline(page, heading, result.spec.formula, checked.log, trace)
-        case LearnAnswer(result=result, log=log):
+        case LearnAnswer(result=result):
+            log = result.log
             yield Section(
                 " ".join(
-                    filter(None, [standing(result, answer.final, answer.stopped), result.reason])
+                    filter(
+                        None, [search_status(result, answer.final, answer.stopped), result.reason]
+                    )
                 )
             )
             if result.formula:
@@ -92,7 +95,7 @@ def _question(page: Page, answer: Answer) -> Iterator[Section]:
             )
         case ClassifyAnswer():
             for each in answer.result.classes:
-                status = standing(each.learned, answer.final) if each.learned else ""
+                status = search_status(each.learned, answer.final) if each.learned else ""
                 yield Section(f"@{each.name} {status}")
                 yield from explained(each.formula, pictures=True) if each.formula else ()
 

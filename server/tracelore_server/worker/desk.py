@@ -9,11 +9,12 @@ from collections.abc import Callable
 from tracelore.deadline import Deadline
 from tracelore.queries.answers import Answer, LearnAnswer, SpecAnswer
 from tracelore.queries.session import Session
+from tracelore.wording import counted
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.parser import parse_document
 from tracelore_server.messages import Answered, Done, FilesChanged, Revision, Working
-from tracelore_server.notes import Panel, counted
+from tracelore_server.notes import Panel
 from tracelore_server.worker.annotating import annotate
 from tracelore_server.worker.requests import carry_out
 

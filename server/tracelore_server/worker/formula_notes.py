@@ -11,22 +11,13 @@ from tracelore.logic.spec import Spec
 from tracelore.queries.answers import ClassifyAnswer, LearnAnswer, MineAnswer
 from tracelore.queries.searches import can_improve
 from tracelore.traces.lore import write_spec
+from tracelore.wording import counted
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import write_name
 from tracelore_grammar.source import Problem, Severity
 from tracelore_grammar.syntax import TraceLine
-from tracelore_server.notes import (
-    FOLLOWS,
-    SEARCHING,
-    Command,
-    Hint,
-    Inset,
-    Learned,
-    Note,
-    Offer,
-    counted,
-)
+from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Learned, Note, Offer
 from tracelore_server.worker.page import Page
 
 if TYPE_CHECKING:
@@ -52,7 +43,7 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
         yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
     words = english(formula) if formula and formula.size <= LARGEST_IN_ENGLISH else ""
     tooltip = "\n".join(filter(None, [words, result.reason]))
-    status = standing(result, answer.final, answer.stopped)
+    status = search_status(result, answer.final, answer.stopped)
     if formula is None and not answer.final:
         yield Hint(line, status, below_block=True)
     else:
@@ -68,7 +59,7 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
     yield from _on_traces(answer, page)
 
 
-def standing(result: LearnResult, final: bool, stopped: bool = False) -> str:
+def search_status(result: LearnResult, final: bool, stopped: bool = False) -> str:
     """Each kind of answer looks different, so that none passes for a proved one."""
     bound = f"size {result.size}, " if result.size else ""
     bound += f"none below {result.lower_bound}"
@@ -92,7 +83,7 @@ def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
         for rule in listed[:shown]
     ]
     specs = {
-        rule: write_spec(Spec(rule.formula, class_name=rule.class_name))
+        rule: write_spec(rule.spec)
         for rule in listed
         if not page.has_spec(rule.formula, rule.class_name)
     }
@@ -119,7 +110,7 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     unproved = [
         each.learned for each in result.classes if each.learned and not each.learned.minimal
     ]
-    status = standing(unproved[0], True) if unproved else "✓ smallest"
+    status = search_status(unproved[0], True) if unproved else "✓ smallest"
     new = [spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name)]
     specs = "\n".join(map(write_spec, new)) or None
     yield Hint(line, "  ·  ".join(parts), status if answer.final else SEARCHING, "", specs, True)
@@ -168,7 +159,7 @@ def _alternatives(
 
 
 def _on_traces(answer: LearnAnswer, page: Page) -> Iterator[Note]:
-    log, result, source = answer.log, answer.result, page.document.source
+    log, result, source = answer.result.log, answer.result, page.document.source
     several = len(page.document.statements(type(answer.block.statement))) > 1
     by = f" by line {answer.block.line}" if several else ""
     for trace, holds in answer.verdicts.items():

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tracelore.queries.answers import HtnAnswer
+from tracelore.wording import counted, first_few
 from tracelore_grammar import syntax
 from tracelore_grammar.names import write_name
-from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Note, Offer, counted
+from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Note, Offer
 from tracelore_server.worker.page import Page
 
 if TYPE_CHECKING:
@@ -43,8 +44,7 @@ def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
         )
         return
     shapes = [" ".join(call.name for call in method.subtasks) or "pass" for method in new]
-    more = ["…"] * (len(new) > METHODS_IN_A_HINT)
-    text = f"{counted(len(new), 'method')}: {' | '.join(shapes[:METHODS_IN_A_HINT] + more)}"
+    text = f"{counted(len(new), 'method')}: {' | '.join(first_few(shapes, METHODS_IN_A_HINT))}"
     blocks = [method_text(method).rstrip("\n") for method in new]
     together = "\n\n".join(blocks)
     yield Hint(line, text, status, together, together)

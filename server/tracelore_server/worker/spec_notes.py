@@ -8,8 +8,9 @@ from itertools import islice
 from tracelore.logic.checking import why
 from tracelore.logic.english import english
 from tracelore.queries.answers import SpecAnswer
+from tracelore.wording import counted
 from tracelore_grammar.source import Problem
-from tracelore_server.notes import Hint, Note, counted
+from tracelore_server.notes import Hint, Note
 from tracelore_server.worker.page import Page
 
 MOST_MARKED = 100

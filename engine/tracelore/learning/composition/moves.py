@@ -184,7 +184,7 @@ class _Moves:
             # Joining any operand of a run of & is the same as joining the run.
             if kind != above:
                 self._add(batch, ((kind, site.node),))
-        for kind in (*steps.BINARY_KINDS[Op.UNTIL], *steps.BINARY_KINDS[Op.RELEASE]):
+        for kind in steps.UNTIL_KINDS:
             self._add(self.inner, ((kind, site.node),))
         for outer, kind in _NESTED_WRAPS:
             self._add(self.inner, ((outer, None), (kind, site.node)))

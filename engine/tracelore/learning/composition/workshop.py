@@ -11,9 +11,10 @@ import numpy as np
 from tracelore.learning.best import Best
 from tracelore.learning.examples import Indices
 from tracelore.learning.memorise import memorising_work, patched
-from tracelore.learning.pattern import Fillings, compile_frame
+from tracelore.learning.pattern import Fillings
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth, Contexts, shapes
+from tracelore.learning.search.frames import compile_frame
 from tracelore.learning.search.sample import Matrix, Objective, Sample
 from tracelore.learning.search.sieve import Integers, Sieve
 from tracelore_grammar.formula import Formula, Op

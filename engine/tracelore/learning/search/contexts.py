@@ -26,7 +26,6 @@ Shape = tuple[int, ...]
 """The size of each step's side operand, from the top; 0 for a unary step."""
 
 _MOST_PAIRS = 1 << 16
-_UNTILS = (*steps.BINARY_KINDS[Op.UNTIL], *steps.BINARY_KINDS[Op.RELEASE])
 _TURN_NANOSECONDS = 12e6
 
 # Outer and inner steps that a smaller formula, or the same steps swapped, can always replace.
@@ -190,7 +189,7 @@ class Contexts:
 
 
 def _ends_in_until(programs: Programs) -> NDArray[np.bool_]:
-    return np.isin(programs[:, -1] & steps.KIND_BITS, _UNTILS)
+    return np.isin(programs[:, -1] & steps.KIND_BITS, steps.UNTIL_KINDS)
 
 
 def _stays_one_rule(paths: Programs, kind: int) -> NDArray[np.bool_]:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracelore.learning.pattern import Fillings, Pattern, compile_frame
+from tracelore.learning.pattern import Fillings, Pattern
 from tracelore.learning.search import programs as steps
 from tracelore.learning.search.bank import Bank, pieces
 from tracelore.learning.search.contexts import Breadth, Contexts, Shape, shapes
+from tracelore.learning.search.frames import compile_frame
 from tracelore.learning.search.programs import Programs
 from tracelore.learning.search.sample import ACCEPTS, ERRORS, MISSES, Matrix
 from tracelore.learning.search.sieve import Columns, Hits, Integers, Sieve

@@ -41,6 +41,7 @@ BINARY_KINDS = {
     Op.RELEASE: (X_RELEASE_S, S_RELEASE_X),
 }
 """The step that has x as the left child, and the one that has it as the right child."""
+UNTIL_KINDS = (*BINARY_KINDS[Op.UNTIL], *BINARY_KINDS[Op.RELEASE])
 OP_OF_KIND = {kind: op for op, kind in UNARY_KINDS.items()} | {
     kind: op for op, kinds in BINARY_KINDS.items() for kind in kinds
 }

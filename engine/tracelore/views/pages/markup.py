@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from html import escape
 from typing import TypeAlias
 
-from tracelore_grammar.names import escape_unprintable
+from tracelore.views.svg import escaped
 
 
 class Html(str):
@@ -27,7 +26,7 @@ def tag(name: str, *content: Content, **attributes: str | float | None) -> Html:
     name, *classes = name.split(".")
     given = {"class": " ".join(filter(None, classes)) or None, **attributes}
     written = "".join(
-        f' {key.replace("_", "-")}="{_escaped(str(value))}"'
+        f' {key.replace("_", "-")}="{escaped(str(value))}"'
         for key, value in given.items()
         if value is not None
     )
@@ -38,9 +37,5 @@ def _markup(content: Content) -> str:
     if content is None:
         return ""
     if isinstance(content, str):
-        return content if isinstance(content, Html) else _escaped(content)
+        return content if isinstance(content, Html) else escaped(content)
     return html(*content)
-
-
-def _escaped(text: str) -> str:
-    return escape(escape_unprintable(text))

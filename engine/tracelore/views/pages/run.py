@@ -57,7 +57,7 @@ def _article(heading: Content, *content: Content) -> Html:
 
 
 def _verdicts(answer: LearnAnswer) -> Html:
-    log = answer.log
+    log = answer.result.log
     badges = {True: badge("accepted", "good"), False: badge("rejected", "bad")}
     rows = (
         Row([log.title(trace), badges[holds], steps(log[trace])])

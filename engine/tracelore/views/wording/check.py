@@ -9,7 +9,7 @@ from tracelore.logic.checking import CheckResult, SpecResult
 from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import NewEvent
 from tracelore.traces.log import Log
-from tracelore.wording import counted
+from tracelore.wording import counted, first_few
 
 NOT_EARLIEST = "The automaton is too large to show that no earlier step was fatal."
 NEW_EVENT_REMEDY = "Add them to the spec file's props, or give --allow-new."
@@ -63,4 +63,4 @@ def negatives(result: CheckResult, most: int) -> str:
 
 
 def _titles(log: Log, traces: NDArray[np.intp], most: int) -> str:
-    return ", ".join([*map(log.title, traces[:most].tolist()), *["…"] * (len(traces) > most)])
+    return ", ".join(first_few([*map(log.title, traces[: most + 1].tolist())], most))

@@ -11,7 +11,7 @@ from tracelore.htn.model import Action, Basis, Domain
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Outcome, Solution
 from tracelore.htn.trees import walk
-from tracelore.wording import counted
+from tracelore.wording import counted, first_few
 
 BASIS_TONES: dict[Basis, Literal["quiet", "good", "unsure"]] = {
     Basis.WRITTEN: "quiet",
@@ -39,7 +39,7 @@ def findings(result: HtnResult) -> Iterator[Finding]:
     if not result.final:
         yield Finding("The search was cut short, so methods may be missing.", "unsure")
     if loose := [plan.name for plan in result.plans if result.domain.tasks and not plan.explained]:
-        names = ", ".join(loose[:_PLANS_NAMED] + ["..."] * (len(loose) > _PLANS_NAMED))
+        names = ", ".join(first_few(loose, _PLANS_NAMED, "..."))
         plans = counted(len(loose), "plan")
         yield Finding(f"Some steps have no method in {plans}: {names}", "unsure")
 

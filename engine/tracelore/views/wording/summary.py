@@ -7,6 +7,7 @@ from itertools import groupby
 
 from tracelore.traces.log import State, Trace
 from tracelore.traces.summary import AttributeSummary, Summary
+from tracelore.wording import and_more, first_few
 from tracelore_grammar.names import write_state
 
 _MOST_TALLIED = 20
@@ -45,9 +46,9 @@ def values(attribute: AttributeSummary) -> str:
     shown = [value if len(value) <= 24 else f"{value[:21]}..." for value in attribute.commonest]
     shown = shown if sum(map(len, shown)) < 40 else shown[:1]
     others = attribute.distinct - len(shown)
-    return ", ".join(shown) + (f" and {others:,} more" if others else "")
+    return ", ".join(shown) + and_more(others)
 
 
 def _tally(counts: dict[str, int]) -> str:
     shown = [f"{count:,} {name}" for name, count in counts.items()]
-    return ", ".join(shown[:_MOST_TALLIED] + ["..."] * (len(shown) > _MOST_TALLIED))
+    return ", ".join(first_few(shown, _MOST_TALLIED, "..."))
