@@ -8,7 +8,7 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
-from tracelore.logic.idioms import ATOMS, bounded, sequence
+from tracelore.logic.idioms import ATOMS, CONNECTIVES, bounded, sequence
 from tracelore_grammar.formula import FALSE, LAST, TRUE, Formula, Op, operands
 from tracelore_grammar.names import quote
 
@@ -35,7 +35,7 @@ def wording(formula: Formula, verb: str) -> str:
 
 
 def is_timeless(formula: Formula) -> bool:
-    timeless = {*ATOMS, Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.LAST, Op.TRUE, Op.FALSE}
+    timeless = {*ATOMS, *CONNECTIVES, Op.LAST, Op.TRUE, Op.FALSE}
     return all(node.op in timeless for node in formula.subformulas())
 
 

@@ -10,6 +10,7 @@ from tracelore.logic.normal_form import nnf
 from tracelore_grammar.formula import Formula, Op, operands
 
 ATOMS = frozenset({Op.PROP, Op.PROP_HOLE, Op.FORMULA_HOLE})
+CONNECTIVES = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
 
 Bindings = dict[str, Formula]
 

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tracelore.logic.idioms import ATOMS
+from tracelore.logic.idioms import ATOMS, CONNECTIVES
 from tracelore_grammar.formula import Formula, Op, operands
-
-_CONNECTIVES = {Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF}
 
 
 class Scope(NamedTuple):
@@ -62,11 +60,11 @@ def _unstopped(node: Formula, r: Formula) -> tuple[Op | None, tuple[Formula, ...
             return Op.ALWAYS, (a,)
         case Op.WEAK_UNTIL, (a, Formula(Op.OR, (b, end))) if end is r:
             return Op.WEAK_UNTIL, (a, b)
-    kept = node.op in _CONNECTIVES or (node.op in ATOMS and node is not r)
+    kept = node.op in CONNECTIVES or (node.op in ATOMS and node is not r)
     return node.op if kept else None, node.children
 
 
 def _reads_first_step(formula: Formula) -> bool:
     return formula.fold(
-        lambda node, parts: any(parts) if node.op in _CONNECTIVES else node.op in {*ATOMS, Op.NEXT}
+        lambda node, parts: any(parts) if node.op in CONNECTIVES else node.op in {*ATOMS, Op.NEXT}
     )

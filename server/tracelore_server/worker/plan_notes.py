@@ -73,13 +73,12 @@ def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
 
 def _inferred_tasks(plan: ExplainedPlan, status: str) -> Iterator[Note]:
     """Each task that nobody recorded is named at the step where it starts."""
+    from tracelore.htn.trees import walk
+
     starting: dict[int, list[str]] = defaultdict(list)
-    stack = list(reversed(plan.trees))
-    while stack:
-        node = stack.pop()
+    for _, node in walk(plan.trees):
         if node.inferred and node.start < node.end:
             starting[node.start].append(node.text)
-        stack += reversed(node.children)
     for step, tasks in starting.items():
         yield Hint(plan.steps[step].place.line, f"{FOLLOWS} starts {' › '.join(tasks)}", status)
     if starting:
