@@ -20,8 +20,8 @@ from tracelore.learning.active.options import ActiveOptions
 from tracelore.learning.active.oracles import holds
 from tracelore.learning.active.result import ActiveResult, Ending
 from tracelore.learning.search.native import load_kernel
+from tracelore.logic.automata.translation import forget
 from tracelore.logic.reasoning import equivalent
-from tracelore.logic.translation import forget
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.parser import parse_formula
 

@@ -21,11 +21,11 @@ import numpy as np
 
 from benchmarks.measure import TRACELORE, print_table, run_process
 from tests.oracles import holds, random_formula, random_trace
-from tracelore.logic import translation
+from tracelore.logic.automata import translation
+from tracelore.logic.automata.edges import edges
+from tracelore.logic.automata.exports import to_hoa
 from tracelore.logic.checking import check
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
-from tracelore.logic.edges import edges
-from tracelore.logic.exports import to_hoa
 from tracelore.logic.reasoning import implies
 from tracelore.traces.log import Log, Trace, offsets_of
 from tracelore_grammar.formula import Formula

@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
 
-from tracelore.logic.dfa import Dfa
+from tracelore.logic.automata.dfa import Dfa
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.sampling import Sampler
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.parser import parse_formula

@@ -6,10 +6,10 @@ import pytest
 
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.deadline import Deadline
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import OutOfTime, TooManyStates
 from tracelore.logic.reasoning import equivalent, implies, language_key, witness
 from tracelore.logic.sampling import Sampler
-from tracelore.logic.translation import to_dfa
 from tracelore_grammar.formula import Formula, Op, conjunction, prop
 from tracelore_grammar.parser import parse_formula as parse
 

@@ -7,15 +7,15 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.oracles import holds, random_formula, random_trace
-from tracelore.logic.alternating import to_alternating
+from tracelore.logic.automata.alternating import to_alternating
+from tracelore.logic.automata.edges import edges
+from tracelore.logic.automata.exports import to_dot, to_hoa, to_mermaid
+from tracelore.logic.automata.rewards import reward_machine
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
-from tracelore.logic.edges import edges
 from tracelore.logic.english import english
 from tracelore.logic.explanation import Relation, compare, explain
-from tracelore.logic.exports import to_dot, to_hoa, to_mermaid
 from tracelore.logic.reasoning import language_key, witness
-from tracelore.logic.rewards import reward_machine
-from tracelore.logic.translation import to_dfa
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.parser import parse_formula as parse

@@ -7,7 +7,7 @@ import pytest
 
 from tests.logic.test_checking import starts_with
 from tests.oracles import holds, random_formula, random_trace
-from tracelore.logic.dfa import Verdict
+from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import ClassReport, Monitor, SpecReport
 from tracelore.logic.options import MonitorOptions, StreamOptions
 from tracelore.logic.reasoning import satisfiable

@@ -6,7 +6,7 @@ from itertools import permutations
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import fill
+from tracelore.mining.patterns.pattern import fill
 from tracelore.traces.log import Log, Trace
 from tracelore_grammar.formula import Formula, Op, prop
 

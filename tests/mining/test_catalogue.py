@@ -5,7 +5,7 @@ import pytest
 
 from tests.oracles import holds, random_trace
 from tracelore.mining.catalogue import catalogue, declare_template, own_patterns, resolve
-from tracelore.mining.pattern import fill
+from tracelore.mining.patterns.pattern import fill
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from tests.mining.helpers import mine
-from tracelore.mining import cluster
+from tracelore.mining.counts import cluster
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
 from tracelore.mining.result_json import mine_json

@@ -14,11 +14,12 @@ from tests.mining.helpers import (
 )
 from tests.oracles import holds
 from tracelore.deadline import Deadline
-from tracelore.mining import counting, kernel, packing, search
+from tracelore.mining import search
 from tracelore.mining.catalogue import family
+from tracelore.mining.counts import counting, kernel, packing
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import Pattern, fill
+from tracelore.mining.patterns.pattern import Pattern, fill
 from tracelore.traces.log import Label, Log, Trace
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError

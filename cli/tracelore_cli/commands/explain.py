@@ -100,12 +100,13 @@ def explain(
 def _export(formula: "Formula", form: Export, options: AutomatonOptions) -> str:
     import json
 
-    from tracelore.logic import dialects, exports, rewards
-    from tracelore.logic.alternating import to_alternating
-    from tracelore.logic.edges import edges
+    from tracelore.logic import dialects
+    from tracelore.logic.automata import exports, rewards
+    from tracelore.logic.automata.alternating import to_alternating
+    from tracelore.logic.automata.edges import edges
+    from tracelore.logic.automata.translation import to_dfa
     from tracelore.logic.english import english
     from tracelore.logic.limits import Budget
-    from tracelore.logic.translation import to_dfa
     from tracelore.views.automaton import automaton_svg, automaton_view
     from tracelore_cli.terminal import show_problems
 

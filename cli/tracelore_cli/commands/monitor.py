@@ -29,8 +29,8 @@ def monitor(
     """Read steps from standard input, and report each verdict as soon as it is certain."""
     from dataclasses import replace
 
+    from tracelore.logic.automata.dfa import Verdict
     from tracelore.logic.comparisons import Comparisons
-    from tracelore.logic.dfa import Verdict
     from tracelore.logic.given_specs import file_or_formula
     from tracelore.logic.monitor import Monitor
     from tracelore.logic.stream import read_steps

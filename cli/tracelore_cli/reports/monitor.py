@@ -11,7 +11,7 @@ from typing import Any
 
 from rich.text import Text
 
-from tracelore.logic.dfa import Verdict
+from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import ClassReport, Monitor, Report, SpecReport
 from tracelore_cli.terminal import line, out, table, text
 from tracelore_grammar.names import escape_unprintable

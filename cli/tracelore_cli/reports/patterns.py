@@ -7,7 +7,7 @@ from itertools import groupby
 
 from rich.text import Text
 
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.wording import pattern_sentence
 from tracelore_cli.terminal import line, out, table, text
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from tracelore.logic.clauses import is_timeless, quoted, wording
-from tracelore.logic.idioms import find_idiom
 from tracelore.logic.normal_form import readable
-from tracelore.logic.scopes import Scope, find_scope
+from tracelore.logic.phrasing.clauses import is_timeless, quoted, wording
+from tracelore.logic.phrasing.idioms import find_idiom
+from tracelore.logic.phrasing.scopes import Scope, find_scope
 from tracelore_grammar.formula import Formula, Op, operands
 
 MOST_SUBFORMULAS = 300

@@ -7,14 +7,14 @@ from enum import Enum
 from typing import Any
 
 from tracelore.deadline import Deadline
-from tracelore.logic.dfa import Dfa, Verdict
+from tracelore.logic.automata.dfa import Dfa, Verdict
+from tracelore.logic.automata.edges import listable_edges
+from tracelore.logic.automata.examples import examples
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
-from tracelore.logic.edges import listable_edges
 from tracelore.logic.english import english
-from tracelore.logic.examples import examples
 from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.reasoning import Assumptions, counterexample
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Trace
 from tracelore.views.displayed import Displayed
 from tracelore.wording import counted, shortened

@@ -8,10 +8,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.dfa import Dfa
+from tracelore.logic.automata.dfa import Dfa
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import TooManyStates
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Log
 from tracelore_grammar.formula import Formula, Op, operands
 

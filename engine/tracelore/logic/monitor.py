@@ -12,11 +12,11 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from tracelore.logic.dfa import Dfa, Verdict
+from tracelore.logic.automata.dfa import Dfa, Verdict
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import TooManyStates
 from tracelore.logic.options import MonitorOptions
 from tracelore.logic.spec import Spec
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import State
 from tracelore_grammar.formula import Formula, conjunction
 from tracelore_grammar.names import write_state

@@ -12,10 +12,10 @@ from operator import getitem
 from typing import TypedDict, TypeVar, Unpack
 
 from tracelore.deadline import Deadline
-from tracelore.logic.dfa import Dfa
+from tracelore.logic.automata.dfa import Dfa
+from tracelore.logic.automata.progression import Progression
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import MAX_STATES, Budget
-from tracelore.logic.progression import Progression
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import State, Trace
 from tracelore_grammar.formula import Formula, Op, conjunction, operands
 

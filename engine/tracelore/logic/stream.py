@@ -14,12 +14,12 @@ from typing import Any
 from tracelore.logic.comparisons import Comparisons
 from tracelore.logic.options import StreamOptions
 from tracelore.traces.attribute import tidy
-from tracelore.traces.columns import roles_of
 from tracelore.traces.formats.dialect import find_layout
 from tracelore.traces.formats.documents import flatten
 from tracelore.traces.log import State
 from tracelore.traces.options import NONE, ReadOptions
-from tracelore.traces.table import Table, listed
+from tracelore.traces.tables.columns import roles_of
+from tracelore.traces.tables.table import Table, listed
 from tracelore_grammar import syntax
 from tracelore_grammar.names import split_atom
 from tracelore_grammar.parser import parse_document

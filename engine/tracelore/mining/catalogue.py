@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from tracelore.mining import declare_templates, dwyer_patterns
-from tracelore.mining.pattern import OWN, Pattern
+from tracelore.mining.patterns import declare_templates, dwyer_patterns
+from tracelore.mining.patterns.pattern import OWN, Pattern
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.formula import Op

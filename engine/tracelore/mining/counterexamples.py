@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.mining import kernel
-from tracelore.mining.corpus import Corpus
-from tracelore.mining.kernel import Measure, Rows, Unit, steps_where
-from tracelore.mining.packing import STATES_PER_WORD, Block, Ints, Words, with_bits
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.counts import kernel
+from tracelore.mining.counts.corpus import Corpus
+from tracelore.mining.counts.kernel import Measure, Rows, Unit, steps_where
+from tracelore.mining.counts.packing import STATES_PER_WORD, Block, Ints, Words, with_bits
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import Counterexample, Rule
 from tracelore.mining.search import breach
 from tracelore.traces.log import ranges

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.mining.corpus import Corpus
+from tracelore.mining.counts.corpus import Corpus
+from tracelore.mining.counts.kernel import traces_where
 from tracelore.mining.evidence import Floats
-from tracelore.mining.kernel import traces_where
 from tracelore.mining.result import Detection
 from tracelore.mining.search import Instances
 from tracelore.traces.log import Log

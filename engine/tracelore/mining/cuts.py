@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, Contrast, Floats
-from tracelore.mining.packing import Ints
 from tracelore.mining.result import Tally
 from tracelore.mining.search import Demands
 

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tracelore.mining.catalogue import resolve
-from tracelore.mining.contexts import Names, names_of, parts
-from tracelore.mining.implication import implies
-from tracelore.mining.pattern import Pattern
-from tracelore.mining.prover import Prover
+from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.proofs.contexts import Names, names_of, parts
+from tracelore.mining.proofs.implication import implies
+from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule
 
 _EVERY_LOG = [

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.mining.counting import Counts
-from tracelore.mining.kernel import steps_where, traces_where
-from tracelore.mining.packing import Ints
-from tracelore.mining.pattern import Obligation, implication_sides
+from tracelore.mining.counts.counting import Counts
+from tracelore.mining.counts.kernel import steps_where, traces_where
+from tracelore.mining.counts.packing import Ints
+from tracelore.mining.patterns.pattern import Obligation, implication_sides
 from tracelore.mining.search import Instances, breach
 
 Floats = NDArray[np.float64]

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
 from tracelore.mining import evidence
-from tracelore.mining.chance import ChanceModel
-from tracelore.mining.corpus import Corpus
-from tracelore.mining.counting import Counts, Vocabulary, Workers
+from tracelore.mining.counts.chance import ChanceModel
+from tracelore.mining.counts.corpus import Corpus
+from tracelore.mining.counts.counting import Counts, Vocabulary, Workers
 from tracelore.mining.domains import HoleLimits
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import Pattern
-from tracelore.mining.prover import Prover
+from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule, Tally
 from tracelore.mining.search import Demands, Domains, Filter, Instances, search
 from tracelore.traces.log import Log

@@ -8,10 +8,10 @@ import numpy as np
 
 from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.mining.catalogue import resolve
-from tracelore.mining.cluster import workers_at
+from tracelore.mining.counts.cluster import workers_at
 from tracelore.mining.finder import Finder
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult
 from tracelore.mining.round import Round
 from tracelore.traces.building import join

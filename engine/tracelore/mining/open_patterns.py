@@ -15,12 +15,12 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.mining.bounds import polarity
+from tracelore.mining.counts.bounds import polarity
+from tracelore.mining.counts.kernel import Rows
 from tracelore.mining.finder import Finder
-from tracelore.mining.kernel import Rows
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.patterns.shapes import Shape, embeddings, shapes
 from tracelore.mining.search import MAX_CANDIDATES, Domains, Instances
-from tracelore.mining.shapes import Shape, embeddings, shapes
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import InputError
 

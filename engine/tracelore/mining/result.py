@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import Pattern, fill
+from tracelore.mining.patterns.pattern import Pattern, fill
 from tracelore.mining.wording import formula_text, sentence
 from tracelore.traces.log import Log
 from tracelore.views.displayed import Displayed

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tracelore.mining.grouping import groups
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import Detection, MineResult, Rule, Separation, Tally
 from tracelore.mining.wording import formula_text, pattern_sentence
 from tracelore.traces.log import Log

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from tracelore.deadline import Deadline, Progress
 from tracelore.mining import discovery
 from tracelore.mining.counterexamples import with_counterexamples
-from tracelore.mining.counting import Stopped, Workers
+from tracelore.mining.counts.counting import Stopped, Workers
 from tracelore.mining.domains import absent_constants
 from tracelore.mining.finder import Finder
-from tracelore.mining.implication import hide_implied
 from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenSearch, is_open
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.proofs.implication import hide_implied
 from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.mining.search import MAX_INSTANCES, Instances, too_many
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of

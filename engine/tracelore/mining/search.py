@@ -14,11 +14,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.mining.bounds import bound, polarity
-from tracelore.mining.counting import Counts
-from tracelore.mining.kernel import Measure, Rows, traces_where
-from tracelore.mining.packing import Ints
-from tracelore.mining.pattern import Pattern, activation_of
+from tracelore.mining.counts.bounds import bound, polarity
+from tracelore.mining.counts.counting import Counts
+from tracelore.mining.counts.kernel import Measure, Rows, traces_where
+from tracelore.mining.counts.packing import Ints
+from tracelore.mining.patterns.pattern import Pattern, activation_of
 from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError
 

@@ -13,12 +13,12 @@ import numpy as np
 
 from tracelore.deadline import Deadline, Progress
 from tracelore.mining.counterexamples import with_counterexamples
-from tracelore.mining.counting import Workers
+from tracelore.mining.counts.counting import Workers
 from tracelore.mining.covering import Cover, Groups, Pick, detection
 from tracelore.mining.finder import Finder
 from tracelore.mining.open_patterns import OpenSearch, is_open
 from tracelore.mining.options import MineOptions
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import SeparatingRule, Separation
 from tracelore.mining.search import Instances
 from tracelore.traces.log import Label, Log

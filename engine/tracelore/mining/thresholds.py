@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.mining.counting import Stopped
+from tracelore.mining.counts.counting import Stopped
+from tracelore.mining.counts.packing import Ints
 from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
 from tracelore.mining.evidence import Contrast, Floats
 from tracelore.mining.finder import Finder
-from tracelore.mining.packing import Ints
-from tracelore.mining.pattern import Pattern, eventually, invariant_sides
+from tracelore.mining.patterns.pattern import Pattern, eventually, invariant_sides
 from tracelore.mining.result import Counterexample, Rule
 from tracelore.traces.attribute import Attribute
 from tracelore.traces.log import Log

@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 
 from tracelore.traces.attribute import Attribute, tidy
 from tracelore.traces.building import states_with_signals
-from tracelore.traces.columns import find_column, unknown_column
 from tracelore.traces.log import Log
 from tracelore.traces.numbers import DECIMAL_COMMA, read_number
 from tracelore.traces.regexes import compile_regex
-from tracelore.traces.signals import Signals, is_on, is_switch
-from tracelore.traces.table import first
+from tracelore.traces.tables.columns import find_column, unknown_column
+from tracelore.traces.tables.signals import Signals, is_on, is_switch
+from tracelore.traces.tables.table import first
 from tracelore_grammar.source import InputError
 
 _NAME = r"[^\W\d][\w:.]*"

@@ -8,7 +8,7 @@ from itertools import permutations
 
 from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.catalogue import MAX_COUNT, declare_template, family
-from tracelore.mining.pattern import Pattern
+from tracelore.mining.patterns.pattern import Pattern
 from tracelore.traces.attribute import tidy
 from tracelore.wording import counted
 from tracelore_grammar.formula import Formula

@@ -17,7 +17,7 @@ from tracelore.traces.log import Label, Log
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import Format, ReadOptions
-from tracelore.traces.table import Table
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
@@ -145,7 +145,7 @@ class _Reading:
         logs = []
         for are_tables, run in groupby(parts, key=lambda part: isinstance(part, Table)):
             if are_tables:
-                from tracelore.traces.grouping import log_of_tables
+                from tracelore.traces.tables.grouping import log_of_tables
 
                 tables = [part for part in run if isinstance(part, Table)]
                 logs.append(log_of_tables(tables, self.options, alone=len(tables) == 1))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from tracelore.traces.log import Log, State, Trace
-from tracelore.traces.table import Table
+from tracelore.traces.tables.table import Table
 from tracelore_grammar.source import InputError
 
 

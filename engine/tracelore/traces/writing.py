@@ -9,11 +9,11 @@ from importlib import import_module
 from pathlib import Path
 
 from tracelore.files import replacing
-from tracelore.traces.columns import is_usual
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.log import Label, Log
-from tracelore.traces.signals import is_switch
-from tracelore.traces.table import listed
+from tracelore.traces.tables.columns import is_usual
+from tracelore.traces.tables.signals import is_switch
+from tracelore.traces.tables.table import listed
 from tracelore.traces.text import plain_suffix
 from tracelore.traces.writers.columns import event_column
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean

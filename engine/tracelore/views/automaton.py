@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from tracelore.logic.dfa import Dfa, Verdict
-from tracelore.logic.edges import Edge, listable_edges
+from tracelore.logic.automata.dfa import Dfa, Verdict
+from tracelore.logic.automata.edges import Edge, listable_edges
 from tracelore.views import svg
 from tracelore.wording import counted
 

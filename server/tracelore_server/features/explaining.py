@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import islice
 
 from tracelore.deadline import Deadline
+from tracelore.logic.automata.dfa import Dfa
+from tracelore.logic.automata.edges import edges
 from tracelore.logic.blame import Truth
-from tracelore.logic.dfa import Dfa
-from tracelore.logic.edges import edges
 from tracelore.logic.english import english
 from tracelore.logic.explanation import explain
 from tracelore.logic.limits import Undecided

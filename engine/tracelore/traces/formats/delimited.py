@@ -18,7 +18,7 @@ from tracelore.traces.formats.dialect import Layout, find_layout
 from tracelore.traces.numbers import read_number
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard
-from tracelore.traces.table import Table
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
 from tracelore.wording import counted
 from tracelore_grammar.source import Severity

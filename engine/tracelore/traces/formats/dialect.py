@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from tracelore.traces.attribute import tidy
-from tracelore.traces.columns import header_score
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.tables.columns import header_score
 from tracelore_grammar.source import InputError
 
 SEPARATORS = ",;\t|"

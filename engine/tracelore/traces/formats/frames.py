@@ -11,7 +11,7 @@ import polars as pl
 
 from tracelore.traces.attribute import Attribute, tidy
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.table import Table
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tracelore.traces.formats.documents import documents, flatten
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.table import Table
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
 
 

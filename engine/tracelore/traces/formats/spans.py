@@ -9,7 +9,7 @@ from typing import Any
 from tracelore.traces.attribute import Attribute
 from tracelore.traces.formats.documents import documents, flatten
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.table import Roles, Table
+from tracelore.traces.tables.table import Roles, Table
 from tracelore.traces.text import Source
 from tracelore.wording import counted
 from tracelore_grammar.names import normalize

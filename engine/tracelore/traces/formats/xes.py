@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tracelore.traces.attribute import MISSING, Attribute, numbering, tidy
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.table import Roles, Table, listed, require_few_names
+from tracelore.traces.tables.table import Roles, Table, listed, require_few_names
 from tracelore.traces.text import Source
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity, did_you_mean

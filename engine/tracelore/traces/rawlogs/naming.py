@@ -24,7 +24,7 @@ from tracelore.traces.rawlogs.templates import (
     with_names,
 )
 from tracelore.traces.rawlogs.tokens import Tokens, tokens_of, with_tokens
-from tracelore.traces.table import Table, first, listed
+from tracelore.traces.tables.table import Table, first, listed
 from tracelore.wording import counted
 
 

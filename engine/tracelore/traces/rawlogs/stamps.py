@@ -8,8 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from tracelore.traces.attribute import Attribute
-from tracelore.traces.table import Table
-from tracelore.traces.times import read_times
+from tracelore.traces.tables.table import Table
+from tracelore.traces.tables.times import read_times
 from tracelore_grammar.source import InputError
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"

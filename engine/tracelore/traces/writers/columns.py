@@ -7,9 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from tracelore.traces import labels
 from tracelore.traces.attribute import Attribute
 from tracelore.traces.log import Label, Log
+from tracelore.traces.tables import labels
 from tracelore_grammar.source import InputError
 
 

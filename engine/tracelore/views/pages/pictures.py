@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import Undecided
-from tracelore.logic.translation import to_dfa
 from tracelore.traces.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.views.pages.markup import Content, Html, html, tag

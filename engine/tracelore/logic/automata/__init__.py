@@ -1,0 +1,1 @@
+"""A formula as an automaton: its construction, examples and exports."""

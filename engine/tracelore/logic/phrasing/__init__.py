@@ -1,0 +1,1 @@
+"""The parts from which `tracelore.logic.english` makes its sentences."""

@@ -1,0 +1,114 @@
+"""The traces that are mined, with identical ones counted once."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.mining.counts.counting import Batch, Counts, Vocabulary
+from tracelore.mining.counts.packing import Block, Ints
+from tracelore.traces.log import Log, offsets_of, ranges
+
+MAX_BATCHES = 12
+Variant = bytes
+"""A sequence of states, as the bytes of their numbers."""
+_STEP = np.dtype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class _Letters:
+    """The propositions of state `i` are `members[offsets[i]:offsets[i + 1]]`."""
+
+    members: Ints
+    offsets: Ints
+
+    @classmethod
+    def of(cls, letters: Sequence[tuple[int, ...]]) -> _Letters:
+        members = np.fromiter(chain.from_iterable(letters), np.int64)
+        return cls(members, offsets_of([len(letter) for letter in letters]))
+
+    def occurrences(self, word: NDArray[np.int32], steps: Ints) -> tuple[Ints, Ints]:
+        letters = word[steps]
+        starts = self.offsets[letters]
+        sizes = self.offsets[letters + 1] - starts
+        if (sizes == 1).all():
+            return np.arange(len(steps)), self.members[starts]
+        return np.repeat(np.arange(len(steps)), sizes), self.members[ranges(starts, sizes)]
+
+
+class Corpus:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.counts = Counts(vocabulary)
+        self.one_event = True
+        """Whether no step has two propositions."""
+        self.frequencies: dict[str, int] = {}
+        """At how many steps each proposition that occurs holds."""
+        self.lengths = np.zeros(0, np.int64)
+        self._letters: dict[tuple[int, ...], int] = {}
+        self._variants: Counter[Variant] = Counter()
+        self._example: dict[Variant, int] = {}
+        self._variants_of: dict[Batch, list[Variant]] = {}
+
+    def update(self, log: Log, traces: NDArray[np.intp]) -> None:
+        """Make these the traces, and count only what differs from before."""
+        ids = self.vocabulary.ids(log.propositions).tolist()
+        renamed = (tuple(sorted(ids[p] for p in letter)) for letter in log.letters)
+        codes = [self._letters.setdefault(letter, len(self._letters)) for letter in renamed]
+        self.lengths = log.lengths[traces]
+        steps = log.steps
+        if len(traces) < len(log):
+            steps = steps[ranges(log.offsets[traces], self.lengths)]
+        self._note_frequencies(log, steps)
+        data = np.array(codes, _STEP)[steps].tobytes()
+        bounds = (offsets_of(self.lengths) * _STEP.itemsize).tolist()
+        words = [data[start:end] for start, end in pairwise(bounds)]
+        self._example = dict(zip(reversed(words), reversed(traces.tolist()), strict=True))
+        self._change_to(Counter(words))
+
+    def examples(self, backwards: bool) -> Iterator[tuple[Block, Ints]]:
+        """Blocks, and for each of their traces its index in the log, or -1 if it has gone."""
+        for batch in self.counts.batches:
+            if batch.weights[0] > 0:
+                variants = self._variants_of[batch]
+                for block in batch.blocks(backwards):
+                    found = [self._example.get(variants[t], -1) for t in block.traces.tolist()]
+                    yield block, np.array(found, np.int64)
+
+    def _note_frequencies(self, log: Log, steps: NDArray[np.int32]) -> None:
+        uses = np.bincount(steps, minlength=len(log.letters))
+        letters = _Letters.of(log.letters)
+        sizes = np.diff(letters.offsets)
+        totals = np.bincount(letters.members, np.repeat(uses, sizes), len(log.propositions))
+        named = zip(log.propositions, totals.tolist(), strict=True)
+        self.frequencies = {name: int(total) for name, total in named if total}
+        self.one_event = not (sizes[uses > 0] > 1).any()
+
+    def _change_to(self, variants: Counter[Variant]) -> None:
+        before, self._variants = self._variants, variants
+        added, removed = (variants - before, before - variants) if before else (variants, before)
+        if 2 * (len(added) + len(removed)) > len(variants):
+            self.counts, self._variants_of = Counts(self.vocabulary), {}
+            added, removed = variants, Counter()
+        for changed, sign in ((added, 1), (removed, -1)):
+            if changed:
+                self.counts.include(self._batch(changed, sign))
+        if len(self.counts.batches) > MAX_BATCHES:
+            self._variants_of = {}
+            self.counts.batches = [self._batch(variants, 1)]
+
+    def _batch(self, variants: Mapping[Variant, int], sign: int) -> Batch:
+        word = np.frombuffer(b"".join(variants), _STEP)
+        batch = Batch(
+            lengths=np.fromiter(map(len, variants), np.int64) // _STEP.itemsize,
+            weights=np.fromiter(variants.values(), np.int64) * sign,
+            occurrences=partial(_Letters.of(list(self._letters)).occurrences, word),
+        )
+        self._variants_of[batch] = list(variants)
+        return batch

@@ -1,0 +1,171 @@
+"""Counts over a changing set of traces. Counts add, so a change costs only its own traces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.deadline import Deadline
+from tracelore.mining.counts import kernel
+from tracelore.mining.counts.kernel import Measure, Rows
+from tracelore.mining.counts.packing import Block, Ints, Occurrences, pack
+from tracelore_grammar.formula import FALSE, Formula, Op
+
+UNLIMITED = np.iinfo(np.int64).max
+REMEMBERED_ROWS = 2**20
+"""For each measure. Beyond that, instances are counted afresh."""
+
+
+class Stopped(Exception):
+    """The deadline has passed."""
+
+
+class Vocabulary:
+    """Gives each proposition an id that it keeps."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._ids: dict[str, int] = {}
+
+    def id(self, name: str) -> int:
+        if name not in self._ids:
+            self._ids[name] = len(self.names)
+            self.names.append(name)
+        return self._ids[name]
+
+    def ids(self, names: Sequence[str]) -> NDArray[np.int32]:
+        return np.array([self.id(name) for name in names], np.int32)
+
+    def named_in(self, formula: Formula) -> dict[str, int]:
+        return {name: self.id(name) for name in formula.propositions()}
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Traces that came together, or went together with negative weights."""
+
+    lengths: Ints
+    weights: Ints
+    occurrences: Occurrences
+    _blocks: dict[bool, list[Block]] = field(default_factory=dict, init=False)
+
+    def blocks(self, backwards: bool) -> list[Block]:
+        if backwards not in self._blocks:
+            self._blocks[backwards] = pack(self.lengths, self.weights, self.occurrences, backwards)
+        return self._blocks[backwards]
+
+
+class Workers:
+    """Where blocks are counted: here, one at a time."""
+
+    def rounds(self, blocks: Sequence[Block]) -> Iterator[Sequence[Block]]:
+        """The blocks to count together. Refuted instances drop out between rounds."""
+        return ([block] for block in blocks)
+
+    def count(
+        self, blocks: Sequence[Block], measure: Measure, ids: Mapping[str, int], rows: Rows
+    ) -> Ints:
+        return sum((kernel.count(block, measure, ids, rows) for block in blocks), _zeros(rows))
+
+
+@dataclass
+class _Tally:
+    """What is known of one measure, sorted by key. A count that is not exact is a lower bound."""
+
+    keys: Ints
+    rows: Rows
+    counts: Ints
+    exact: NDArray[np.bool_]
+
+
+class Counts:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.batches: list[Batch] = []
+        self.workers = Workers()
+        self.deadline = Deadline()
+        self.traces = 0
+        self.steps = 0
+        self._tallies: dict[Measure, _Tally] = {}
+
+    def include(self, batch: Batch) -> None:
+        for measure, tally in self._tallies.items():
+            blocks, ids = batch.blocks(measure.backwards), self.vocabulary.named_in(measure.formula)
+            tally.counts += Workers().count(blocks, measure, ids, tally.rows)
+        # With removals counted first, a running total never overstates the whole.
+        self.batches.insert(len(self.batches) if batch.weights[0] > 0 else 0, batch)
+        self.traces += int(batch.weights.sum())
+        self.steps += int(batch.weights @ batch.lengths)
+
+    def of(
+        self, measure: Measure, holes: Sequence[Formula], rows: Rows, limits: Ints | None = None
+    ) -> Ints:
+        """Each row's count, or just some number above its limit. Columns follow `holes`."""
+        if measure.formula is FALSE or not len(rows):
+            return _zeros(rows)
+        shared, own_holes = _anonymous(measure)
+        rows = rows[:, [holes.index(hole) for hole in own_holes]]
+        limits = np.full(len(rows), UNLIMITED) if limits is None else limits
+        bits = 62 // max(1, len(own_holes))
+        if len(self.vocabulary.names) > 2**bits:
+            return self._count(shared, rows, limits)
+        keys = _zeros(rows)
+        for column in rows.T:
+            keys = keys << bits | column
+        keys, examples, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        highest = np.full(len(keys), -1, np.int64)
+        np.maximum.at(highest, inverse, limits)
+        return self._recall(shared, keys, rows[examples], highest)[inverse]
+
+    def _recall(self, measure: Measure, keys: Ints, rows: Rows, limits: Ints) -> Ints:
+        counts, open_rows = _zeros(rows), np.ones(len(rows), np.bool_)
+        if tally := self._tallies.get(measure):
+            places = np.searchsorted(tally.keys, keys).clip(max=len(tally.keys) - 1)
+            counts = tally.counts[places]
+            open_rows = (tally.keys[places] != keys) | ~(tally.exact[places] | (counts > limits))
+        if open_rows.any():
+            keys, rows, limits = keys[open_rows], rows[open_rows], limits[open_rows]
+            counts[open_rows] = found = self._count(measure, rows, limits)
+            self._remember(measure, _Tally(keys, rows, found, found <= limits))
+        return counts
+
+    def _remember(self, measure: Measure, new: _Tally) -> None:
+        if old := self._tallies.get(measure):
+            keys, chosen = np.unique(np.concatenate([new.keys, old.keys]), return_index=True)
+            new = _Tally(
+                keys,
+                np.concatenate([new.rows, old.rows])[chosen],
+                np.concatenate([new.counts, old.counts])[chosen],
+                np.concatenate([new.exact, old.exact])[chosen],
+            )
+        if len(new.keys) <= REMEMBERED_ROWS:
+            self._tallies[measure] = new
+
+    def _count(self, measure: Measure, rows: Rows, limits: Ints) -> Ints:
+        ids = self.vocabulary.named_in(measure.formula)
+        counts, live = _zeros(rows), np.arange(len(rows))
+        for batch in self.batches:
+            for blocks in self.workers.rounds(batch.blocks(measure.backwards)):
+                if self.deadline.passed():
+                    raise Stopped
+                counts[live] += self.workers.count(blocks, measure, ids, rows[live])
+                live = live[counts[live] <= limits[live]]
+                if not len(live):
+                    return counts
+        return counts
+
+
+@cache
+def _anonymous(measure: Measure) -> tuple[Measure, list[Formula]]:
+    """The measure with numbered holes, so that patterns share it, and the holes that it had."""
+    holes = measure.formula.holes()
+    numbered = {hole: Formula(Op.PROP_HOLE, name=str(place)) for place, hole in enumerate(holes)}
+    return replace(measure, formula=measure.formula.substitute(numbered)), holes
+
+
+def _zeros(rows: Rows) -> Ints:
+    return np.zeros(len(rows), np.int64)

@@ -1,0 +1,1 @@
+"""Formulas with holes: what one is, and those that are built in."""

@@ -1,0 +1,1 @@
+"""Which rules imply which."""

@@ -1,0 +1,1 @@
+"""From rows of text to traces: the roles of columns, times, order and grouping."""
