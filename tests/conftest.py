@@ -1,8 +1,12 @@
 import json
+import signal
 import subprocess
 import sys
 
 import pytest
+
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 class Finished(subprocess.CompletedProcess):

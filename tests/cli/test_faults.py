@@ -50,14 +50,8 @@ def file_size_limit(size):
 
 
 def started(command, folder):
-    """With Ctrl-C on, which a shell turns off for the jobs that it runs in the background."""
-    return subprocess.Popen(
-        command,
-        cwd=folder,
-        encoding="utf-8",
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
-    )
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    return subprocess.Popen(command, cwd=folder, encoding="utf-8", **streams)
 
 
 def script(tmp_path, code):
