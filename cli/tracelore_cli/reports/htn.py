@@ -16,7 +16,7 @@ from tracelore.htn.solving import Solution
 from tracelore.htn.trees import Node, walk
 from tracelore.views.wording import htn as words
 from tracelore.wording import counted
-from tracelore_cli.terminal import line, out, text
+from tracelore_cli.terminal import line, out, show_rest, text
 
 WRONG_SHOWN = 10
 DEEPEST_INDENT = 24
@@ -151,8 +151,7 @@ def _show_wrong(result: HtnResult) -> None:
         _heading("Overruled observations")
     for atom, observed, place in result.wrong[:WRONG_SHOWN]:
         line("  ", text(place, "quiet"), "  ", text(atom), f" is {'false' if observed else 'true'}")
-    if (more := len(result.wrong) - WRONG_SHOWN) > 0:
-        line(Text(f"  and {more:,} more; --json lists them all", "quiet"))
+    show_rest(len(result.wrong) - WRONG_SHOWN, "  ")
 
 
 def _heading(title: str) -> None:

@@ -19,6 +19,7 @@ from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.model import Action, Basis, Literal
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.transitions import Slots, Tally, Transition
+from tracelore.sat_calls import shielded
 
 EFFECT_COST = 20
 DELETES_WHAT_IT_REQUIRES = 8
@@ -80,7 +81,7 @@ class EffectProblem:
         if () in self._hard:
             return [min(t for t, clauses in self._agreement.items() if () in clauses)]
         with Glucose3(bootstrap_with=self._hard) as solver:
-            if solver.solve():
+            if shielded(solver.solve):
                 return []
         # Short transitions come first, since they make the plainest explanation.
         ordered = sorted(self._agreement, key=lambda t: (len(t.touches), repr(t)))
@@ -88,10 +89,10 @@ class EffectProblem:
         with Glucose3(bootstrap_with=self._fixed) as solver:
             for switch, transition in switches.items():
                 solver.append_formula([(-switch, *c) for c in self._agreement[transition]])
-            solver.solve(list(switches))
+            shielded(solver.solve, list(switches))
             core = sorted(solver.get_core())
             for switch in core[::-1]:
-                if not solver.solve(rest := [other for other in core if other != switch]):
+                if not shielded(solver.solve, rest := [other for other in core if other != switch]):
                     core = rest
         return [switches[switch] for switch in core]
 
@@ -112,7 +113,8 @@ class EffectProblem:
                     (self._deletes[number], False),
                 ):
                     if variable in chosen:
-                        basis = Basis.SUGGESTED if solver.solve([-variable]) else Basis.FORCED
+                        avoidable = shielded(solver.solve, [-variable])
+                        basis = Basis.SUGGESTED if avoidable else Basis.FORCED
                         yield number, positive, basis
 
     def _weigh_preferences(self, soft: Counter[Clause], options: HtnOptions) -> list[Clause]:

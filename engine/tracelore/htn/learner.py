@@ -26,7 +26,7 @@ from tracelore.htn.study import Memory, Study
 from tracelore.htn.usage import Conventions, Usage
 from tracelore.htn.uses import Use
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import InputError, Place, Problem, Severity
+from tracelore_grammar.source import Place, Problem, refuse_errors
 
 
 def learn_htn(
@@ -93,8 +93,7 @@ class HtnLearner:
         self._schemas = infer_schemas(self._written, usages)
 
     def require_valid(self) -> None:
-        if errors := [p for p in self._problems if p.severity is Severity.ERROR]:
-            raise InputError(*errors)
+        refuse_errors(self._problems)
 
     def learn(
         self, deadline: Deadline | None = None, progress: Progress = no_progress

@@ -45,6 +45,12 @@ def bindings(
         yield from extend(0)
 
 
+def well_typed(
+    parameters: Sequence[Parameter], values: Mapping[int, str], members: Members
+) -> bool:
+    return all(name in members.get(parameters[index].type, ()) for index, name in values.items())
+
+
 def holds_in(state: Collection[Atom]) -> Callable[[Fact], bool]:
     def test(fact: Fact) -> bool:
         atom, positive = fact

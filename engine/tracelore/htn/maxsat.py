@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from pysat.examples.rc2 import RC2
 from pysat.formula import WCNF
 
+from tracelore.sat_calls import shielded
+
 Clause = tuple[int, ...]
 
 
@@ -17,4 +19,4 @@ def optimum(hard: Iterable[Clause], soft: Mapping[Clause, int]) -> set[int]:
     for clause, weight in sorted(soft.items()):
         formula.append(list(clause), weight=weight)
     with RC2(formula) as solver:
-        return set(solver.compute() or ())
+        return set(shielded(solver.compute) or ())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from tracelore.htn.chart import Cell, Grammar, Parts
 from tracelore.htn.history import History
 from tracelore.htn.lifting import merge_structures
-from tracelore.htn.matching import bindings
+from tracelore.htn.matching import bindings, well_typed
 from tracelore.htn.model import (
     Atom,
     Basis,
@@ -155,7 +155,7 @@ def _applies(method: Method, values: dict[int, str], history: History, time: int
     if not method.written:
         return _holds(method.requires, values, history, time)
     members = history.members
-    typed = all(name in members.get(method.parameters[i].type, ()) for i, name in values.items())
+    typed = well_typed(method.parameters, values, members)
     found = bindings(
         method.parameters, method.requires, values, members, lambda f: history.might(f) >> time & 1
     )

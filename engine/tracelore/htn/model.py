@@ -8,6 +8,7 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
+from tracelore.wording import counted
 from tracelore_grammar.source import NOWHERE, Place
 
 Atom = tuple[str, ...]
@@ -80,7 +81,7 @@ class Evidence:
     uses: int = 0
 
     def __str__(self) -> str:
-        return f"{self.basis.value}, {self.plans} plan{'' if self.plans == 1 else 's'}"
+        return f"{self.basis.value}, {counted(self.plans, 'plan')}"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from tracelore.htn.matching import UNBOUND, Members, bindings, holds_in
+from tracelore.htn.matching import UNBOUND, Members, bindings, holds_in, well_typed
 from tracelore.htn.model import Action, Atom, Domain, Literal, Method, Pattern, unify
 
 State = frozenset[Atom]
@@ -134,13 +134,10 @@ class Search:
             goal = self._goals[key] = _Goal(call, state, stage, self._estimate(caller) - 2)
             for method in self._methods[call[0]]:
                 known = unify(method.task, call, {})
-                if known is not None and self._well_typed(method, known):
+                if known is not None and well_typed(method.parameters, known, self._members):
                     for values in self._choices(method, method.requires, known, state, ()):
                         self._schedule(_Attempt(goal, method, values))
         return self._goals[key]
-
-    def _well_typed(self, method: Method, known: dict[int, str]) -> bool:
-        return all(v in self._members.get(method.parameters[i].type, ()) for i, v in known.items())
 
     def _choices(
         self,

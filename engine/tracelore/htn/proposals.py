@@ -154,7 +154,7 @@ class Proposer:
             return
         if draft.anchor and not self._spans.history.holds((draft.anchor, True)) >> start & 1:
             return
-        if not self._causes.in_hand(start) <= self._needs(example):
+        if (in_hand := self._causes.in_hand(start)) and in_hand.isdisjoint(self._needs(example)):
             return
         # Any sequence of tasks can be passed off as one task that calls itself.
         mimics = key.call[0] == example[0] and not parts[0].is_step and not draft.anchor

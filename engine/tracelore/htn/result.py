@@ -15,7 +15,7 @@ from tracelore.htn.readings import Branch
 from tracelore.htn.trees import Node
 from tracelore.views.displayed import Displayed
 from tracelore.wording import counted
-from tracelore_grammar.source import Place, Problem, Severity
+from tracelore_grammar.source import Place, Problem
 
 
 class Step(NamedTuple):
@@ -111,7 +111,7 @@ class HtnResult(Displayed):
     @property
     def consistent(self) -> bool:
         """Whether the model agrees with every plan."""
-        return all(problem.severity is not Severity.ERROR for problem in self.problems)
+        return not any(problem.is_error for problem in self.problems)
 
     def step_at(self, source: str, line: int) -> tuple[ExplainedPlan, int] | None:
         for plan in self.plans:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 
 from tracelore.htn.history import History
-from tracelore.htn.matching import bindings
+from tracelore.htn.matching import bindings, well_typed
 from tracelore.htn.model import Atom, Domain, Literal, Task
 
 
@@ -21,7 +21,7 @@ class Spans:
         key = name, *sorted(known.items())
         if key not in self._calls:
             task, members = self.domain.tasks[name], self.history.members
-            typed = all(v in members.get(task.parameters[i].type, ()) for i, v in known.items())
+            typed = well_typed(task.parameters, known, members)
             conditions = task.requires + task.achieves
             found = bindings(task.parameters, conditions, known, members, self._possible)
             self._calls[key] = [(name, *values) for values in found] if typed else []

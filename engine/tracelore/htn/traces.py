@@ -23,7 +23,7 @@ from tracelore.htn.plans import Corpus, PlacedPlan, call_text
 from tracelore.htn.trees import walk
 from tracelore.traces.log import Label, Trace
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import InputError, Place, Severity, did_you_mean
+from tracelore_grammar.source import InputError, Place, did_you_mean, refuse_errors
 
 ANY_OBJECT = "_"
 _LABELS = {"+": Label.POSITIVE, "-": Label.NEGATIVE, "?": Label.UNLABELLED}
@@ -53,8 +53,7 @@ def _traces(
     learner.update_plans(corpus)
     learner.require_valid()
     replay = learner.replay()
-    if errors := [p for p in replay.conflicts if p.severity is Severity.ERROR]:
-        raise InputError(*errors)
+    refuse_errors(replay.conflicts)
     domain = replay.domain
     if task is not None and task in domain.tasks:
         return list(_task_traces(learner, task, wanted))

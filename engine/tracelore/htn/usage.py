@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from tracelore.htn.model import EQUALS, ROOT_TYPE, Action, Atom, Domain, Method, Pattern, Task
 from tracelore.htn.plans import PlacedPlan, Plan
+from tracelore.wording import counted
 from tracelore_grammar.source import Place, Problem, did_you_mean
 
 Signature = tuple[str, ...]
@@ -167,7 +168,7 @@ def _commonest_arities(used: Iterable[Signature], written: Iterable[Pattern]) ->
 def _arity_fault(name: str, count: int, arities: Mapping[str, int]) -> str:
     if (usual := arities[name]) == count:
         return ""
-    arguments = f"{usual} argument{'' if usual == 1 else 's'}"
+    arguments = counted(usual, "argument")
     return f'"{name}" takes {arguments} elsewhere, but has {count} here; make them agree'
 
 
