@@ -46,7 +46,13 @@ class TreeFinder:
 def _compiled() -> Callable[..., float]:
     import numba
 
-    kernel: Callable[..., float] = numba.njit(cache=True, nogil=True)(_cheapest_trees)
+    whole, real = numba.int64[::1], numba.float64[::1]
+    signature = (whole, whole, real, whole, whole, whole, real, real, real, whole, whole)
+    kernel: Callable[..., float]
+    try:
+        kernel = numba.njit(signature, cache=True, nogil=True)(_cheapest_trees)
+    except (RuntimeError, OSError):  # There is nowhere to keep the cache, or no room.
+        kernel = numba.njit(signature, nogil=True)(_cheapest_trees)
     return kernel
 
 
