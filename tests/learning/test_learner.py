@@ -36,8 +36,8 @@ def separates(formula, log):
 
 def coin_flips(seed, count=60):
     rng = random.Random(seed)
-    traces = {random_trace(rng, "abc", rng.randint(1, 9)).states for _ in range(count)}
-    return Log.of(Trace(states, Label(rng.randrange(2))) for states in sorted(traces, key=str))
+    traces = dict.fromkeys(random_trace(rng, "abc", rng.randint(1, 9)).states for _ in range(count))
+    return Log.of(Trace(states, Label(rng.randrange(2))) for states in traces)
 
 
 @pytest.mark.parametrize(
