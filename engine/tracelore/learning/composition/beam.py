@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from itertools import count
 
 import numpy as np
@@ -25,8 +25,11 @@ def beam_search(
     width: int,
     reach: Reach,
     work: float,
-) -> Iterator[None]:
-    """A formula is expanded unless `width` others are as small and as cheap."""
+) -> Generator[None, None, Fillings | None]:
+    """A formula is expanded unless `width` others are as small and as cheap.
+
+    If the work runs out, it returns the cheapest formula that it had still to expand.
+    """
     limit = shop.sieve.work + work
     # Row k holds the lowest costs of the formulas that are no larger than k.
     lowest = np.full((min(shop.ceiling, MOST_SIZE), width), _NO_LIMIT)
@@ -57,3 +60,4 @@ def beam_search(
             for neighbour in neighbours(shop, origin, objective, budgets, reach, width):
                 consider(*neighbour)
             yield
+    return min(queue, key=lambda entry: entry[1:3])[3] if queue else None

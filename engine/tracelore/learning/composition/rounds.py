@@ -17,6 +17,7 @@ from tracelore.learning.search.sample import ERRORS, Objective
 from tracelore_grammar.formula import FALSE, TRUE, prop
 
 _FIRST_WORK_NANOSECONDS = 20e6
+_LONG_SIZE = 60
 _MOST_WORK_NANOSECONDS = 20e9
 
 
@@ -34,8 +35,9 @@ def compose(shop: Workshop, earlier: list[Fillings]) -> Iterator[None]:
     """Never ends. `earlier` holds answers from before the traces changed, to be repaired."""
     chance = random.Random(0)
     effort = Effort(_FIRST_WORK_NANOSECONDS, 1)
+    unfinished: list[Fillings] = []
     while True:
-        for activity in _round(shop, earlier, chance, effort):
+        for activity in _round(shop, earlier, unfinished, chance, effort):
             yield from shop.deepen(effort.work / 3)
             yield from activity
             if near_miss := shop.refine():
@@ -47,7 +49,11 @@ def compose(shop: Workshop, earlier: list[Fillings]) -> Iterator[None]:
 
 
 def _round(
-    shop: Workshop, earlier: list[Fillings], chance: random.Random, effort: Effort
+    shop: Workshop,
+    earlier: list[Fillings],
+    unfinished: list[Fillings],
+    chance: random.Random,
+    effort: Effort,
 ) -> Iterator[Iterator[None]]:
     pattern, starts = shop.pattern, _starts(shop)
     (work, width), reach = effort, effort.reach
@@ -71,9 +77,26 @@ def _round(
             yield cover(shop, with_filling(others, hole, OPEN), hole, 2 * work)
     for objective in objectives if shop.bank.is_wide else []:
         yield beam(objective)
+    if shop.ceiling > _LONG_SIZE:
+        yield _press_on(shop, unfinished, starts, effort)
     if pattern.free:
         yield refill(shop, work)
         yield regrow(shop, chance, width=2, reach=reach, work=work)
+
+
+def _press_on(
+    shop: Workshop, unfinished: list[Fillings], starts: list[Fillings], effort: Effort
+) -> Iterator[None]:
+    """A wide beam never reaches a very long formula, so a narrow one goes on across rounds."""
+    draft = yield from beam_search(
+        *(shop, unfinished or starts, shop.keep_positives),
+        width=1,
+        reach=effort.reach,
+        work=4 * effort.work,
+    )
+    unfinished[:] = [draft] if draft else []
+    if draft and shop.pattern.is_any_formula:
+        shop.patch(draft[0])
 
 
 def _starts(shop: Workshop) -> list[Fillings]:

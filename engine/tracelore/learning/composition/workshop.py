@@ -25,6 +25,7 @@ OPEN = Formula(Op.FORMULA_HOLE, name="")
 _POOL_SIZE = 4000
 _RULE_SIZE = 5
 _SIZE_OF_AN_EXCEPTION = 12
+_CHEAP_PATCH_NANOSECONDS = 30e6
 _DECODE_NANOSECONDS = 30e3
 _STRICT = 1 << 20
 
@@ -81,8 +82,11 @@ class Workshop:
         if self.sample.weighted:
             return
         wrong = examples.wrong(formula)
-        if formula.size + _SIZE_OF_AN_EXCEPTION * len(wrong) < self.best.ceiling:
-            self.sieve.work += memorising_work(examples) / 4
+        work = memorising_work(examples) / 4
+        # Exceptions often share prefixes, so where trying is cheap, assume that they do.
+        each = 1 if work < _CHEAP_PATCH_NANOSECONDS else _SIZE_OF_AN_EXCEPTION
+        if formula.size + each * len(wrong) < self.best.ceiling:
+            self.sieve.work += work
             if (mended := patched(examples, formula, wrong, self.operators)) is not None:
                 self.best.keep((mended,), wrong[:0])
         if len(wrong) and self._wrong is None and not self.sample.is_complete:
