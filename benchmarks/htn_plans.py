@@ -14,9 +14,9 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.htn_worlds import WORLDS, World
-from tracelore.htn.hddl_writer import hddl_text
-from tracelore.htn.lore_reader import LoreReader
-from tracelore.htn.lore_writer import atom_line, grouped_lines, task_text
+from tracelore.htn.formats.hddl_writer import hddl_text
+from tracelore.htn.formats.lore_reader import LoreReader
+from tracelore.htn.formats.lore_writer import atom_line, grouped_lines, task_text
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.planner import Application, Search

@@ -14,7 +14,7 @@ import atheris
 
 with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tests.language.samples import EVERYTHING
-    from tracelore.htn import hddl_reader, plan_files
+    from tracelore.htn.formats import hddl_reader, plan_files
     from tracelore.logic.options import StreamOptions
     from tracelore.logic.stream import read_steps
     from tracelore.traces import conditions, lore  # noqa: F401 (to be instrumented)

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.htn_plans import true_domain
 from tests.htn.support import learned, leaves, run_step, sampled
-from tracelore.htn.lore_writer import action_text, conditions_text
+from tracelore.htn.formats.lore_writer import action_text, conditions_text
 from tracelore.htn.model import Basis
 
 

@@ -8,8 +8,8 @@ from benchmarks.htn_plans import sample_plan, true_domain
 from tests.htn.support import blocks_of, holds, learned, leaves, run_step, sampled
 from tracelore.deadline import Deadline
 from tracelore.htn.accuracy import compare
+from tracelore.htn.formats.lore_writer import domain_text, method_text, tree_text
 from tracelore.htn.learner import HtnLearner
-from tracelore.htn.lore_writer import domain_text, method_text, tree_text
 from tracelore.htn.model import Basis
 from tracelore.htn.planner import Search
 from tracelore.htn.trees import walk

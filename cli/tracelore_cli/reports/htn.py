@@ -9,7 +9,7 @@ from itertools import pairwise
 from rich.text import Text
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.lore_writer import head_text, literal_text, pattern_text
+from tracelore.htn.formats.lore_writer import head_text, literal_text, pattern_text
 from tracelore.htn.model import Action, Method
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution

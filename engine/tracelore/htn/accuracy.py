@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 
-from tracelore.htn.hddl_reader import read_domain
-from tracelore.htn.hddl_writer import hddl_text
-from tracelore.htn.lifting import canonical
+from tracelore.htn.decomposition.lifting import canonical
+from tracelore.htn.formats.hddl_reader import read_domain
+from tracelore.htn.formats.hddl_writer import hddl_text
 from tracelore.htn.model import (
     EQUALS,
     Action,

@@ -10,16 +10,16 @@ from functools import partial
 from pathlib import Path
 
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore.htn.action_model import Case, learn_effects
-from tracelore.htn.hierarchy import Hierarchy, HierarchyLearner
-from tracelore.htn.history import History
-from tracelore.htn.lore_reader import LoreReader
+from tracelore.htn.actions.action_model import Case, learn_effects
+from tracelore.htn.actions.history import History
+from tracelore.htn.actions.noise import estimate_noise, excess_noise, settled, wrong_observations
+from tracelore.htn.decomposition.hierarchy import Hierarchy, HierarchyLearner
+from tracelore.htn.decomposition.refinement import refine
+from tracelore.htn.formats.lore_reader import LoreReader
 from tracelore.htn.model import Domain, Evidence
-from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, Plan
 from tracelore.htn.preconditions import with_action_preconditions
-from tracelore.htn.refinement import refine
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.schemas import infer_schemas, likely_misspellings
 from tracelore.htn.study import Memory, Study

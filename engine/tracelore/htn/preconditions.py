@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from tracelore.htn.actions.sightings import between
 from tracelore.htn.model import EQUALS, Action, Basis, Domain, Literal, Method, in_order
-from tracelore.htn.sightings import between
 from tracelore.htn.uses import Use, always_held, follows, restrictions, telling
 
 ACCIDENT = 2e-4

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.parses import Parse
+from tracelore.htn.decomposition.readings import Branch
 from tracelore.htn.model import Atom, Domain
-from tracelore.htn.parses import Parse
 from tracelore.htn.plans import Item, PlacedPlan, call_text
-from tracelore.htn.readings import Branch
 from tracelore.htn.trees import Node
 from tracelore.views.displayed import Displayed
 from tracelore.wording import counted

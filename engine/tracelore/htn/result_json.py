@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.lore_writer import literal_text, pattern_text
+from tracelore.htn.formats.lore_writer import literal_text, pattern_text
 from tracelore.htn.model import Action, Evidence, Literal, Method, Parameter, Task
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution

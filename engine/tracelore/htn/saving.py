@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tracelore.files import write_text
-from tracelore.htn.hddl_writer import hddl_text
+from tracelore.htn.formats.hddl_writer import hddl_text
+from tracelore.htn.formats.lore_writer import domain_text
 from tracelore.htn.loading import input_files
-from tracelore.htn.lore_writer import domain_text
 from tracelore.htn.model import Domain
 from tracelore_grammar.source import InputError, Place
 

@@ -7,8 +7,8 @@ from enum import Enum
 from pathlib import Path
 
 from tracelore.deadline import Deadline
-from tracelore.htn.hddl_reader import read_domain, read_problem
-from tracelore.htn.hddl_writer import hddl_text
+from tracelore.htn.formats.hddl_reader import read_domain, read_problem
+from tracelore.htn.formats.hddl_writer import hddl_text
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.planner import Application, Search
 from tracelore.htn.trees import Node, walk

@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.formats.lore_reader import LoreReader
 from tracelore.htn.learner import HtnLearner
 from tracelore.htn.loading import load_plans, options_in
-from tracelore.htn.lore_reader import LoreReader
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, PlacedPlan, call_text

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.actions.sightings import CERTAIN
 from tracelore.htn.matching import bindings
 from tracelore.htn.model import EQUALS, Domain, Literal, Parameter, Pattern
-from tracelore.htn.sightings import CERTAIN
 
 USES_COMPARED = 16
 CHOICES_PER_STATE = 20

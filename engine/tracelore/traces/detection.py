@@ -83,7 +83,7 @@ def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
 
 
 def _text_format(source: Source, options: ReadOptions) -> Format:
-    from tracelore.htn.plan_files import is_plan_file, looks_like_plan
+    from tracelore.htn.formats.plan_files import is_plan_file, looks_like_plan
     from tracelore.traces.formats.dialect import has_header
 
     signed = _first_sign(_TEXT_SIGNS, source.head)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.lore_writer import head_text, literal_text, pattern_text
+from tracelore.htn.formats.lore_writer import head_text, literal_text, pattern_text
 from tracelore.htn.model import Action, Domain, Literal, Method, Task
 from tracelore.htn.result import HtnResult
 from tracelore.htn.solving import Solution

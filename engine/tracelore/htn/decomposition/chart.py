@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Atom, Pattern, Structure, unify
 from tracelore.htn.plans import Item, Plan
-from tracelore.htn.spans import Spans
 
 
 class Region(NamedTuple):

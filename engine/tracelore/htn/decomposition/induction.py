@@ -8,14 +8,14 @@ from functools import partial
 from statistics import median
 
 from tracelore.deadline import Deadline, Progress
-from tracelore.htn.chart import Cell, Chart, ChartFull, Gap, Grammar, Parts, Region
-from tracelore.htn.forest import Forest, Rule, rule_of
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.chart import Cell, Chart, ChartFull, Gap, Grammar, Parts, Region
+from tracelore.htn.decomposition.forest import Forest, Rule, rule_of
+from tracelore.htn.decomposition.proposals import Proposer
+from tracelore.htn.decomposition.readings import TASK, Branch, Reading, best_reading, branches
+from tracelore.htn.decomposition.selection import choose_rules
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Domain
-from tracelore.htn.proposals import Proposer
-from tracelore.htn.readings import TASK, Branch, Reading, best_reading, branches
-from tracelore.htn.selection import choose_rules
-from tracelore.htn.spans import Spans
 
 REGIONS_SAMPLED = 80
 LONGEST_REGION = 48

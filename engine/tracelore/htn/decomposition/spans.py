@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
 from tracelore.htn.matching import bindings, well_typed
 from tracelore.htn.model import Atom, Domain, Literal, Task
 

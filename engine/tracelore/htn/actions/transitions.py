@@ -15,8 +15,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from tracelore.htn.actions.sightings import Sightings, between, times_in
 from tracelore.htn.model import Atom, Domain, Pattern
-from tracelore.htn.sightings import Sightings, between, times_in
 
 Touch = tuple[int, ...]
 """The slots through which one step could change an atom: several if its arguments repeat."""

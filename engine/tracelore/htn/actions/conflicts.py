@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tracelore.htn.actions.sightings import Sightings
+from tracelore.htn.actions.transitions import Origin, Slots, Transition
 from tracelore.htn.model import Domain
 from tracelore.htn.plans import PlacedPlan, call_text
-from tracelore.htn.sightings import Sightings
-from tracelore.htn.transitions import Origin, Slots, Transition
 from tracelore_grammar.source import Place, Problem
 
 NOISE_REMEDY = "correct one of these lines, or allow wrong observations with --noise"

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from tracelore.htn.chart import Chart, ChartFull, Grammar, Region, regions_of
-from tracelore.htn.history import History
-from tracelore.htn.methods import MethodSet, use_of
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.chart import Chart, ChartFull, Grammar, Region, regions_of
+from tracelore.htn.decomposition.methods import MethodSet, use_of
+from tracelore.htn.decomposition.readings import Branch, Reading, best_reading, branches
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Domain, Method
-from tracelore.htn.readings import Branch, Reading, best_reading, branches
-from tracelore.htn.spans import Spans
 from tracelore.htn.uses import Use
 
 MOST_WAYS = 100_000

@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tracelore.deadline import Deadline
-from tracelore.htn.cheapest import BANNED, PerRule, TreeFinder
-from tracelore.htn.forest import FREE, TOP, Forest, Rule
+from tracelore.htn.decomposition.cheapest import BANNED, PerRule, TreeFinder
+from tracelore.htn.decomposition.forest import FREE, TOP, Forest, Rule
 
 RULE = 4
 TOP_RULE = 6

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Action, Atom, Fact, Literal
-from tracelore.htn.spans import Spans
 
 Facts = frozenset[Fact]
 

@@ -11,13 +11,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from tracelore.htn.causes import Causes
-from tracelore.htn.chart import Gap, Region
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.causes import Causes
+from tracelore.htn.decomposition.chart import Gap, Region
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Atom, Basis, Domain, Method
 from tracelore.htn.planner import Search
 from tracelore.htn.plans import Item
-from tracelore.htn.spans import Spans
 
 LONGEST_RUN = 5
 MOST_STEPS = 48

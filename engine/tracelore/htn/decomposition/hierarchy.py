@@ -12,18 +12,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tracelore.deadline import Deadline, Progress
-from tracelore.htn.chart import Gap, Grammar, Region
-from tracelore.htn.coverage import unplannable
-from tracelore.htn.history import History
-from tracelore.htn.lifting import lift
-from tracelore.htn.methods import Example, MethodSet, draft_methods, use_of
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.chart import Gap, Grammar, Region
+from tracelore.htn.decomposition.coverage import unplannable
+from tracelore.htn.decomposition.lifting import lift
+from tracelore.htn.decomposition.methods import Example, MethodSet, draft_methods, use_of
+from tracelore.htn.decomposition.parses import Parse, chart_of, parse_plan, recorded_branches
+from tracelore.htn.decomposition.readings import Branch, Reading, branches
+from tracelore.htn.decomposition.redundancy import redundant_structures
+from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Basis, Domain, Evidence
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.parses import Parse, chart_of, parse_plan, recorded_branches
 from tracelore.htn.preconditions import with_method_preconditions
-from tracelore.htn.readings import Branch, Reading, branches
-from tracelore.htn.redundancy import redundant_structures
-from tracelore.htn.spans import Spans
 from tracelore.htn.study import Memory, Study
 from tracelore.htn.uses import Use
 
@@ -74,7 +74,7 @@ class HierarchyLearner:
         return self._thin or len(regions) > 1 or any(region.task for region in regions)
 
     def search(self, deadline: Deadline, progress: Progress) -> None:
-        from tracelore.htn.induction import gap_in, sample
+        from tracelore.htn.decomposition.induction import gap_in, sample
 
         tried: set[Gap] = set()
         for round_ in range(ROUNDS):
@@ -114,7 +114,7 @@ class HierarchyLearner:
         deadline: Deadline,
         progress: Progress,
     ) -> list[Example]:
-        from tracelore.htn.induction import induce
+        from tracelore.htn.decomposition.induction import induce
 
         stage = f"induction {round_}"
         search = partial(induce, gaps, self._domain, grammar, not round_, deadline, progress)

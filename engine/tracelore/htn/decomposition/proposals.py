@@ -20,11 +20,11 @@ from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from tracelore.htn.causes import Causes, Facts, negations
-from tracelore.htn.chart import Cell, Chart, Parts
+from tracelore.htn.actions.sightings import between
+from tracelore.htn.decomposition.causes import Causes, Facts, negations
+from tracelore.htn.decomposition.chart import Cell, Chart, Parts
+from tracelore.htn.decomposition.spans import nesting_order
 from tracelore.htn.model import Atom, Fact
-from tracelore.htn.sightings import between
-from tracelore.htn.spans import nesting_order
 
 MOST_EMPTY_SUBTASKS = 2
 

@@ -15,10 +15,10 @@ from operator import ne
 from pysat.formula import IDPool
 from pysat.solvers import Glucose3
 
+from tracelore.htn.actions.transitions import Slots, Tally, Transition
 from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.model import Action, Basis, Literal
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.transitions import Slots, Tally, Transition
 from tracelore.sat_calls import shielded
 
 EFFECT_COST = 20

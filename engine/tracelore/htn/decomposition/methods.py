@@ -9,9 +9,10 @@ from dataclasses import replace
 from itertools import chain, count
 from typing import NamedTuple
 
-from tracelore.htn.chart import Cell, Grammar, Parts
-from tracelore.htn.history import History
-from tracelore.htn.lifting import merge_structures
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.chart import Cell, Grammar, Parts
+from tracelore.htn.decomposition.lifting import merge_structures
+from tracelore.htn.decomposition.readings import TASK, Branch
 from tracelore.htn.matching import bindings, well_typed
 from tracelore.htn.model import (
     Atom,
@@ -24,7 +25,6 @@ from tracelore.htn.model import (
     Structure,
     in_order,
 )
-from tracelore.htn.readings import TASK, Branch
 from tracelore.htn.schemas import named_parameters
 from tracelore.htn.uses import Use, always_held
 

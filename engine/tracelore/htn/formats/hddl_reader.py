@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from tracelore.htn.formats.sexpressions import Form, read_forms
 from tracelore.htn.model import (
     EQUALS,
     ROOT_TYPE,
@@ -20,7 +21,6 @@ from tracelore.htn.model import (
     Task,
     Types,
 )
-from tracelore.htn.sexpressions import Form, read_forms
 from tracelore_grammar.source import InputError, Place
 
 _COSTS = ("increase", "decrease")

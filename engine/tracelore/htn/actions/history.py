@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property
 
+from tracelore.htn.actions.sightings import CERTAIN, Sightings, between, times_in
 from tracelore.htn.model import EQUALS, Atom, Domain, Fact
-from tracelore.htn.sightings import CERTAIN, Sightings, between, times_in
 
 
 class History:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.htn.forest import Forest
+from tracelore.htn.decomposition.forest import Forest
 
 PerRule = NDArray[np.float64]
 

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from tracelore.htn.chart import Cell, Chart, Parts
+from tracelore.htn.decomposition.chart import Cell, Chart, Parts
+from tracelore.htn.decomposition.spans import nesting_order
 from tracelore.htn.model import Atom, Domain
-from tracelore.htn.spans import nesting_order
 
 Rule = tuple[str, ...]
 """The names of a task and its subtasks."""

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tracelore.htn.conflicts import Witness, conflict_problem
-from tracelore.htn.effects import EffectProblem
+from tracelore.htn.actions.conflicts import Witness, conflict_problem
+from tracelore.htn.actions.effects import EffectProblem
+from tracelore.htn.actions.sightings import Sightings, step_claims, task_claims
+from tracelore.htn.actions.transitions import Slots, Tally, Transition, tally_plan
 from tracelore.htn.model import Basis, Domain, Evidence, Literal, in_order
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import PlacedPlan
-from tracelore.htn.sightings import Sightings, step_claims, task_claims
 from tracelore.htn.study import Study
-from tracelore.htn.transitions import Slots, Tally, Transition, tally_plan
 from tracelore_grammar.source import Problem
 
 Case = tuple[PlacedPlan, Study]

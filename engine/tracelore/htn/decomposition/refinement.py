@@ -14,7 +14,7 @@ from functools import partial
 from itertools import islice
 
 from tracelore.deadline import Deadline
-from tracelore.htn.history import History
+from tracelore.htn.actions.history import History
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.model import EQUALS, Domain, Literal, Method, in_order

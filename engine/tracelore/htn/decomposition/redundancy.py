@@ -6,10 +6,10 @@ import math
 from collections.abc import Collection, Sequence
 
 from tracelore.deadline import Deadline
-from tracelore.htn.chart import Chart
+from tracelore.htn.decomposition.chart import Chart
+from tracelore.htn.decomposition.readings import TASK, Reading, best_reading
 from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.model import Structure
-from tracelore.htn.readings import TASK, Reading, best_reading
 
 
 def redundant_structures(

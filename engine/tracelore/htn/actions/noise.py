@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
-from tracelore.htn.action_model import Case
-from tracelore.htn.history import History
+from tracelore.htn.actions.action_model import Case
+from tracelore.htn.actions.history import History
+from tracelore.htn.actions.sightings import Claim, Sightings, step_claims
+from tracelore.htn.decomposition.parses import Parse
 from tracelore.htn.model import Domain
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.parses import Parse
 from tracelore.htn.plans import Plan, call_text
 from tracelore.htn.result import ExplainedPlan, WrongObservation
-from tracelore.htn.sightings import Claim, Sightings, step_claims
 from tracelore.htn.uses import tolerance
 from tracelore_grammar.source import Problem
 

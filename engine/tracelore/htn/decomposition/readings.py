@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
-from tracelore.htn.chart import Cell, Chart, Parts
+from tracelore.htn.decomposition.chart import Cell, Chart, Parts
 from tracelore.htn.model import Atom, Structure
 from tracelore.htn.plans import Item
 

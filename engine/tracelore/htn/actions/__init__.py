@@ -1,0 +1,1 @@
+"""Learning actions' effects, and completing the plans' states with them."""

@@ -1,0 +1,1 @@
+"""Learning methods, and the decomposition tree of each plan."""

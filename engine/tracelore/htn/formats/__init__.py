@@ -1,0 +1,1 @@
+"""Domains, problems and plans as HDDL, PDDL and `.lore` text."""
