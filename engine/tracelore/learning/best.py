@@ -1,4 +1,4 @@
-"""The best answer so far. Nothing gets in without being checked on every trace."""
+"""The best answer so far. It was checked on every trace, or is right by construction."""
 
 from __future__ import annotations
 

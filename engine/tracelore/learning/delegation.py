@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 
 from tracelore.deadline import Deadline
 from tracelore.learning.options import LearnOptions, SearchOptions
-from tracelore.learning.result import LearnResult, Outcome
+from tracelore.learning.result import LearnResult
 
 
 class Turn(Deadline):
@@ -19,7 +19,7 @@ class Turn(Deadline):
 
     def cut_short(self, result: LearnResult) -> bool:
         """Whether another turn might improve on the result of this one."""
-        return result.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME) and self.passed()
+        return result.unsettled and self.passed()
 
 
 def delegated(options: SearchOptions) -> LearnOptions:

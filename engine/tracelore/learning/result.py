@@ -61,6 +61,11 @@ class LearnResult(Displayed):
         return SpecFile((Spec(self.formula),))
 
     @property
+    def unsettled(self) -> bool:
+        """Whether the search stopped while a better answer might still exist."""
+        return self.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
+
+    @property
     def minimal(self) -> bool:
         return self.size is not None and self.size <= self.lower_bound
 

@@ -108,4 +108,4 @@ class ClassSearch(Search["ClassifyResult"]):
 
 def can_improve(result: LearnResult) -> bool:
     unfinished_list = bool(result.formulas) and not result.listed_all
-    return unfinished_list or result.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
+    return unfinished_list or result.unsettled

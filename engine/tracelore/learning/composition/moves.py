@@ -48,9 +48,7 @@ class Site(NamedTuple):
     def opened(self, fillings: Fillings) -> Fillings:
         formula = OPEN
         for kind, s in reversed(self.path):
-            formula = (
-                Formula(steps.OP_OF_KIND[kind], formula) if s is None else joined(kind, s, formula)
-            )
+            formula = joined(kind, s, formula)
         return with_filling(fillings, self.hole, formula)
 
 
@@ -224,8 +222,7 @@ class _Moves:
 
 def _wrapped(path: tuple[Step, ...], formula: Formula) -> Formula:
     for kind, s in reversed(path):
-        op = steps.OP_OF_KIND[kind]
-        formula = build(op, formula) if s is None else build(op, *joined(kind, s, formula).children)
+        formula = build(steps.OP_OF_KIND[kind], *joined(kind, s, formula).children)
     return formula
 
 

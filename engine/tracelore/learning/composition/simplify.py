@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import lru_cache, reduce
+from functools import lru_cache
 
 from tracelore.logic.normal_form import DUAL
-from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, operands
+from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, conjunction, disjunction, operands
 
 # The unary operators that distribute over each connective, the most general of a pair first.
 _DISTRIBUTES = {
@@ -60,7 +60,7 @@ def _connect(op: Op, parts: list[Formula]) -> Formula:
                 rests = [_without(factor, whole, DUAL[op]) for whole in pair]
                 merged = build(DUAL[op], factor, build(op, *rests))
                 return build(op, *(other for other in parts if other not in pair), merged)
-    return reduce(lambda a, b: Formula(op, a, b), parts or [neutral])
+    return conjunction(parts) if op is Op.AND else disjunction(parts)
 
 
 def _without(factor: Formula, whole: Formula, op: Op) -> Formula:

@@ -150,7 +150,7 @@ class Workshop:
         frames = np.array([self.frame(fillings, extras)], np.int64)
         contexts = Contexts(
             *(self.sieve, self.bank, frames, self.columns(extras), self.pattern.polarities[hole]),
-            *(objective, budget, self.operators, breadth),
+            *(objective, budget, breadth),
         )
         most_operand = 1 if breadth is Breadth.RULES else self.bank.depth
         rules: list[Rule] = []

@@ -38,7 +38,7 @@ class Bank:
         self._formulas = dict(enumerate(names + literals))
         self.columns = sample.matrix([sample.value(leaf) for leaf in self._formulas.values()])
         self.levels = [range(len(names)), range(len(names), len(self._formulas))]
-        self.true, self.false = self.levels[1][:2]
+        self.true = self.levels[1].start
         self.sizes = np.ones(len(self._formulas), np.int64)
         self._hashes = _hashes(self.columns)
         self._recipes = np.zeros((len(self._formulas), 3), np.int64)

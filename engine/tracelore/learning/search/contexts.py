@@ -8,7 +8,7 @@ misses too many positives with `true` in its hole or accepts too many negatives 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -59,18 +59,10 @@ def shapes(size: int, depth: int, most_operand: int) -> Iterator[tuple[Shape, in
             yield (operand, *rest), hole
 
 
-def wrapped(bank: Bank, path: Sequence[int], formula: Formula) -> Formula:
-    """The formula beneath these steps, whose operands are in the bank."""
-    for step in reversed(path):
-        kind = step & steps.KIND_BITS
-        if kind in steps.UNARY_KINDS.values():
-            formula = Formula(steps.OP_OF_KIND[kind], formula)
-        else:
-            formula = joined(kind, bank.formula(step >> steps.INDEX_SHIFT), formula)
-    return formula
-
-
-def joined(kind: int, s: Formula, x: Formula) -> Formula:
+def joined(kind: int, s: Formula | None, x: Formula) -> Formula:
+    """The formula that one step makes of x. A unary step has no side operand."""
+    if s is None:
+        return Formula(steps.OP_OF_KIND[kind], x)
     on_the_left = kind in (steps.X_UNTIL_S, steps.X_RELEASE_S)
     return Formula(steps.OP_OF_KIND[kind], *((x, s) if on_the_left else (s, x)))
 
@@ -87,7 +79,6 @@ class Contexts:
     objective: Objective
     budget: int
     """It may be lowered at any time, never raised."""
-    operators: frozenset[Op]
     breadth: Breadth = Breadth.MEANINGS
     _kept: dict[Shape, Programs] = field(default_factory=dict)
 
@@ -106,8 +97,13 @@ class Contexts:
                 yield programs, self.sieve.sift(columns, programs, *search)
 
     def filling(self, program: Programs, candidate: int) -> Formula:
-        path = program[self.frames.shape[1] :].tolist()
-        return wrapped(self.bank, path, self.bank.formula(int(candidate)))
+        formula = self.bank.formula(int(candidate))
+        for step in reversed(program[self.frames.shape[1] :].tolist()):
+            kind = step & steps.KIND_BITS
+            unary = kind in steps.UNARY_KINDS.values()
+            s = None if unary else self.bank.formula(step >> steps.INDEX_SHIFT)
+            formula = joined(kind, s, formula)
+        return formula
 
     def _of_shape(self, shape: Shape) -> Iterator[Programs]:
         if not shape or shape in self._kept:
@@ -143,7 +139,7 @@ class Contexts:
     def _unary(self, parents: Programs) -> Iterator[tuple[int, NDArray[np.bool_]]]:
         true, false = self.bank.levels[1][:1], self.bank.levels[1][1:2]
         for op, kind in steps.UNARY_KINDS.items():
-            if op not in self.operators:
+            if op not in self.bank.operators:
                 continue
             if op in (Op.NEXT, Op.WEAK_NEXT):
                 strong = op is Op.NEXT
@@ -157,15 +153,15 @@ class Contexts:
     def _binary(self, parents: Programs, span: range) -> Iterator[tuple[int, NDArray[np.bool_]]]:
         """Each step with its live pairs. `_ U s`, for one, lies between `s` and `F s`."""
         ceiling, floor = self._bearable(parents, span, True), self._bearable(parents, span, False)
-        if Op.AND in self.operators:
+        if Op.AND in self.bank.operators:
             yield steps.AND, ceiling
-        if Op.OR in self.operators:
+        if Op.OR in self.bank.operators:
             yield steps.OR, floor
-        if Op.UNTIL in self.operators:
+        if Op.UNTIL in self.bank.operators:
             yield steps.S_UNTIL_X, np.ones((1, 1), np.bool_)
             eventually = appended(parents, steps.EVENTUALLY)
             yield steps.X_UNTIL_S, floor & self._bearable(eventually, span, True)
-        if Op.RELEASE in self.operators:
+        if Op.RELEASE in self.bank.operators:
             yield steps.S_RELEASE_X, np.ones((1, 1), np.bool_)
             always = appended(parents, steps.ALWAYS)
             yield steps.X_RELEASE_S, ceiling & self._bearable(always, span, False)

@@ -103,7 +103,7 @@ class Enumeration:
             frames, extras = self._frames(self.pattern.normal, chosen, others, hole)
             self._only_contexts = Contexts(
                 *(self.sieve, self.bank, frames, extras, self.pattern.polarities[hole]),
-                *(ERRORS, self.budget, self.bank.operators, self.breadth),
+                *(ERRORS, self.budget, self.breadth),
             )
         self._only_contexts.budget = self.budget
         return self._only_contexts

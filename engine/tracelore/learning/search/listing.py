@@ -17,7 +17,7 @@ from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import language_key
-from tracelore_grammar.formula import Formula, Op, operands
+from tracelore_grammar.formula import Formula, Op, conjunction, disjunction, operands
 
 _FOUND_PER_TURN = 20
 _NEARBY_HOLE_SIZE = 4
@@ -148,7 +148,5 @@ def _unordered(node: Formula, children: list[Formula]) -> Formula:
     node = node.with_children(children)
     if node.op not in (Op.AND, Op.OR):
         return node
-    first, *rest = sorted(operands(node, node.op), key=id)
-    for part in rest:
-        first = Formula(node.op, first, part)
-    return first
+    parts = sorted(operands(node, node.op), key=id)
+    return conjunction(parts) if node.op is Op.AND else disjunction(parts)
