@@ -24,8 +24,7 @@ def show_active(result: ActiveResult, *, saved: Path | None = None, history: boo
         line(text(counts, "quiet"))
     else:
         line(text(result.formula, "formula"))
-        if 1 < result.formula.size <= _MOST_SIZE_SHOWN:
-            show_english(result.formula)
+        show_english(result.formula)
         line(standing(result.learned), text(f" · {counts} · {result.seconds:.2f} s", "quiet"))
         out.print(_trust(result))
     if saved:

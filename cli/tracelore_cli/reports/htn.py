@@ -31,9 +31,10 @@ def show_htn(result: HtnResult, *, trees: int = 1, states: bool = False) -> None
         _show_action(action)
     for task in domain.tasks.values():
         _heading(f"Task {head_text(task)}")
-        for method in domain.methods_of(task.name):
+        methods = domain.methods_of(task.name)
+        for method in methods:
             _show_method(method)
-        if not domain.methods_of(task.name):
+        if not methods:
             line(Text(f"  {words.no_method(domain, task.name)}", "unsure"))
     if domain.tasks or states:
         for plan in words.telling_plans(result, trees):
