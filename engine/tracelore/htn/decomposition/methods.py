@@ -111,12 +111,10 @@ class MethodSet:
     ) -> None:
         self.anchors = anchors or {}
         self.methods = tuple(methods)
-        self._by_structure: dict[Structure, list[Method]] = defaultdict(list)
         self._by_names: dict[tuple[str, ...], list[Method]] = defaultdict(list)
         for method in methods:
-            self._by_structure[method.structure].append(method)
             self._by_names[method.structure.names].append(method)
-        self.grammar = Grammar(self._by_structure)
+        self.grammar = Grammar(dict.fromkeys(method.structure for method in methods))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, MethodSet) and (self.methods, self.anchors) == (
