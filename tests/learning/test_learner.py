@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -180,3 +181,12 @@ def test_no_listed_formula_is_smaller_than_the_answer(listing):
     log = Log.of(Trace(random_trace(rng, "abc", 8).states, label) for label in labels)
     result = learn(log, timeout=0, **listing)
     assert result.size == result.formulas[0].size
+
+
+def test_an_earlier_answer_is_forgotten_when_its_operators_are_no_longer_allowed():
+    log = Log.of([Trace.of("ab"), Trace.of("aab", Label.NEGATIVE)])
+    learner = Learner(log)
+    assert learner.learn().formula is not None
+    for _ in range(2):
+        learner.update(replace(log, operators="F,G"))
+    assert learner.learn().outcome is Outcome.IMPOSSIBLE

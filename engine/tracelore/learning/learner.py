@@ -73,13 +73,14 @@ class Learner:
         proof = Proof(self.pattern.least_size)
         if earlier and setting == self._setting and earlier.proof.holds_for(self._examples):
             proof = earlier.proof
-        if earlier and earlier.best.fillings:
+        if earlier and earlier.operators != operators:
+            self._known = []
+        elif earlier and earlier.best.fillings:
             self._known = [earlier.best.fillings, *reversed(earlier.best.spares)]
-        usable = earlier is not None and earlier.operators == operators
         alphabet = set(log.propositions)
         best = Best(self._examples, self.pattern, budget, options.max_size)
         seeds = []
-        for fillings in self._known if usable else []:
+        for fillings in self._known:
             if alphabet.issuperset(name for part in fillings for name in part.propositions()):
                 seeds.append(fillings)
                 if best.offer(fillings) is None:
