@@ -11,7 +11,7 @@ import numpy as np
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.spec import Spec
 from tracelore.traces.building import join
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.traces.log import Label, Log, Trace, offsets_of
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
@@ -115,7 +115,7 @@ def _written(blocks: Sequence[Block], room: int) -> Log:
     if not any("*" in block.text for block in blocks):
         return log
     times = np.array([run.times for _, line in pairs for run in line.runs], np.int64)
-    offsets = np.concatenate([log.offsets[:1], np.cumsum(times)])[log.offsets]
+    offsets = offsets_of(times)[log.offsets]
     if offsets[-1] > max(room, len(times)):
         block = blocks[int(np.argmax(offsets[1:] > room))]
         message = f"repeats may take a file up to {limits.FILE_STATES:,} states; use smaller counts"

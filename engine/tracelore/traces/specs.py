@@ -19,7 +19,7 @@ def load_spec_file(path: str | Path) -> SpecFile:
     from tracelore_grammar.parser import parse_document
 
     document = require_sound(parse_document(source.text(), source.name))
-    return SpecFile(tuple(specs_of(document)), tuple(declared_propositions(document) or ()))
+    return SpecFile(tuple(specs_of(document)), tuple(declared_propositions(document)))
 
 
 def load_specs(path: str | Path) -> list[Spec]:

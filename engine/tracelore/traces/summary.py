@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tracelore.traces.attribute import Attribute
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.traces.log import Label, Log, Trace, offsets_of, ranges
 from tracelore.views.displayed import Displayed
 from tracelore_grammar.source import Problem
 
@@ -122,7 +122,7 @@ def _period(log: Log) -> tuple[str, str] | None:
 def _frequencies(log: Log) -> tuple[Frequency, ...]:
     sizes = np.array([len(letter) for letter in log.letters], np.int64)
     members = np.array([p for letter in log.letters for p in letter], np.int64)
-    width = len(log.propositions)
+    starts, width = offsets_of(sizes), len(log.propositions)
     steps_of_letter = np.bincount(log.steps, minlength=len(sizes))
     events = np.bincount(members, steps_of_letter.repeat(sizes), width).astype(np.int64)
     traces = np.zeros(width, np.int64)
@@ -131,9 +131,7 @@ def _frequencies(log: Log) -> tuple[Frequency, ...]:
         if len(batch):
             steps = log.steps[log.offsets[batch[0]] : log.offsets[batch[-1] + 1]]
             counts = sizes[steps]
-            at = (np.cumsum(sizes)[steps] - np.cumsum(counts)).repeat(counts) + np.arange(
-                counts.sum()
-            )
+            at = ranges(starts[steps], counts)
             pairs = np.sort(batch.repeat(log.lengths[batch]).repeat(counts) * width + members[at])
             traces += np.bincount(pairs[np.diff(pairs, prepend=-1) != 0] % width, minlength=width)
     found = (
