@@ -79,10 +79,8 @@ class Cover:
             useful: list[tuple[Instances, Floats]] = []
             for found in candidates:
                 caught = _breakers(found, self._at_large) / len(outsiders)
-                found, caught = (
-                    found.take(caught > self._cost(price)),
-                    caught[caught > self._cost(price)],
-                )
+                may_pay = caught > self._cost(price)
+                found, caught = found.take(may_pay), caught[may_pay]
                 cost = price * _breakers(found, self._accepted) / len(insiders) + self._cost(price)
                 merit = caught / cost if by_ratio else caught - cost
                 merit /= 1 + PRICE_OF_SIZE * found.pattern.formula.size

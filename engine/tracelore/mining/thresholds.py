@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,7 +75,7 @@ def threshold_rules(
     log: Log, traces: NDArray[np.intp], asked: Sequence[Pattern], finder: Finder
 ) -> list[Rule]:
     """For each attribute, direction and consequence, the best rule, if it beats chance."""
-    goals = list(_goals(asked, finder))[:MAX_GUARANTEES] if log.attributes else []
+    goals = list(islice(_goals(asked, finder), MAX_GUARANTEES)) if log.attributes else []
     quantities = {
         name: values
         for name, values in log.attributes.items()
@@ -134,8 +134,9 @@ def _goals(asked: Sequence[Pattern], finder: Finder) -> Iterator[_Goal]:
             continue
         names = [name for name in finder.limits.names(holes[0], pattern) if name in frequencies]
         forms = usual if holes[0].op is Op.FORMULA_HOLE else {str(guarantee): ""}
+        shapes = {text: parse_formula(text) for text in forms}
         for name, text in product(sorted(names, key=lambda name: -frequencies[name]), forms):
-            shape = parse_formula(text)
+            shape = shapes[text]
             filled = shape.substitute({shape.holes()[0]: prop(name)})
             yield _Goal(pattern, assumption, filled, (name,), forms[text].format(quote(name)))
 

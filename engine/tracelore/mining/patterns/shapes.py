@@ -34,6 +34,7 @@ BOUNDED_RESPONSE_SIZE = 2
 class Shape:
     formula: Formula
     size: int
+    """What `--max-size` limits: the formula's size, or `BOUNDED_RESPONSE_SIZE`."""
 
     @property
     def pattern(self) -> Pattern:
