@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -29,6 +29,11 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
     except OSError as error:
         message = f"cannot write this file: {error.strerror or error}; nothing was changed"
         raise InputError.at(Place(str(path)), message) from error
+
+
+def is_among(path: Path, files: Iterable[str | Path]) -> bool:
+    """Whether writing to `path` would replace one of these files."""
+    return path.is_file() and any(Path(file).is_file() and path.samefile(file) for file in files)
 
 
 def write_text(path: str | Path, text: str) -> None:

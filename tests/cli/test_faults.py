@@ -251,3 +251,16 @@ def test_ctrl_c_while_waiting_for_input(tmp_path):
         assert "satisfied" in run.stdout.readline()
         run.send_signal(signal.SIGINT)
         assert (run.wait(60), run.stderr.read()) == (130, "")
+
+
+@pytest.mark.parametrize("command", ["mine", "convert"])
+@pytest.mark.parametrize("inputs", ["logs", "logs/*.lore"])
+def test_an_input_within_a_folder_or_glob_is_never_overwritten(
+    tracelore, tmp_path, command, inputs
+):
+    (tmp_path / "logs").mkdir()
+    for name in "a.lore", "b.lore":
+        (tmp_path / "logs" / name).write_text("+ open close\n")
+    done = tracelore(command, inputs, "-o", "logs/a.lore")
+    assert done.returncode == 2 and "an input" in done.stderr
+    assert (tmp_path / "logs" / "a.lore").read_text() == "+ open close\n"

@@ -60,10 +60,13 @@ def convert(
 
 
 def _check_paths(inputs: list[str], output: str) -> None:
+    from tracelore.files import is_among
+    from tracelore.traces.detection import expand
+
     last, target = Path(inputs[-1]), Path(output)
     if output == "-" and inputs[1:] and last.suffix and "*" not in inputs[-1] and not last.exists():
         raise InputError.because(f'there is no file "{last}"; to write it, give -o {last}')
-    if target.is_file() and any(Path(name).exists() and target.samefile(name) for name in inputs):
+    if is_among(target, (file for name in inputs for file in expand(name))):
         raise InputError.because(f'"{output}" is also an input; write to another file')
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from tracelore.files import write_text
+from tracelore.files import is_among, write_text
 from tracelore.htn.formats.hddl_writer import hddl_text
 from tracelore.htn.formats.lore_writer import domain_text
 from tracelore.htn.loading import input_files
@@ -20,7 +20,6 @@ def save_domain(domain: Domain, path: str | Path) -> None:
 
 
 def require_other_than_inputs(output: Path, inputs: Iterable[str | Path]) -> None:
-    files = map(Path, input_files(inputs)) if output.is_file() else ()
-    if any(file.is_file() and file.samefile(output) for file in files):
+    if is_among(output, input_files(inputs)):
         message = "this is one of the inputs, and would be lost; write the domain to another file"
         raise InputError.at(Place(str(output)), message)

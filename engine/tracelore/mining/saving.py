@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
-from tracelore.files import write_text
+from tracelore.files import is_among, write_text
 from tracelore.mining.result import MineResult, Rule
 from tracelore.traces.declare import constraint_text, write_declare
+from tracelore.traces.detection import expand
 from tracelore.traces.lore import write_props, write_spec
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import InputError, Place
@@ -17,7 +18,7 @@ NAMES_PER_LINE = 4
 
 
 def check_destination(path: Path, inputs: Iterable[str] = ()) -> None:
-    if path.exists() and any(Path(name).exists() and path.samefile(name) for name in inputs):
+    if is_among(path, (file for name in inputs for file in expand(name))):
         raise InputError.at(Place(str(path)), "this is an input; save the rules to another file")
     if path.suffix.lower() not in SUFFIXES:
         raise InputError.at(Place(str(path)), "rules are saved as .lore or .decl; name it so")
