@@ -216,3 +216,10 @@ def test_a_person_who_contradicts_themselves_can_undo_it(tracelore):
     done = tracelore("active", "--props", "p", "--json", stdin="+ p\n- p\ny\n")
     assert "both positive and negative" in done.stderr
     assert (done.returncode, done.json["positives"], done.json["negatives"]) == (0, 1, 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs grep")
+def test_a_formula_whose_tests_were_cut_short_is_not_confirmed(tracelore):
+    asking = "--props", "p,q", "--oracle", "grep -q q", "--confirm", 3
+    done = tracelore("active", *asking, "--tests", 100, "--questions", 40, "--json")
+    assert (done.json["formula"], done.json["ending"]) == ("F q", "out of questions")

@@ -77,8 +77,10 @@ def learn_from(
         step = learner.question()
         if isinstance(step, Question):
             learner.answer(step.trace, oracle(step.trace))
-        elif step not in _HOPEFUL or _passes_tests(learner, oracle, rng, progress):
+        elif step not in _HOPEFUL:
             return learner.result(step)
+        elif ending := _tested(step, learner, oracle, rng, progress):
+            return learner.result(ending)
     return learner.result(Ending.OUT_OF_TIME)
 
 
@@ -97,16 +99,19 @@ def _require_agreement(target: Formula, log: Log) -> None:
         raise InputError.at(log.place(trace), message)
 
 
-def _passes_tests(learner: ActiveLearner, oracle: Oracle, rng: Random, progress: Progress) -> bool:
+def _tested(
+    hope: Ending, learner: ActiveLearner, oracle: Oracle, rng: Random, progress: Progress
+) -> Ending | None:
+    """How the run ends after the random tests, or None if one of them refutes the guess."""
     guess, options = learner.guess().formula, learner.options
     assert guess is not None
     known = {trace.states for trace in learner.log}
     tests = random_tests(guess, learner.propositions, known, options.one_event, rng)
     for done, trace in enumerate(islice(tests, options.tests)):
         if learner.out_of_questions:
-            break
+            return Ending.OUT_OF_QUESTIONS
         progress("testing", done, options.tests)
         step = learner.answer(trace, oracle(trace))
         if not (step.foreseen or step.skipped):
-            return False
-    return True
+            return None
+    return hope
