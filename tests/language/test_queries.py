@@ -117,3 +117,10 @@ def test_classify_with_one_class_so_far_is_a_warning(tracelore, tmp_path):
     done = tracelore("run", "shifts.lore")
     assert done.returncode == 0
     assert "shifts.lore:2:1: warning: classifying needs two classes" in done.stderr
+
+
+def test_a_misspelt_name_in_a_learn_lines_pattern_is_an_error(tracelore, tmp_path):
+    (tmp_path / "runs.lore").write_text("+ ask reply\n- ask\nlearn G(??a -> F Reply)\n")
+    done = tracelore("run", "runs.lore")
+    assert done.returncode == 2
+    assert "runs.lore:3" in done.stderr and 'did you mean "reply"' in done.stderr

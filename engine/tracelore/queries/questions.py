@@ -126,11 +126,14 @@ def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
             moved = replace(classes, tested=log)
             yield ClassifyAnswer(block, moved, final=final, problems=tuple(classes.notes))
         return
+    misspelt = tuple(found.learner.misspellings())
     for result, final in found.turn(seconds, now.deadline):
         verdicts = _verdicts(result.formula, log)
         stopped = now.deadline.cancelled and result.seconds < found.allowed
         current = replace(result, log=log)
-        yield LearnAnswer(block, current, verdicts, found.alternatives, stopped, final=final)
+        yield LearnAnswer(
+            block, current, verdicts, found.alternatives, stopped, final=final, problems=misspelt
+        )
 
 
 def mine(now: Round, block: Block) -> Iterator[Answer]:
