@@ -1,6 +1,6 @@
 /** What a user sees and does in a VS Code window. */
 
-import { test as base, type FrameLocator, type Locator, type Page } from "@playwright/test";
+import { expect, test as base, type FrameLocator, type Locator, type Page } from "@playwright/test";
 
 import { CodeServer } from "./code-server";
 
@@ -38,8 +38,15 @@ export class Workbench {
     return this.page.locator(".codelens-decoration").getByText(title, { exact: true });
   }
 
+  /** A click can miss while lenses and insets move the lines, so it is checked and repeated. */
   async moveTo(start: string): Promise<void> {
-    await this.line(start).click({ position: { x: 1, y: 8 } });
+    const line = this.line(start);
+    const current = this.page.locator(".margin-view-overlays .active-line-number").first();
+    await expect(async () => {
+      await line.click({ position: { x: 1, y: 8 } });
+      const [wanted, reached] = await Promise.all([line.boundingBox(), current.boundingBox()]);
+      expect(reached?.y).toBeCloseTo(wanted?.y ?? NaN, 0);
+    }).toPass({ timeout: 30_000 });
   }
 
   async typeAbove(start: string, text: string): Promise<void> {
