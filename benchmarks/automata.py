@@ -27,7 +27,7 @@ from tracelore.logic.automata.exports import to_hoa
 from tracelore.logic.checking import check
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
 from tracelore.logic.reasoning import implies
-from tracelore.traces.log import Log, Trace, offsets_of
+from tracelore.model.log import Log, Trace, offsets_of
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.parser import parse_formula
 

@@ -15,7 +15,7 @@ from statistics import mean, median
 from benchmarks.measure import print_table
 from benchmarks.openstacks import random_plan, random_problem
 from tracelore.learning.classification.learner import ClassLearner
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 LSTM_ACCURACY = {1: 0.48, 2: 0.75, 3: 0.96, 10: 0.998}
 

@@ -19,7 +19,7 @@ from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.search.native import load_kernel
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from random import Random
 from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.sampling import Sampler
-from tracelore.traces.log import Label, Log, State, Trace
+from tracelore.model.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.parser import parse_formula
 

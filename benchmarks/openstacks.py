@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from random import Random
 
-from tracelore.traces.log import Label, State, Trace
+from tracelore.model.log import Label, State, Trace
 
 ORDERS = 5
 PRODUCTS = 5

@@ -18,7 +18,7 @@ from benchmarks.measure import print_table
 from tests.oracles import holds, random_formula, random_trace
 from tests.server.editor import Editor, editing
 from tracelore.logic.reasoning import difference
-from tracelore.traces.log import Label
+from tracelore.model.log import Label
 from tracelore.traces.lore import write_trace
 from tracelore.traces.text import read_text
 from tracelore_grammar.parser import parse_formula

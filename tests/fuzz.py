@@ -16,12 +16,13 @@ with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tests.language.samples import EVERYTHING
     from tracelore.htn.formats import hddl_reader, plan_files
     from tracelore.logic.options import StreamOptions
-    from tracelore.logic.stream import read_steps
-    from tracelore.traces import conditions, lore  # noqa: F401 (to be instrumented)
+    from tracelore.model import conditions  # noqa: F401 (to be instrumented)
+    from tracelore.traces import lore  # noqa: F401
     from tracelore.traces.declare import read_declare
     from tracelore.traces.formats import bolt, delimited, raw, scarlet, spans, xes  # noqa: F401
     from tracelore.traces.loading import load
     from tracelore.traces.options import ReadOptions
+    from tracelore.traces.stream import read_steps
     from tracelore.traces.summary import summarize
     from tracelore.traces.tables import grouping  # noqa: F401 (to be instrumented)
     from tracelore.traces.writing import log_bytes

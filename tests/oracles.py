@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from tracelore.traces.log import Label, Trace
+from tracelore.model.log import Label, Trace
 from tracelore_grammar.formula import FALSE, LAST, TRUE, Formula, Op, prop
 
 UNARY = [Op.NOT, Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS]

@@ -9,7 +9,7 @@ from rich.text import Text
 from tracelore.learning.active.learner import ActiveLearner
 from tracelore.learning.active.questions import Question
 from tracelore.learning.active.result import ActiveResult, Ending
-from tracelore.traces.log import Label, Trace
+from tracelore.model.log import Label, Trace
 from tracelore.traces.lore import read_lore, write_trace
 from tracelore.wording import counted
 from tracelore_cli.terminal import err, show_problems, text

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
+from tracelore.model.displayed import PAGE_SUFFIXES
 from tracelore.options import OptionInfo, Options, describe
-from tracelore.views.displayed import PAGE_SUFFIXES
 from tracelore_grammar.source import InputError, Place
 
 Inputs = Annotated[

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tracelore.model.log import Log
 from tracelore.traces.loading import load
-from tracelore.traces.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.terminal import progress, show_problems
 

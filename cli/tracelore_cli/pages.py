@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracelore.files import write_text
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
 from tracelore.wording import and_more
 
 if TYPE_CHECKING:

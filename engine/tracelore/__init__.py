@@ -29,14 +29,14 @@ if TYPE_CHECKING:
     from tracelore.logic.explanation import Comparison as Comparison
     from tracelore.logic.explanation import Explanation as Explanation
     from tracelore.logic.monitor import Monitor as Monitor
-    from tracelore.logic.spec import Spec as Spec
     from tracelore.mining.miner import Miner as Miner
     from tracelore.mining.options import MineOptions as MineOptions
     from tracelore.mining.result import MineResult as MineResult
     from tracelore.mining.result import Rule as Rule
-    from tracelore.traces.log import Label as Label
-    from tracelore.traces.log import Log as Log
-    from tracelore.traces.log import Trace as Trace
+    from tracelore.model.log import Label as Label
+    from tracelore.model.log import Log as Log
+    from tracelore.model.log import Trace as Trace
+    from tracelore.model.spec import Spec as Spec
     from tracelore.warning import InputWarning as InputWarning
     from tracelore_grammar.formula import Formula as Formula
     from tracelore_grammar.parser import parse_formula as parse_formula
@@ -57,11 +57,11 @@ _EXPORTS = {
     "tracelore.logic.checking": "CheckResult",
     "tracelore.logic.explanation": "Comparison Explanation",
     "tracelore.logic.monitor": "Monitor",
-    "tracelore.logic.spec": "Spec",
+    "tracelore.model.spec": "Spec",
     "tracelore.mining.miner": "Miner",
     "tracelore.mining.options": "MineOptions",
     "tracelore.mining.result": "MineResult Rule",
-    "tracelore.traces.log": "Label Log Trace",
+    "tracelore.model.log": "Label Log Trace",
     "tracelore.warning": "InputWarning",
     "tracelore_grammar.formula": "Formula",
     "tracelore_grammar.parser": "parse_formula",

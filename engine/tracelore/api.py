@@ -14,8 +14,8 @@ from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.options import AutomatonOptions
 from tracelore.mining.options import MineOptions
+from tracelore.model.log import Log
 from tracelore.traces import loading
-from tracelore.traces.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore.warning import warn_of
 from tracelore_grammar.formula import Formula
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     from tracelore.learning.result import LearnResult
     from tracelore.logic.checking import CheckResult
     from tracelore.logic.explanation import Comparison, Explanation
-    from tracelore.logic.given_specs import Specs
     from tracelore.mining.result import MineResult
+    from tracelore.traces.given_specs import Specs
 
 Traces: TypeAlias = Any
 """A path, folder or glob, a frame, a `Log`, a list of these, or a list or dict of traces."""
@@ -92,7 +92,7 @@ def check(
 ) -> CheckResult:
     """Check formulas, files of specs or earlier results; by default, the input's own specs."""
     from tracelore.logic import checking
-    from tracelore.logic.given_specs import any_specs, own_specs, split_names
+    from tracelore.traces.given_specs import any_specs, own_specs, split_names
 
     reading = options_from(ReadOptions, options)
     rules = own_specs(_paths_in(traces), reading) if specs is None else any_specs(specs)
@@ -136,7 +136,7 @@ def explain(
 ) -> Explanation:
     """Say what a formula means: in English, by example and as an automaton."""
     from tracelore.logic import explanation
-    from tracelore.logic.given_specs import parse_closed
+    from tracelore.traces.given_specs import parse_closed
 
     parsed, given = parse_closed(formula, "formula"), options_from(AutomatonOptions, options)
     return explanation.explain(parsed, given, count=examples, deadline=deadline)
@@ -148,7 +148,7 @@ def compare(
 ) -> Comparison:
     """Say which of two formulas implies the other, with traces that tell them apart."""
     from tracelore.logic import explanation
-    from tracelore.logic.given_specs import parse_closed
+    from tracelore.traces.given_specs import parse_closed
 
     pair = parse_closed(first, "first"), parse_closed(second, "second")
     return explanation.compare(*pair, options_from(AutomatonOptions, options), deadline=deadline)

@@ -5,9 +5,9 @@ import pytest
 
 from tests.language.samples import AWKWARD_NAMES
 from tests.oracles import random_trace
-from tracelore.logic.spec import Spec
+from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label, Log
 from tracelore.traces.lore import read_lore, specs_of, write_spec, write_traces
 from tracelore_grammar.formula import prop
 from tracelore_grammar.parser import parse_document

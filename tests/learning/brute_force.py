@@ -5,7 +5,7 @@ from itertools import product
 
 from tests.oracles import random_formula, random_trace
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
 UNARY = (Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS)

@@ -16,7 +16,7 @@ from tracelore.learning.active.oracles import CommandOracle
 from tracelore.learning.active.questions import best_split, next_question
 from tracelore.learning.active.result import Ending
 from tracelore.learning.learner import Learner
-from tracelore.traces.log import Label, Trace
+from tracelore.model.log import Label, Trace
 from tracelore.traces.lore import read_lore
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError

@@ -15,7 +15,7 @@ from tracelore.learning.classification.learner import ClassLearner, apply_classi
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.classification.rules import Classifier
 from tracelore.learning.learner import Learner
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore.traces.lore import read_lore, specs_of
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError

@@ -9,7 +9,7 @@ from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import Outcome
 from tracelore.learning.search import enumeration, sample
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import Op, prop
 from tracelore_grammar.parser import parse_formula
 

@@ -21,7 +21,7 @@ from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.reasoning import equivalent, language_key
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import Op, operands
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError

@@ -15,7 +15,7 @@ from tracelore.learning.search.frames import compile_frame
 from tracelore.learning.search.sample import ERRORS, Sample
 from tracelore.learning.search.sieve import Columns, Sieve
 from tracelore.logic.normal_form import nnf
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.formula import prop
 
 

@@ -5,12 +5,12 @@ import pytest
 
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.logic.checking import check, why
-from tracelore.logic.junit import junit_xml
 from tracelore.logic.reasoning import satisfiable
-from tracelore.logic.spec import Spec
+from tracelore.model.log import Label, Log, Trace
+from tracelore.model.spec import Spec
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label, Log, Trace
 from tracelore.traces.lore import read_lore
+from tracelore.views.junit import junit_xml
 from tracelore.views.timeline import timeline, timeline_svg
 from tracelore_grammar.formula import TRUE, Formula, Op, conjunction, prop
 from tracelore_grammar.parser import parse_formula as parse

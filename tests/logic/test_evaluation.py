@@ -6,7 +6,7 @@ import pytest
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import negation, nnf, readable
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 from tracelore_grammar.formula import Formula, Op, prop
 
 

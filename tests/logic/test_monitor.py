@@ -11,8 +11,8 @@ from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import ClassReport, Monitor, SpecReport
 from tracelore.logic.options import MonitorOptions, StreamOptions
 from tracelore.logic.reasoning import satisfiable
-from tracelore.logic.spec import Spec
-from tracelore.logic.stream import read_steps
+from tracelore.model.spec import Spec
+from tracelore.traces.stream import read_steps
 from tracelore_grammar.parser import parse_formula as parse
 from tracelore_grammar.source import InputError
 

@@ -7,7 +7,7 @@ from tests.oracles import holds, random_formula, random_trace
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
 from tracelore.mining.patterns.pattern import fill
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 from tracelore_grammar.formula import Formula, Op, prop
 
 NAMES = ["p", "q", "r", "s"]

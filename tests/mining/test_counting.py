@@ -20,7 +20,7 @@ from tracelore.mining.counts import counting, kernel, packing
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
 from tracelore.mining.patterns.pattern import Pattern, fill
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 

@@ -10,7 +10,7 @@ from tests.oracles import holds
 from tracelore.logic.reasoning import implies
 from tracelore.mining.cuts import roundest
 from tracelore.mining.grouping import groups
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import TRUE
 
 CHATTER = [f"noise{number}" for number in range(8)]

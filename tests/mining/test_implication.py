@@ -4,7 +4,7 @@ import pytest
 
 from tests.mining.helpers import formulas, log_of, mine, random_log
 from tracelore.logic.reasoning import implies
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 
 
 def test_a_chain_of_responses_is_reduced_to_its_links():

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.traces.shown import traces
-from tracelore.traces.conditions import with_conditions, write_comparison
+from tracelore.model.conditions import with_conditions, write_comparison
 
 TABLE = """\
 case;event;temp;Set point;mode;open;org:group

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tracelore.logic.options import StreamOptions
-from tracelore.logic.stream import read_steps
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.stream import read_steps
 from tracelore.traces.writing import log_bytes
 from tracelore_grammar.source import InputError
 

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from tests.traces.shown import named, notes, traces
+from tracelore.model.log import Label
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.source import InputError
 

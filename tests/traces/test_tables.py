@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from tests.traces.shown import named, notes, traces
-from tracelore.traces import attribute, text
+from tracelore.model import attribute
+from tracelore.model.log import Label
+from tracelore.traces import text
 from tracelore.traces.formats import delimited
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.source import InputError
 

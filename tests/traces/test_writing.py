@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from tests.traces.shown import traces
+from tracelore.model.log import Label, Log, Trace
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label, Log, Trace
 from tracelore.traces.writing import write_log
 from tracelore_grammar.source import InputError
 

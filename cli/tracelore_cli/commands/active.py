@@ -51,7 +51,7 @@ def active(
     from tracelore.learning.active.loops import learn_from, learn_target
     from tracelore.learning.active.oracles import CommandOracle
     from tracelore.learning.active.result import Ending, active_json
-    from tracelore.logic.given_specs import parse_closed
+    from tracelore.traces.given_specs import parse_closed
     from tracelore_cli.dialogue import converse
     from tracelore_cli.reports.active import show_active
     from tracelore_cli.terminal import progress, show_json
@@ -92,7 +92,7 @@ def active(
 
 def _propositions(text: str) -> list[str]:
     """As a `props` line has them, so that `on(a, b)` is one; else any text between commas."""
-    from tracelore.logic.given_specs import split_names
+    from tracelore.traces.given_specs import split_names
     from tracelore_grammar.declarations import declared_propositions
     from tracelore_grammar.parser import parse_document
 
@@ -110,7 +110,7 @@ def _learner(
     from tracelore.learning.active.journal import Journal
     from tracelore.learning.active.learner import ActiveLearner
     from tracelore.learning.active.questions import has_one_event_a_step
-    from tracelore.traces.building import join
+    from tracelore.model.building import join
     from tracelore_cli.inputs import read_inputs
 
     journal = None if output is None else Journal(output)

@@ -40,7 +40,7 @@ def check(
     from tracelore.files import write_text
     from tracelore.logic import checking
     from tracelore.logic.checking_json import check_json
-    from tracelore.logic.given_specs import given_specs, own_specs, refuse_stray_specs, split_names
+    from tracelore.traces.given_specs import given_specs, own_specs, refuse_stray_specs, split_names
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.check import show_check
@@ -67,7 +67,7 @@ def check(
         raise InputError(*result.problems)
     show_problems(result.problems)
     if junit:
-        from tracelore.logic.junit import junit_xml
+        from tracelore.views.junit import junit_xml
 
         write_text(junit, junit_xml(result))
     if json:

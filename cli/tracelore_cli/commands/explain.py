@@ -64,7 +64,7 @@ def explain(
     """Show what a formula means: in English, by example and as an automaton."""
     from tracelore.files import write_text
     from tracelore.logic import explanation
-    from tracelore.logic.given_specs import parse_closed, split_names
+    from tracelore.traces.given_specs import parse_closed, split_names
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.explain import show_comparison, show_explanation
     from tracelore_cli.terminal import show_json

@@ -26,7 +26,7 @@ def mine(
     from tracelore.mining.catalogue import read_own_patterns
     from tracelore.mining.miner import Miner
     from tracelore.mining.result_json import mine_json
-    from tracelore.traces.log import Log
+    from tracelore.model.log import Log
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.mine import saving_notes, show_mined

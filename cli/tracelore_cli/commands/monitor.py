@@ -30,11 +30,11 @@ def monitor(
     from dataclasses import replace
 
     from tracelore.logic.automata.dfa import Verdict
-    from tracelore.logic.comparisons import Comparisons
-    from tracelore.logic.given_specs import file_or_formula
     from tracelore.logic.monitor import Monitor
-    from tracelore.logic.stream import read_steps
     from tracelore.logic.vocabulary import unknown_names
+    from tracelore.traces.comparisons import Comparisons
+    from tracelore.traces.given_specs import file_or_formula
+    from tracelore.traces.stream import read_steps
     from tracelore_cli.live_input import live_lines
     from tracelore_cli.reports.monitor import JsonLinesWriter, JsonWriter, TextWriter
     from tracelore_cli.terminal import show_problems

@@ -10,7 +10,7 @@ from rich.text import Text
 from tracelore.learning.classification.result import ClassifyResult, ClassRule
 from tracelore.learning.classification.rules import Prediction
 from tracelore.learning.classification.scores import Scores
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.views.wording import classify as words
 from tracelore_cli.reports.learn import show_english, standing
 from tracelore_cli.terminal import bar, line, out, show_rest, table, text

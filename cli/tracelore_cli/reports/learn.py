@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from rich.text import Text
 
 from tracelore.learning.result import LearnResult, Outcome
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
 from tracelore.views.wording import learn as words
 from tracelore_cli.terminal import bar, err, line, out, show_rest, table, text
 from tracelore_grammar.formula import Formula

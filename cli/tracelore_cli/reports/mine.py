@@ -12,7 +12,7 @@ from rich.text import Text
 from tracelore.mining.grouping import Group, groups
 from tracelore.mining.options import SCREENFUL
 from tracelore.mining.result import MineResult, Rule, Separation
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.views.wording import mine as words
 from tracelore.wording import and_more, counted, percent
 from tracelore_cli.terminal import bar, line, out, text

@@ -13,7 +13,7 @@ from tracelore.htn.decomposition.readings import Branch
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.plans import Item, PlacedPlan, call_text
 from tracelore.htn.trees import Node
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
 from tracelore.wording import counted
 from tracelore_grammar.source import Place, Problem
 

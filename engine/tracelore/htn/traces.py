@@ -21,7 +21,7 @@ from tracelore.htn.model import Atom, Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, PlacedPlan, call_text
 from tracelore.htn.trees import walk
-from tracelore.traces.log import Label, Trace
+from tracelore.model.log import Label, Trace
 from tracelore_grammar.document import Block
 from tracelore_grammar.source import InputError, Place, did_you_mean, refuse_errors
 

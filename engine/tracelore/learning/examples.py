@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.log import Label, Log, State
+from tracelore.model.log import Label, Log, State
 from tracelore_grammar.formula import Formula
 
 Key = tuple[bool, bytes]

@@ -19,10 +19,10 @@ from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.learning.search.sieve import Sieve
-from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import unknown_names
-from tracelore.traces.building import join
-from tracelore.traces.log import Log, State, Trace
+from tracelore.model.building import join
+from tracelore.model.log import Log, State, Trace
+from tracelore.model.spec import Spec
 from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError, Problem
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from tracelore.logic.spec import Spec, SpecFile
-from tracelore.traces.log import Log
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import shortened
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.formula import LAST, Formula, Op, operands
 
 

@@ -13,10 +13,10 @@ from tracelore.deadline import Progress, no_progress
 from tracelore.logic.blame import Blame, Truth, blame
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
-from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import NewEvent, new_events, unknown_names
-from tracelore.traces.log import Label, Log
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore.wording import counted, shortened
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import quote
@@ -188,7 +188,7 @@ def with_comparisons(log: Log, specs: list[Spec]) -> Log:
     names = {name for spec in specs for name in spec.formula.propositions()}
     if not log.attributes or names <= set(log.propositions):
         return log
-    from tracelore.traces.conditions import with_conditions
+    from tracelore.model.conditions import with_conditions
 
     return with_conditions(log, sorted(names))
 

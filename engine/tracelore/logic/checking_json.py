@@ -6,7 +6,7 @@ from typing import Any
 
 from tracelore.logic.checking import CheckResult, Failures, SpecResult, why
 from tracelore.logic.english import english
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 MOST_EXPLAINED = 10
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.bits import release, shift, until
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import InputError
 

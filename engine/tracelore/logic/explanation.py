@@ -15,8 +15,8 @@ from tracelore.logic.dialects import to_ltlf2dfa, to_spot
 from tracelore.logic.english import english
 from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.reasoning import Assumptions, counterexample
-from tracelore.traces.log import Trace
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Trace
 from tracelore.wording import counted, shortened
 from tracelore_grammar.formula import Formula
 

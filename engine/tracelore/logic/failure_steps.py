@@ -12,7 +12,7 @@ from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import TooManyStates
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op, operands
 
 MAX_STATES = 5_000

@@ -16,8 +16,8 @@ from tracelore.logic.automata.dfa import Dfa, Verdict
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import TooManyStates
 from tracelore.logic.options import MonitorOptions
-from tracelore.logic.spec import Spec
-from tracelore.traces.log import State
+from tracelore.model.log import State
+from tracelore.model.spec import Spec
 from tracelore_grammar.formula import Formula, conjunction
 from tracelore_grammar.names import write_state
 from tracelore_grammar.source import InputError

@@ -16,7 +16,7 @@ from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.progression import Progression
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import MAX_STATES, Budget
-from tracelore.traces.log import State, Trace
+from tracelore.model.log import State, Trace
 from tracelore_grammar.formula import Formula, Op, conjunction, operands
 
 S = TypeVar("S", bound=Hashable)

@@ -8,7 +8,7 @@ from random import Random
 from tracelore.deadline import Deadline
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import MAX_STATES, Budget
-from tracelore.traces.log import State, Trace
+from tracelore.model.log import State, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
 

@@ -10,8 +10,8 @@ from difflib import SequenceMatcher
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.spec import Spec
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
 

@@ -15,7 +15,7 @@ from tracelore.mining.counts.packing import STATES_PER_WORD, Block, Ints, Words,
 from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import Counterexample, Rule
 from tracelore.mining.search import breach
-from tracelore.traces.log import ranges
+from tracelore.model.log import ranges
 
 
 def with_counterexamples(rules: Sequence[Rule], corpus: Corpus) -> list[Rule]:

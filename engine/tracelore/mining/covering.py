@@ -15,7 +15,7 @@ from tracelore.mining.counts.kernel import traces_where
 from tracelore.mining.evidence import Floats
 from tracelore.mining.result import Detection
 from tracelore.mining.search import Instances
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 Traces = NDArray[np.intp]
 

@@ -18,7 +18,7 @@ from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule, Tally
 from tracelore.mining.search import Demands, Domains, Filter, Instances, search
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 
 class Finder:

@@ -14,8 +14,8 @@ from tracelore.mining.options import MineOptions
 from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult
 from tracelore.mining.round import Round
-from tracelore.traces.building import join
-from tracelore.traces.log import Log, Trace
+from tracelore.model.building import join
+from tracelore.model.log import Log, Trace
 from tracelore_grammar.source import InputError
 
 DEFAULTS = MineOptions()
@@ -63,7 +63,7 @@ class Miner:
         deadline, log = deadline or Deadline(), self.log
         named = [name for pattern in self._patterns for name in pattern.constants]
         if log.attributes and not set(named).issubset(log.propositions):
-            from tracelore.traces.conditions import with_conditions
+            from tracelore.model.conditions import with_conditions
 
             log = with_conditions(log, named)
         with workers_at(self.options.scheduler) as workers:

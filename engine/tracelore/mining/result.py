@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.options import MineOptions
 from tracelore.mining.patterns.pattern import Pattern, fill
 from tracelore.mining.wording import formula_text, sentence
-from tracelore.traces.log import Log
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted, percent
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem

@@ -9,7 +9,7 @@ from tracelore.mining.grouping import groups
 from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import Detection, MineResult, Rule, Separation, Tally
 from tracelore.mining.wording import formula_text, pattern_sentence
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 
 def mine_json(result: MineResult) -> dict[str, Any]:

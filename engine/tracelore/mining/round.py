@@ -18,7 +18,7 @@ from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.mining.search import MAX_INSTANCES, Instances, too_many
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
 from tracelore.mining.thresholds import threshold_rules
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
 from tracelore_grammar.source import InputError, Problem, Severity
 
 

@@ -21,7 +21,7 @@ from tracelore.mining.options import MineOptions
 from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.result import SeparatingRule, Separation
 from tracelore.mining.search import Instances
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
 
 MAX_RULES = 8
 MAX_CLASSES = 20

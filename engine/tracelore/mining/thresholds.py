@@ -24,8 +24,8 @@ from tracelore.mining.evidence import Contrast, Floats
 from tracelore.mining.finder import Finder
 from tracelore.mining.patterns.pattern import Pattern, eventually, invariant_sides
 from tracelore.mining.result import Counterexample, Rule
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.log import Log
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.names import quote
 from tracelore_grammar.parser import parse_formula
@@ -198,7 +198,7 @@ def _cut_exactly(
 
 
 def _rule(lead: _Lead, cut: Cut, finder: Finder) -> Rule:
-    from tracelore.traces.conditions import write_comparison
+    from tracelore.model.conditions import write_comparison
 
     goal, value = lead.goal, cut.value * lead.sign + 0.0
     relation, word = (">", "above") if lead.sign > 0 else ("<", "below")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tracelore.deadline import Progress
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.traces.lore import with_plans, written_and_used
 from tracelore.traces.lore_uses import UsedLogs
 from tracelore_grammar import syntax

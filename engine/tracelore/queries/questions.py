@@ -11,6 +11,7 @@ from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.evaluation import Evaluator
 from tracelore.mining.options import MineOptions
+from tracelore.model.log import Label, Log
 from tracelore.options import from_file
 from tracelore.queries.answers import (
     Answer,
@@ -23,7 +24,6 @@ from tracelore.queries.answers import (
 )
 from tracelore.queries.evidence import Evidence
 from tracelore.queries.searches import ClassSearch, LearnSearch
-from tracelore.traces.log import Label, Log
 from tracelore.traces.lore import specs_of
 from tracelore_grammar import syntax
 from tracelore_grammar.declarations import declared_propositions

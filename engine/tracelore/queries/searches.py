@@ -12,8 +12,8 @@ from tracelore.deadline import Deadline
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import LearnResult, Outcome
+from tracelore.model.log import Log
 from tracelore.queries.evidence import Evidence
-from tracelore.traces.log import Log
 from tracelore_grammar.formula import Formula
 
 if TYPE_CHECKING:

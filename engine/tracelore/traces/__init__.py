@@ -1,1 +1,1 @@
-"""The one in-memory form of traces, and a reader for each file format."""
+"""Every reader and writer: of files, streams and objects, of traces, plans and specs."""

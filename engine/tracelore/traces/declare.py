@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
-from tracelore.logic.spec import Spec, SpecFile
 from tracelore.mining.catalogue import MAX_COUNT, declare_template, family
 from tracelore.mining.patterns.pattern import Pattern
-from tracelore.traces.attribute import tidy
+from tracelore.model.attribute import tidy
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError, Place, Problem, did_you_mean

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from tracelore.deadline import Progress, no_progress
-from tracelore.traces.building import join
+from tracelore.model.building import join
+from tracelore.model.log import Label, Log
 from tracelore.traces.detection import expand, format_of
-from tracelore.traces.log import Label, Log
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import Format, ReadOptions

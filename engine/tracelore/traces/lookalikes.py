@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.traces.tables.table import first, listed
 from tracelore_grammar.source import NOWHERE, Place, Problem, Severity
 

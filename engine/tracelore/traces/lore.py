@@ -9,9 +9,9 @@ from itertools import groupby
 import numpy as np
 
 from tracelore.deadline import Progress, no_progress
-from tracelore.logic.spec import Spec
-from tracelore.traces.building import join
-from tracelore.traces.log import Label, Log, Trace, offsets_of
+from tracelore.model.building import join
+from tracelore.model.log import Label, Log, Trace, offsets_of
+from tracelore.model.spec import Spec
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound

@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
 from tracelore.deadline import Progress, no_progress
+from tracelore.model.log import Label, Log
 from tracelore.options import from_file
 from tracelore.traces.detection import expand
-from tracelore.traces.log import Label, Log
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.source import InputError, Place, Problem

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from tracelore.traces.log import Log, State, Trace
+from tracelore.model.log import Log, State, Trace
 from tracelore.traces.tables.table import Table
 from tracelore_grammar.source import InputError
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tracelore.logic.spec import Spec, SpecFile
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.traces.text import Source
 
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.log import Label, Log, Trace, offsets_of, ranges
-from tracelore.views.displayed import Displayed
+from tracelore.model.attribute import Attribute
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Label, Log, Trace, offsets_of, ranges
 from tracelore_grammar.source import Problem
 
 _EXAMPLE_VALUES = 4

@@ -9,8 +9,8 @@ from importlib import import_module
 from pathlib import Path
 
 from tracelore.files import replacing
+from tracelore.model.log import Label, Log
 from tracelore.traces.detection import BY_SUFFIX
-from tracelore.traces.log import Label, Log
 from tracelore.traces.tables.columns import is_usual
 from tracelore.traces.tables.signals import is_switch
 from tracelore.traces.tables.table import listed

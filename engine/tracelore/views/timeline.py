@@ -9,7 +9,7 @@ import numpy as np
 
 from tracelore.logic.blame import Blame, Truth, blame
 from tracelore.logic.checking import check
-from tracelore.traces.log import Label, Log, State
+from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import Place

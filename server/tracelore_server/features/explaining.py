@@ -14,7 +14,7 @@ from tracelore.logic.english import english
 from tracelore.logic.explanation import explain
 from tracelore.logic.limits import Undecided
 from tracelore.logic.options import AutomatonOptions
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.wording import counted, first_few
 from tracelore_grammar.formula import Formula, Op

@@ -108,7 +108,7 @@ def _answers(spot: Spot, known: Known) -> Iterator[Section]:
 
 
 def _state(draft: Draft, spot: Spot, line: syntax.TraceLine, known: Known) -> Iterator[Section]:
-    from tracelore.traces.log import Log, Trace
+    from tracelore.model.log import Log, Trace
     from tracelore_server.features.explaining import truth_at
 
     spans = run_spans(spot.block.text, line.runs_start)

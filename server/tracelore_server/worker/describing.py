@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from tracelore.logic.checking import telling_failures
+from tracelore.model.log import Label, Log
 from tracelore.queries.answers import (
     Answer,
     ClassifyAnswer,
@@ -16,7 +17,6 @@ from tracelore.queries.answers import (
     MineAnswer,
     SpecAnswer,
 )
-from tracelore.traces.log import Label, Log
 from tracelore.views.timeline import timeline, timeline_svg
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.english import english
-from tracelore.logic.spec import Spec
+from tracelore.model.spec import Spec
 from tracelore.queries.answers import ClassifyAnswer, LearnAnswer, MineAnswer
 from tracelore.queries.searches import can_improve
 from tracelore.traces.lore import write_spec

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula

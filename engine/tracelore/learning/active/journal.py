@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracelore.files import replacing
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 from tracelore.traces.lore import read_lore, write_props, write_trace
 from tracelore.traces.text import read_text
 from tracelore_grammar.declarations import declared_propositions

@@ -15,8 +15,8 @@ from tracelore.learning.active.result import ActiveResult, Ending, Round
 from tracelore.learning.delegation import Turn, delegated
 from tracelore.learning.learner import Learner
 from tracelore.learning.result import LearnResult, Outcome
-from tracelore.traces.building import join
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.building import join
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, did_you_mean
 

@@ -21,7 +21,7 @@ from tracelore.learning.result import LearnResult
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import difference
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
 

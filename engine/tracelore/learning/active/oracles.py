@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 from tracelore.learning.active.options import CommandOptions
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Place

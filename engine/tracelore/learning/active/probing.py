@@ -10,7 +10,7 @@ from random import Random
 from tracelore.learning.active.questions import Word
 from tracelore.logic.limits import Undecided
 from tracelore.logic.sampling import Sampler
-from tracelore.traces.log import Label, Trace
+from tracelore.model.log import Label, Trace
 from tracelore_grammar.formula import Formula
 
 _EXTRA_STEPS = 7

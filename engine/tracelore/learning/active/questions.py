@@ -20,7 +20,7 @@ from tracelore.learning.learner import Learner
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import difference
-from tracelore.traces.log import Label, Log, State, Trace
+from tracelore.model.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Formula
 
 Word = tuple[State, ...]

@@ -7,7 +7,7 @@ from enum import Enum
 from typing import Any
 
 from tracelore.learning.result import LearnResult
-from tracelore.traces.log import Label, Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import Formula
 
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracelore.learning.classification.learner import ClassLearner
 from tracelore.learning.classification.options import ClassifyOptions
+from tracelore.model.log import Label, Log
 from tracelore.traces.loading import load
-from tracelore.traces.log import Label, Log
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, did_you_mean
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.files import write_text
+from tracelore.model.log import Log
 from tracelore.traces.loading import load
-from tracelore.traces.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Problem, Severity

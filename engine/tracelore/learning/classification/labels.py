@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Problem, Severity
 

@@ -19,8 +19,8 @@ from tracelore.learning.classification.result import ClassifyResult, ClassRule, 
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
 from tracelore.learning.classification.search import OneAgainstRest
-from tracelore.traces.building import join
-from tracelore.traces.log import Label, Log
+from tracelore.model.building import join
+from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import Problem, Severity, did_you_mean
 
@@ -149,7 +149,7 @@ class ClassLearner:
 def apply_classifier(classifier: Classifier, log: Log, *, abstain: bool = False) -> ClassifyResult:
     """Label every trace with a classifier that was saved, and score it where classes are known."""
     if log.attributes:
-        from tracelore.traces.conditions import with_conditions
+        from tracelore.model.conditions import with_conditions
 
         formulas = classifier.formulas.values()
         log = with_conditions(log, [name for f in formulas for name in f.propositions()])

@@ -16,8 +16,8 @@ from tracelore.learning.best import awkwardness
 from tracelore.learning.learner import Learner
 from tracelore.learning.result import LearnResult
 from tracelore.logic.evaluation import Evaluator
-from tracelore.traces.building import join
-from tracelore.traces.log import Label, Log, offsets_of
+from tracelore.model.building import join
+from tracelore.model.log import Label, Log, offsets_of
 from tracelore_grammar.formula import Formula
 
 # Past these, chance fits are rare or listing them is slow.

@@ -8,9 +8,9 @@ from typing import Any
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
 from tracelore.learning.result import LearnResult
-from tracelore.logic.spec import Spec, SpecFile
-from tracelore.traces.log import Log
-from tracelore.views.displayed import Displayed
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import percent
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError, Problem

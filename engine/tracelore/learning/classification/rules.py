@@ -9,8 +9,8 @@ from functools import cache
 import numpy as np
 
 from tracelore.logic.evaluation import Evaluator
-from tracelore.logic.spec import Spec
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec
 from tracelore_grammar.formula import Formula, conjunction
 from tracelore_grammar.source import InputError, Place
 

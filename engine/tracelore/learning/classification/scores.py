@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tracelore.learning.classification.rules import Prediction
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from tracelore.learning.learner import Learner
 from tracelore.learning.options import SearchOptions
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.normal_form import negation, readable
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.source import Problem, refuse_errors
 
 _TURN_SECONDS = 0.25

@@ -17,8 +17,8 @@ from pysat.formula import IDPool
 from tracelore.learning.operators import BINARY, UNARY
 from tracelore.learning.pattern import Pattern
 from tracelore.logic.normal_form import DUAL
+from tracelore.model.log import State
 from tracelore.sat_calls import shielded
-from tracelore.traces.log import State
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
 Clause = list[int]

@@ -18,7 +18,7 @@ from tracelore.learning.proof import Proof
 from tracelore.learning.sat.encoding import Encoding
 from tracelore.learning.sat.solving import add_example, decide
 from tracelore.learning.search.sieve import Sieve
-from tracelore.traces.log import Label, Log, State, Trace
+from tracelore.model.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Op
 
 _MOST_SUFFIX_STEPS = 3_000_000

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tracelore.logic.automata.dfa import Dfa
-from tracelore.traces.log import State, Trace
+from tracelore.model.log import State, Trace
 
 Word = tuple[State, ...]
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from tracelore.mining.counts.counting import Batch, Counts, Vocabulary
 from tracelore.mining.counts.packing import Block, Ints
-from tracelore.traces.log import Log, offsets_of, ranges
+from tracelore.model.log import Log, offsets_of, ranges
 
 MAX_BATCHES = 12
 Variant = bytes

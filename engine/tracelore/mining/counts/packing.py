@@ -14,7 +14,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.traces.log import offsets_of, ranges
+from tracelore.model.log import offsets_of, ranges
 
 Ints = NDArray[np.int64]
 Words = NDArray[np.uint64]

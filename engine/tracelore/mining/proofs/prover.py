@@ -17,8 +17,8 @@ from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import counterexample
 from tracelore.mining.counts.packing import Ints, to_integer
 from tracelore.mining.patterns.pattern import Pattern
-from tracelore.traces.building import log_of_arrays, states_of_matrix
-from tracelore.traces.log import Trace
+from tracelore.model.building import log_of_arrays, states_of_matrix
+from tracelore.model.log import Trace
 from tracelore_grammar.formula import Formula, prop
 
 Claim = tuple[Pattern, tuple[int, ...], bool]

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tracelore.traces.building import log_of_arrays, states_of_matrix
+from tracelore.model.building import log_of_arrays, states_of_matrix
+from tracelore.model.log import Label, Log
 from tracelore.traces.formats.documents import documents
-from tracelore.traces.log import Label, Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.text import Source
 

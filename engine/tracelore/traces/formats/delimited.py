@@ -13,9 +13,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, PackedText, tidy
+from tracelore.model.attribute import Attribute, PackedText, tidy
+from tracelore.model.numbers import read_number
 from tracelore.traces.formats.dialect import Layout, find_layout
-from tracelore.traces.numbers import read_number
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard
 from tracelore.traces.tables.table import Table

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from tracelore.traces.attribute import tidy
+from tracelore.model.attribute import tidy
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.columns import header_score
 from tracelore_grammar.source import InputError

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tracelore.traces.attribute import Attribute, tidy
+from tracelore.model.attribute import Attribute, tidy
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source

@@ -10,11 +10,11 @@ from functools import cache
 
 import numpy as np
 
+from tracelore.model.regexes import compile_regex
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.rawlogs.requests import request_name
 from tracelore.traces.rawlogs.stamps import as_time, find_stamp, is_newest_first
 from tracelore.traces.rawlogs.tokens import ANY, LEVEL, mask_digits, message_of
-from tracelore.traces.regexes import compile_regex
 from tracelore.traces.tables.table import Roles, Table
 from tracelore.traces.text import Source
 from tracelore.wording import counted

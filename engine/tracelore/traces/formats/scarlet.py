@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.building import log_of_arrays, states_of_matrix
-from tracelore.traces.log import Label, Log
+from tracelore.model.building import log_of_arrays, states_of_matrix
+from tracelore.model.log import Label, Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.text import Source
 from tracelore_grammar.names import normalize

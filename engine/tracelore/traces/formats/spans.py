@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
 from tracelore.traces.formats.documents import documents, flatten
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.table import Roles, Table

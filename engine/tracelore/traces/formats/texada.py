@@ -8,9 +8,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.building import log_of_arrays, states_of_events, states_of_runs
-from tracelore.traces.log import Log
+from tracelore.model.attribute import Attribute
+from tracelore.model.building import log_of_arrays, states_of_events, states_of_runs
+from tracelore.model.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.text import Source
 from tracelore_grammar.names import normalize

@@ -10,7 +10,7 @@ from xml.parsers import expat
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import MISSING, Attribute, numbering, tidy
+from tracelore.model.attribute import MISSING, Attribute, numbering, tidy
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.table import Roles, Table, listed, require_few_names
 from tracelore.traces.text import Source

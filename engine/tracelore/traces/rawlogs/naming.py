@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from tracelore.deadline import Progress
 from tracelore.files import write_text
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Log
 from tracelore.traces.formats.raw import EVENT, LINE, MESSAGE, TIME, with_times
-from tracelore.traces.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.rawlogs.mining import find_templates
 from tracelore.traces.rawlogs.templates import (

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
 from tracelore.traces.tables.table import Table
 from tracelore.traces.tables.times import read_times
 from tracelore_grammar.source import InputError

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tracelore.traces.attribute import tidy
+from tracelore.model.attribute import tidy
 from tracelore.traces.rawlogs.tokens import ANY, LEVEL, Tokens, mask_digits, tokens_of
 from tracelore.traces.text import Source
 

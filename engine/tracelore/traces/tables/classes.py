@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.log import Label
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Label
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.labels import meanings, per_case
 from tracelore.traces.tables.stack import Stack

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.labels import per_case
 from tracelore.traces.tables.signals import is_switch

@@ -15,7 +15,7 @@ import polars as pl
 from dateutil import parser
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, as_series
+from tracelore.model.attribute import Attribute, as_series
 from tracelore.traces.tables.table import first
 from tracelore.traces.tables.times import (
     DAY,

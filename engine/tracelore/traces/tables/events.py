@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.building import combined
+from tracelore.model.attribute import Attribute
+from tracelore.model.building import combined
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.columns import plain, roles_of
 from tracelore.traces.tables.table import Roles, Table, first, listed

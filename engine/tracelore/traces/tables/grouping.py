@@ -9,12 +9,12 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import MISSING, Attribute
-from tracelore.traces.building import (
+from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.building import (
     join,
     states_of_runs,
 )
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.classes import classes_of
 from tracelore.traces.tables.events import Events, events_of

@@ -7,8 +7,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import MISSING, Attribute
-from tracelore.traces.log import Label
+from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.log import Label
 from tracelore.traces.tables.table import listed
 from tracelore_grammar.source import InputError, did_you_mean
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.numbers import NO_VALUE, TRUTH
+from tracelore.model.attribute import Attribute
+from tracelore.model.numbers import NO_VALUE, TRUTH
 from tracelore_grammar.names import atom_text
 
 MOST_CATEGORIES = 50

@@ -9,8 +9,8 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, tidy
-from tracelore.traces.building import Letters, states_of_events, states_with_signals
+from tracelore.model.attribute import Attribute, tidy
+from tracelore.model.building import Letters, states_of_events, states_with_signals
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.signals import Signals, is_blank, signals_of
 from tracelore.traces.tables.stack import Stack
@@ -33,7 +33,7 @@ def states_of(
         names, states, signals = [], ([()], np.zeros(len(rows), np.int32)), _signals(stack, options)
     used = set(signals)
     if options.prop:
-        from tracelore.traces.conditions import define_propositions
+        from tracelore.model.conditions import define_propositions
 
         signals |= define_propositions(options.prop, stack.columns(), {*names, *used}, stack.error)
     if signals:

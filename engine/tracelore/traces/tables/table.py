@@ -9,8 +9,8 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, Rows, tidy
-from tracelore.traces.building import join_columns
+from tracelore.model.attribute import Attribute, Rows, tidy
+from tracelore.model.building import join_columns
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 MOST_NAMES = 5_000

@@ -12,7 +12,7 @@ from decimal import Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, PackedText
+from tracelore.model.attribute import Attribute, PackedText
 from tracelore.traces.tables.table import Table, first
 from tracelore_grammar.source import InputError
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from tracelore.traces.attribute import Attribute
-from tracelore.traces.log import Label, Log
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Label, Log
 from tracelore.traces.tables import labels
 from tracelore_grammar.source import InputError
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.model.log import Label, Log
 from tracelore.traces.formats.bolt import GROUPS
 from tracelore.traces.formats.scarlet import ALL_OPERATORS
 from tracelore.traces.formats.texada import END_OF_STATE, END_OF_TRACE
-from tracelore.traces.log import Label, Log
 from tracelore.traces.writers.columns import event_column, require_events
 from tracelore_grammar.source import InputError
 

@@ -7,9 +7,9 @@ import io
 import numpy as np
 import polars as pl
 
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Log
 from tracelore.traces.formats.xes import NAME, TIME
-from tracelore.traces.log import Log
 from tracelore.traces.spreadsheet import guard
 from tracelore.traces.tables.columns import is_usual
 from tracelore.traces.writers.columns import event_column, label_columns, time_texts, unique_names

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from xml.sax.saxutils import quoteattr
 
-from tracelore.traces.attribute import Attribute
+from tracelore.model.attribute import Attribute
+from tracelore.model.log import Log
 from tracelore.traces.formats.xes import NAME, TIME
-from tracelore.traces.log import Log
 from tracelore.traces.writers.columns import label_columns, require_events, time_texts
 from tracelore_grammar.source import InputError
 

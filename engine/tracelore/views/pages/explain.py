@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tracelore.logic.english import english
 from tracelore.logic.explanation import Comparison, Explanation
-from tracelore.traces.log import Log, Trace
+from tracelore.model.log import Log, Trace
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.parts import Tone, badge, banner, formula_card, section, steps

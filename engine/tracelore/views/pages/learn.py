@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.checking import check, telling_failures
-from tracelore.traces.log import Label, Log
+from tracelore.model.log import Label, Log
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.parts import (
     badge,

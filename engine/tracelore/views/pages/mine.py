@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from tracelore.logic.checking import with_comparisons
-from tracelore.logic.spec import Spec
 from tracelore.mining.result import MineResult, Rule, Separation
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.parts import banner, code, folded, paragraph, section, tiles
 from tracelore.views.pages.pictures import (

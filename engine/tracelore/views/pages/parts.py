@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from tracelore.traces.log import Trace
+from tracelore.model.log import Trace
 from tracelore.views.pages.markup import Content, Html, html, tag
 from tracelore.views.timeline import state_text
 from tracelore.views.wording.summary import runs

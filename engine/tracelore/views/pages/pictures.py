@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import Undecided
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.views.pages.markup import Content, Html, html, tag
 from tracelore.views.timeline import timeline, timeline_svg

@@ -8,9 +8,9 @@ from tracelore.learning.result import LearnResult
 from tracelore.logic.checking import CheckResult
 from tracelore.logic.explanation import Comparison, Explanation
 from tracelore.mining.result import MineResult
-from tracelore.traces.log import Log
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Log
 from tracelore.traces.summary import Summary, summarize
-from tracelore.views.displayed import Displayed
 from tracelore.views.pages import check, classify, explain, htn, learn, mine, summary
 from tracelore.views.pages.page import Report
 from tracelore.views.pages.parts import with_problems

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.checking import CheckResult, SpecResult
-from tracelore.logic.spec import Spec
 from tracelore.logic.vocabulary import NewEvent
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
+from tracelore.model.spec import Spec
 from tracelore.wording import counted, first_few
 
 NOT_EARLIEST = "The automaton is too large to show that no earlier step was fatal."

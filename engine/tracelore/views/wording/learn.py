@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from tracelore.learning.result import LearnResult
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tracelore.mining.result import Detection, MineResult, Rule, SeparatingRule, Separation
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore.wording import counted, percent
 from tracelore_grammar.formula import TRUE, Formula, Op
 from tracelore_grammar.names import quote

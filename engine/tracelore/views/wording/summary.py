@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import groupby
 
-from tracelore.traces.log import State, Trace
+from tracelore.model.log import State, Trace
 from tracelore.traces.summary import AttributeSummary, Summary
 from tracelore.wording import and_more, first_few
 from tracelore_grammar.names import write_state

@@ -15,11 +15,11 @@ from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, v
 from lark.exceptions import VisitError
 from numpy.typing import NDArray
 
-from tracelore.traces.attribute import Attribute, tidy
-from tracelore.traces.building import states_with_signals
-from tracelore.traces.log import Log
-from tracelore.traces.numbers import DECIMAL_COMMA, read_number
-from tracelore.traces.regexes import compile_regex
+from tracelore.model.attribute import Attribute, tidy
+from tracelore.model.building import states_with_signals
+from tracelore.model.log import Log
+from tracelore.model.numbers import DECIMAL_COMMA, read_number
+from tracelore.model.regexes import compile_regex
 from tracelore.traces.tables.columns import find_column, unknown_column
 from tracelore.traces.tables.signals import Signals, is_on, is_switch
 from tracelore.traces.tables.table import first

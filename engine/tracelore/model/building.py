@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.traces.attribute import MISSING, MOST_UNPACKED, Attribute
-from tracelore.traces.log import Label, Log, offsets_of
+from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute
+from tracelore.model.log import Label, Log, offsets_of
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from tracelore.logic.vocabulary import compared_attribute
-from tracelore.traces.conditions import holds_in_row, tested_attributes
-from tracelore.traces.log import State
+from tracelore.model.conditions import holds_in_row, tested_attributes
+from tracelore.model.log import State
 from tracelore.traces.tables.columns import find_column
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Place

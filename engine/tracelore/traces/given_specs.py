@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from tracelore.logic.spec import Spec, SpecFile
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.traces.detection import expand, format_of
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions

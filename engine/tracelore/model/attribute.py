@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.traces.numbers import read_numbers
+from tracelore.model.numbers import read_numbers
 from tracelore_grammar.names import normalize
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from tracelore.logic.checking import CheckResult, Failures, SpecResult, why
 from tracelore.logic.english import english
-from tracelore.traces.log import Log
+from tracelore.model.log import Log
 from tracelore_grammar.names import escape_unprintable, quote
 
 TRACES_LISTED = 20

@@ -11,12 +11,12 @@ from functools import lru_cache, partial
 from itertools import chain, repeat
 from typing import Any
 
-from tracelore.logic.comparisons import Comparisons
 from tracelore.logic.options import StreamOptions
-from tracelore.traces.attribute import tidy
+from tracelore.model.attribute import tidy
+from tracelore.model.log import State
+from tracelore.traces.comparisons import Comparisons
 from tracelore.traces.formats.dialect import find_layout
 from tracelore.traces.formats.documents import flatten
-from tracelore.traces.log import State
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.table import Table, listed

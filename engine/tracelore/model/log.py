@@ -11,8 +11,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.traces.attribute import Attribute
-from tracelore.views.displayed import Displayed
+from tracelore.model.attribute import Attribute
+from tracelore.model.displayed import Displayed
 from tracelore.wording import shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
