@@ -67,8 +67,8 @@ def mine(
     **options: Any,
 ) -> MineResult:
     """Find the rules that the traces follow. `catalogue` names .lore files of your own patterns."""
-    from tracelore.mining.catalogue import read_own_patterns
     from tracelore.mining.miner import Miner
+    from tracelore.traces.rule_files import read_own_patterns
 
     mining = options_from(MineOptions, options)
     own = read_own_patterns(_paths_in(catalogue), _paths_in(traces)) if mining.pattern else []

@@ -17,11 +17,11 @@ from tracelore.logic.checking_json import check_json
 from tracelore.logic.explanation import Comparison, Explanation, comparison_json, explanation_json
 from tracelore.mining.result import MineResult
 from tracelore.mining.result_json import mine_json
-from tracelore.mining.saving import save_rules
 from tracelore.model.displayed import PAGE_SUFFIXES, Displayed
 from tracelore.model.log import Log
 from tracelore.traces.given_specs import any_specs
 from tracelore.traces.lore import write_spec
+from tracelore.traces.rule_files import save_rules
 from tracelore.traces.summary import summarize, summary_json
 from tracelore.warning import warn_of
 from tracelore_grammar.source import InputError, Place, Problem

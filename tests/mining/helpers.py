@@ -4,9 +4,9 @@ from fractions import Fraction
 from itertools import permutations
 
 from tests.oracles import holds, random_formula, random_trace
+from tracelore.logic.patterns.pattern import fill
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import fill
 from tracelore.model.log import Log, Trace
 from tracelore_grammar.formula import Formula, Op, prop
 

@@ -4,8 +4,8 @@ from itertools import product
 import pytest
 
 from tests.oracles import holds, random_trace
-from tracelore.mining.catalogue import catalogue, declare_template, own_patterns, resolve
-from tracelore.mining.patterns.pattern import fill
+from tracelore.logic.patterns.catalogue import catalogue, declare_template, own_patterns, resolve
+from tracelore.logic.patterns.pattern import fill
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 

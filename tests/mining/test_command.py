@@ -6,11 +6,11 @@ import pytest
 
 from tests.mining.helpers import mine
 from tests.oracles import holds
-from tracelore.mining.saving import rules_text
 from tracelore.model.conditions import with_conditions
 from tracelore.model.log import Log, Trace
 from tracelore.traces.loading import load
 from tracelore.traces.lore import specs_of
+from tracelore.traces.rule_files import rules_text
 from tracelore_cli.reports.mine import show_mined
 from tracelore_grammar.parser import parse_document
 

@@ -14,12 +14,12 @@ from tests.mining.helpers import (
 )
 from tests.oracles import holds
 from tracelore.deadline import Deadline
-from tracelore.mining import search
-from tracelore.mining.catalogue import family
-from tracelore.mining.counts import counting, kernel, packing
+from tracelore.logic.patterns.catalogue import family
+from tracelore.logic.patterns.pattern import Pattern, fill
+from tracelore.mining import instances
+from tracelore.mining.counts import counting, measures, packing
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import Pattern, fill
 from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
@@ -29,10 +29,10 @@ from tracelore_grammar.source import InputError
 def tiny_pieces(monkeypatch):
     """So that small logs still span several blocks and chunks."""
     monkeypatch.setattr(packing, "FIRST_BLOCK_WORDS", 1)
-    monkeypatch.setattr(kernel, "CHUNK_WORDS", 2000)
-    monkeypatch.setattr(search, "CHUNK_ROWS", 30)
-    monkeypatch.setattr(kernel, "SPARSE_SAVING", 1)
-    monkeypatch.setattr(kernel, "SPARSE_SLOWDOWN", 1)
+    monkeypatch.setattr(measures, "CHUNK_WORDS", 2000)
+    monkeypatch.setattr(instances, "CHUNK_ROWS", 30)
+    monkeypatch.setattr(measures, "SPARSE_SAVING", 1)
+    monkeypatch.setattr(measures, "SPARSE_SLOWDOWN", 1)
 
 
 def tallies(result):
@@ -165,9 +165,9 @@ def test_only_the_added_trace_is_counted(monkeypatch):
     log = Log.of(Trace.of(["open", *rng.choices("abc", k=9), "close"]) for _ in range(2000))
     miner = Miner(log, MineOptions(pattern=("response",)))
     before = formulas(miner.mine())
-    counted, count = [], kernel.count
+    counted, count = [], measures.count
     monkeypatch.setattr(
-        counting.kernel,
+        counting.measures,
         "count",
         lambda block, *rest: counted.append(len(block.traces)) or count(block, *rest),
     )
@@ -208,6 +208,6 @@ def test_holes_can_be_limited_to_names_and_globs():
 
 
 def test_a_hopeless_pattern_is_refused(monkeypatch):
-    monkeypatch.setattr(search, "MAX_CANDIDATES", 100)
+    monkeypatch.setattr(instances, "MAX_CANDIDATES", 100)
     with pytest.raises(InputError, match="limit a hole"):
         mine(log_of("a b c d e f g"), "F ?a | F ?b | F ?c")

@@ -1,6 +1,6 @@
 import pytest
 
-from tracelore.mining.catalogue import declare_template, family
+from tracelore.logic.patterns.catalogue import declare_template, family
 from tracelore.traces.declare import read_declare, write_declare
 from tracelore.traces.specs import load_specs
 from tracelore_grammar.parser import parse_formula

@@ -23,10 +23,10 @@ def mine(
     html: Html = None,
 ) -> None:
     """Find the rules that the traces follow."""
-    from tracelore.mining.catalogue import read_own_patterns
     from tracelore.mining.miner import Miner
     from tracelore.mining.result_json import mine_json
     from tracelore.model.log import Log
+    from tracelore.traces.rule_files import read_own_patterns
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.mine import saving_notes, show_mined
@@ -36,7 +36,7 @@ def mine(
     # A misspelt pattern or destination is reported before a long read.
     miner = Miner(Log.of([]), options, own)
     if output:
-        from tracelore.mining import saving
+        from tracelore.traces import rule_files as saving
 
         saving.check_destination(output, [*inputs, *read.negative, *(catalogue or [])])
     miner.update(read_inputs(inputs, read))

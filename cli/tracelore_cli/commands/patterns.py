@@ -16,12 +16,13 @@ def patterns(
     json: Json = False,
 ) -> None:
     """List the patterns that mine knows by name."""
-    from tracelore.mining import catalogue as known
+    from tracelore.logic.patterns import catalogue as known
     from tracelore.mining.result_json import patterns_json
+    from tracelore.traces.rule_files import read_own_patterns
     from tracelore_cli.reports.patterns import show_catalogue, show_patterns
     from tracelore_cli.terminal import show_json
 
-    own = list(known.read_own_patterns(catalogue or []))
+    own = list(read_own_patterns(catalogue or []))
     named = [pattern for name in names or [] for pattern in known.resolve(name, own)]
     listed = named or [*known.catalogue(), *own]
     if json:

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from rich.text import Text
 
-from tracelore.mining.patterns.pattern import Pattern
-from tracelore.mining.wording import pattern_sentence
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.patterns.sentences import pattern_sentence
 from tracelore_cli.terminal import line, out, table, text
 
 _HEADINGS = {"declare": "Declare's templates", "dwyer": "Dwyer's patterns", "own": "Your patterns"}

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.mining.counts import kernel
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore.mining.counts import measures
 from tracelore.mining.counts.corpus import Corpus
-from tracelore.mining.counts.kernel import Measure, Rows, Unit, steps_where
+from tracelore.mining.counts.measures import Measure, Rows, Unit, steps_where
 from tracelore.mining.counts.packing import STATES_PER_WORD, Block, Ints, Words, with_bits
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.instances import breach
 from tracelore.mining.result import Counterexample, Rule
-from tracelore.mining.search import breach
 from tracelore.model.log import ranges
 
 
@@ -51,7 +51,7 @@ def _search(corpus: Corpus, measure: Measure, rows: Rows) -> Iterator[tuple[int,
             len(block.mask), ranges(block.positions[present], block.lengths[present])
         )
         lengths = block.lengths[block.trace_at(np.arange(len(states)) * STATES_PER_WORD)]
-        for chosen, words in kernel.evaluate(block, measure, ids, rows[open_rows]):
+        for chosen, words in measures.evaluate(block, measure, ids, rows[open_rows]):
             failing = words & states
             shortest = np.where(failing, lengths, lengths.max() + 1).argmin(axis=1)
             for place in np.flatnonzero(failing.any(axis=1)).tolist():

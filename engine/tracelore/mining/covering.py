@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
 from tracelore.mining.counts.corpus import Corpus
-from tracelore.mining.counts.kernel import traces_where
+from tracelore.mining.counts.measures import traces_where
 from tracelore.mining.evidence import Floats
+from tracelore.mining.instances import Instances
 from tracelore.mining.result import Detection
-from tracelore.mining.search import Instances
 from tracelore.model.log import Log
 
 Traces = NDArray[np.intp]

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, Contrast, Floats
+from tracelore.mining.instances import Demands
 from tracelore.mining.result import Tally
-from tracelore.mining.search import Demands
 
 AS_GOOD_BITS = 4.0
 """The data hardly tell cuts apart whose evidence is this close, so the roundest one is taken."""

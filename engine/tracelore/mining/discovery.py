@@ -6,8 +6,8 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tracelore.mining.catalogue import resolve
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.logic.patterns.catalogue import resolve
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.proofs.contexts import Names, names_of, parts
 from tracelore.mining.proofs.implication import implies
 from tracelore.mining.proofs.prover import Prover

@@ -6,7 +6,7 @@ import csv
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import normalize, quote
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean

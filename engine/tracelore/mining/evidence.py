@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.patterns.pattern import Obligation, implication_sides
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.kernel import steps_where, traces_where
+from tracelore.mining.counts.measures import steps_where, traces_where
 from tracelore.mining.counts.packing import Ints
-from tracelore.mining.patterns.pattern import Obligation, implication_sides
-from tracelore.mining.search import Instances, breach
+from tracelore.mining.instances import Instances, breach
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[Any]

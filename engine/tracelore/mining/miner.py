@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore.mining.catalogue import resolve
+from tracelore.logic.patterns.catalogue import resolve
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.cluster import workers_at
-from tracelore.mining.finder import Finder
+from tracelore.mining.listing import Listing
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.population import Population
 from tracelore.mining.result import MineResult
-from tracelore.mining.round import Round
 from tracelore.model.building import join
 from tracelore.model.log import Log, Trace
 from tracelore_grammar.source import InputError
@@ -32,7 +32,7 @@ class Miner:
         asked = (pattern for text in options.pattern for pattern in resolve(text, own))
         self._patterns = list(dict.fromkeys(asked))
         self._parts = [log]
-        self._finder = Finder(options)
+        self._population = Population(options)
 
     @property
     def log(self) -> Log:
@@ -67,7 +67,9 @@ class Miner:
 
             log = with_conditions(log, named)
         with workers_at(self.options.scheduler) as workers:
-            return Round(log, self._finder, self._patterns, deadline, progress, workers).result()
+            return Listing(
+                log, self._population, self._patterns, deadline, progress, workers
+            ).result()
 
 
 def _matches(log: Log, trace: Trace) -> Iterator[int]:

@@ -15,12 +15,12 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.bounds import polarity
-from tracelore.mining.counts.kernel import Rows
-from tracelore.mining.finder import Finder
-from tracelore.mining.patterns.pattern import Pattern
-from tracelore.mining.patterns.shapes import Shape, embeddings, shapes
-from tracelore.mining.search import MAX_CANDIDATES, Domains, Instances
+from tracelore.mining.counts.measures import Rows
+from tracelore.mining.instances import MAX_CANDIDATES, Domains, Instances
+from tracelore.mining.population import Population
+from tracelore.mining.shapes import Shape, embeddings, shapes
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import InputError
 
@@ -45,13 +45,13 @@ def is_open(pattern: Pattern) -> bool:
     return any(hole.op is Op.FORMULA_HOLE for hole in pattern.holes)
 
 
-class OpenSearch:
-    def __init__(self, pattern: Pattern, finder: Finder) -> None:
+class OpenPattern:
+    def __init__(self, pattern: Pattern, population: Population) -> None:
         self._pattern = pattern
-        self._finder = finder
+        self._population = population
         self._holes = [hole for hole in pattern.holes if hole.op is Op.FORMULA_HOLE]
         self._polarities = [polarity(pattern.formula, hole) for hole in self._holes]
-        options = finder.options
+        options = population.options
         self.max_size = options.max_size or DEFAULT_SIZE
         while not options.max_size and self.max_size > 1 and not self._fits(COMFORTABLE_CANDIDATES):
             self.max_size -= 1
@@ -64,12 +64,12 @@ class OpenSearch:
     @property
     def candidates(self) -> int:
         def ways(hole: Formula, shapes: list[Shape]) -> int:
-            names = len(self._finder.limits.names(hole, self._pattern))
+            names = len(self._population.limits.names(hole, self._pattern))
             return sum(math.perm(names, len(shape.formula.holes())) for shape in shapes)
 
         plain = [hole for hole in self._pattern.holes if hole not in self._holes]
         return math.prod(map(ways, self._holes, self._shapes())) * math.prod(
-            len(self._finder.limits.names(hole, self._pattern)) for hole in plain
+            len(self._population.limits.names(hole, self._pattern)) for hole in plain
         )
 
     def instances(self) -> Iterator[Instances]:
@@ -90,9 +90,11 @@ class OpenSearch:
                 for ways in stronger(choice)
                 if (other := tuple(shape for shape, _ in ways)) in held
             ]
-            found = self._finder.search(pattern, partial(self._wanted, choice, pattern, known))
-            if len(found) and not self._finder.options.all:
-                domains = self._finder.domains(pattern)
+            found = self._population.instances(
+                pattern, partial(self._wanted, choice, pattern, known)
+            )
+            if len(found) and not self._population.options.all:
+                domains = self._population.domains(pattern)
                 keys = np.sort(_keys(found.rows, pattern, domains))
                 held[choice] = _Found(pattern, domains, keys)
             yield found.take(~self._tautologies(found))
@@ -102,7 +104,7 @@ class OpenSearch:
         return choices <= MAX_CHOICES and self.candidates <= candidates
 
     def _shapes(self) -> list[list[Shape]]:
-        one_event, within = self._finder.corpus.one_event, self._finder.options.within
+        one_event, within = self._population.corpus.one_event, self._population.options.within
         return [
             [shape for shape in shapes(sign, one_event, within) if shape.size <= self.max_size]
             for sign in self._polarities
@@ -112,7 +114,7 @@ class OpenSearch:
         self, shape: Shape, others: list[Shape], sign: int
     ) -> Iterator[tuple[Shape, tuple[int, ...]]]:
         for other in others:
-            for chosen in embeddings(other, shape, sign, self._finder.prover):
+            for chosen in embeddings(other, shape, sign, self._population.prover):
                 yield other, chosen
 
     def _with_shapes(self, choice: Choice) -> Pattern:
@@ -147,7 +149,7 @@ class OpenSearch:
         self, choice: Choice, pattern: Pattern, known: list[tuple[_Found, list[int]]], rows: Rows
     ) -> NDArray[np.bool_]:
         wanted = np.ones(len(rows), np.bool_)
-        rank = np.argsort(np.argsort(np.array(self._finder.corpus.vocabulary.names, object)))
+        rank = np.argsort(np.argsort(np.array(self._population.corpus.vocabulary.names, object)))
         for shape, (_, filler) in zip(choice, pattern.fillers, strict=True):
             columns = map(pattern.holes.index, filler.holes())
             for left, right in pairwise(columns) if shape.symmetric else ():
@@ -159,13 +161,13 @@ class OpenSearch:
 
     def _tautologies(self, found: Instances) -> NDArray[np.bool_]:
         """Only which of an instance's propositions are the same matters."""
-        constants = self._finder.corpus.vocabulary.ids(found.pattern.constants)
+        constants = self._population.corpus.vocabulary.ids(found.pattern.constants)
         leaves = np.column_stack([found.rows, np.tile(constants, (len(found), 1))])
         slots = np.tile(np.arange(leaves.shape[1]), (len(found), 1))
         for left, right in reversed(list(combinations(range(leaves.shape[1]), 2))):
             slots[leaves[:, left] == leaves[:, right], right] = left
         kinds, kind_of = np.unique(slots, axis=0, return_inverse=True)
-        prover = self._finder.prover
+        prover = self._population.prover
         valid = [prover.is_valid((found.pattern, tuple(kind), False)) for kind in kinds.tolist()]
         return np.array(valid, np.bool_)[kind_of]
 

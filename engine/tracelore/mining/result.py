@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from tracelore.logic.patterns.pattern import Pattern, fill
+from tracelore.logic.patterns.sentences import formula_text, sentence
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import Pattern, fill
-from tracelore.mining.wording import formula_text, sentence
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
 from tracelore.model.spec import Spec, SpecFile

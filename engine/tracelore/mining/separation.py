@@ -12,15 +12,15 @@ from dataclasses import replace
 import numpy as np
 
 from tracelore.deadline import Deadline, Progress
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counterexamples import with_counterexamples
 from tracelore.mining.counts.counting import Workers
 from tracelore.mining.covering import Cover, Groups, Pick, detection
-from tracelore.mining.finder import Finder
-from tracelore.mining.open_patterns import OpenSearch, is_open
+from tracelore.mining.instances import Instances
+from tracelore.mining.open_patterns import OpenPattern, is_open
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.population import Population
 from tracelore.mining.result import SeparatingRule, Separation
-from tracelore.mining.search import Instances
 from tracelore.model.log import Label, Log
 
 MAX_RULES = 8
@@ -64,9 +64,11 @@ class Separator:
             progress("separating, with traces held out", 0, None)
             held_out = detection(self._choose(split[0])[1], split[1])
         progress("separating", 0, None)
-        finder, picks = self._choose(groups)
-        rules = [replace(finder.rules(p.instance)[0], class_name=groups.class_name) for p in picks]
-        rules = with_counterexamples(rules, finder.corpus)
+        population, picks = self._choose(groups)
+        rules = [
+            replace(population.rules(p.instance)[0], class_name=groups.class_name) for p in picks
+        ]
+        rules = with_counterexamples(rules, population.corpus)
         at_large, separating = groups.outsiders, []
         for rule, pick in zip(rules, picks, strict=True):
             caught = at_large[pick.broken_by[at_large]]
@@ -89,16 +91,16 @@ class Separator:
             replace(groups, insiders=held_in, outsiders=held_out),
         )
 
-    def _choose(self, groups: Groups) -> tuple[Finder, list[Pick]]:
-        finder = Finder(self._options)
-        finder.update(self._log, groups.insiders, self._deadline, self._workers)
-        candidates = [found for found in self._candidates(finder) if len(found)]
-        cover = Cover(self._log, groups, finder.corpus, self._options.top or MAX_RULES)
-        return finder, cover.choose(candidates)
+    def _choose(self, groups: Groups) -> tuple[Population, list[Pick]]:
+        population = Population(self._options)
+        population.update(self._log, groups.insiders, self._deadline, self._workers)
+        candidates = [found for found in self._candidates(population) if len(found)]
+        cover = Cover(self._log, groups, population.corpus, self._options.top or MAX_RULES)
+        return population, cover.choose(candidates)
 
-    def _candidates(self, finder: Finder) -> Iterator[Instances]:
+    def _candidates(self, population: Population) -> Iterator[Instances]:
         for pattern in self._patterns:
             if is_open(pattern):
-                yield from OpenSearch(pattern, finder).instances()
+                yield from OpenPattern(pattern, population).instances()
             else:
-                yield finder.search(pattern)
+                yield population.instances(pattern)

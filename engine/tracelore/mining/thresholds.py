@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_sides
 from tracelore.mining.counts.counting import Stopped
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
 from tracelore.mining.evidence import Contrast, Floats
-from tracelore.mining.finder import Finder
-from tracelore.mining.patterns.pattern import Pattern, eventually, invariant_sides
+from tracelore.mining.population import Population
 from tracelore.mining.result import Counterexample, Rule
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log
@@ -72,10 +72,10 @@ class _Lead:
 
 
 def threshold_rules(
-    log: Log, traces: NDArray[np.intp], asked: Sequence[Pattern], finder: Finder
+    log: Log, traces: NDArray[np.intp], asked: Sequence[Pattern], population: Population
 ) -> list[Rule]:
     """For each attribute, direction and consequence, the best rule, if it beats chance."""
-    goals = list(islice(_goals(asked, finder), MAX_GUARANTEES)) if log.attributes else []
+    goals = list(islice(_goals(asked, population), MAX_GUARANTEES)) if log.attributes else []
     quantities = {
         name: values
         for name, values in log.attributes.items()
@@ -88,14 +88,14 @@ def threshold_rules(
     stride = -(-len(whole.log.steps) // SAMPLE_STEPS)
     sample = _Steps(whole.log.select(np.arange(0, len(traces), stride))) if stride > 1 else whole
     significant = significant_score(len(quantities) * len(goals) * SAMPLE_CUTS)
-    leads = [lead for lead in _leads(sample, goals, finder) if lead.bits >= significant]
+    leads = [lead for lead in _leads(sample, goals, population) if lead.bits >= significant]
     rules: dict[tuple[str, int, tuple[str, ...]], Rule] = {}
     for lead in sorted(leads, key=lambda lead: -lead.bits)[: 5 * MAX_RULES]:
-        if finder.corpus.counts.deadline.passed():
+        if population.corpus.counts.deadline.passed():
             raise Stopped
         topic = lead.attribute, lead.sign, lead.goal.names
         if topic not in rules and len(rules) < MAX_RULES:
-            rule = _cut_exactly(lead, whole, traces, finder)
+            rule = _cut_exactly(lead, whole, traces, population)
             if rule and rule.score >= significant:
                 rules[topic] = rule
     return list(rules.values())
@@ -118,12 +118,12 @@ class _Steps:
         return steps, attribute.numbers[steps]
 
 
-def _goals(asked: Sequence[Pattern], finder: Finder) -> Iterator[_Goal]:
-    frequencies = finder.corpus.frequencies
-    usual = _EVENT_GUARANTEES if finder.corpus.one_event else _STATE_GUARANTEES
+def _goals(asked: Sequence[Pattern], population: Population) -> Iterator[_Goal]:
+    frequencies = population.corpus.frequencies
+    usual = _EVENT_GUARANTEES if population.corpus.one_event else _STATE_GUARANTEES
     for pattern in asked or [Pattern.of(parse_formula("G(??a -> ??g)"))]:
         sides = invariant_sides(pattern.formula)
-        if not sides or sides[0].op is not Op.FORMULA_HOLE or finder.limits.limits(sides[0]):
+        if not sides or sides[0].op is not Op.FORMULA_HOLE or population.limits.limits(sides[0]):
             continue
         assumption, guarantee = sides
         holes = guarantee.holes()
@@ -132,7 +132,7 @@ def _goals(asked: Sequence[Pattern], finder: Finder) -> Iterator[_Goal]:
         if not holes:
             yield _Goal(pattern, assumption, guarantee, (), "")
             continue
-        names = [name for name in finder.limits.names(holes[0], pattern) if name in frequencies]
+        names = [name for name in population.limits.names(holes[0], pattern) if name in frequencies]
         forms = usual if holes[0].op is Op.FORMULA_HOLE else {str(guarantee): ""}
         shapes = {text: parse_formula(text) for text in forms}
         for name, text in product(sorted(names, key=lambda name: -frequencies[name]), forms):
@@ -141,14 +141,14 @@ def _goals(asked: Sequence[Pattern], finder: Finder) -> Iterator[_Goal]:
             yield _Goal(pattern, assumption, filled, (name,), forms[text].format(quote(name)))
 
 
-def _leads(sample: _Steps, goals: Sequence[_Goal], finder: Finder) -> Iterator[_Lead]:
-    log, least_rate = sample.log, finder.options.least_confidence - SAMPLE_TOLERANCE
+def _leads(sample: _Steps, goals: Sequence[_Goal], population: Population) -> Iterator[_Lead]:
+    log, least_rate = sample.log, population.options.least_confidence - SAMPLE_TOLERANCE
     stride = -(-len(log.steps) // (2 * SAMPLE_STEPS))
     met = np.array([sample.evaluator.steps(goal.guarantee)[::stride].copy() for goal in goals]).T
     met = np.ascontiguousarray(met)
-    events = sorted(finder.corpus.frequencies) if finder.corpus.one_event else []
+    events = sorted(population.corpus.frequencies) if population.corpus.one_event else []
     for (name, attribute), event in product(log.attributes.items(), [None, *events]):
-        if finder.corpus.counts.deadline.passed():
+        if population.corpus.counts.deadline.passed():
             raise Stopped
         steps, values = sample.measured(attribute, event)
         if _is_clock(values, sample.trace[steps]):
@@ -177,17 +177,17 @@ def _is_clock(values: Floats, trace: Ints) -> bool:
 
 
 def _cut_exactly(
-    lead: _Lead, whole: _Steps, traces: NDArray[np.intp], finder: Finder
+    lead: _Lead, whole: _Steps, traces: NDArray[np.intp], population: Population
 ) -> Rule | None:
     log = whole.log
     steps, values = whole.measured(log.attributes[lead.attribute], lead.event)
     values = values * lead.sign
     met = whole.evaluator.steps(lead.goal.guarantee)[steps]
     levels, level = np.unique(values, return_inverse=True)
-    cut = best_cut(levels, level, whole.trace[steps], met, finder.demands, len(log))
+    cut = best_cut(levels, level, whole.trace[steps], met, population.demands, len(log))
     if cut is None:
         return None
-    rule = _rule(lead, cut, finder)
+    rule = _rule(lead, cut, population)
     if not cut.cases.broken:
         return rule
     failing = steps[(values > cut.value) & ~met]
@@ -197,7 +197,7 @@ def _cut_exactly(
     return replace(rule, counterexample=example)
 
 
-def _rule(lead: _Lead, cut: Cut, finder: Finder) -> Rule:
+def _rule(lead: _Lead, cut: Cut, population: Population) -> Rule:
     from tracelore.model.conditions import write_comparison
 
     goal, value = lead.goal, cut.value * lead.sign + 0.0
@@ -223,7 +223,7 @@ def _rule(lead: _Lead, cut: Cut, finder: Finder) -> Rule:
         names=goal.names if pattern.holes else (),
         cases=cut.cases,
         events=cut.events,
-        support=cut.cases.met / finder.corpus.counts.traces,
+        support=cut.cases.met / population.corpus.counts.traces,
         score=round(cut.score, 2),
         otherwise=cut.otherwise,
         own_english=f"{opening}, {goal.clause}." if goal.clause else "",

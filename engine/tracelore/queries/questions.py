@@ -77,7 +77,7 @@ def use(now: Round, block: Block) -> Iterator[Answer]:
 
 def patterns(now: Round) -> Iterator[Answer]:
     """Patterns have no answer, but their errors show even while no line mines them."""
-    from tracelore.mining.catalogue import own_patterns
+    from tracelore.logic.patterns.catalogue import own_patterns
 
     own_patterns(now.document)
     yield from ()
@@ -137,7 +137,7 @@ def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
 
 
 def mine(now: Round, block: Block) -> Iterator[Answer]:
-    from tracelore.mining.catalogue import own_patterns
+    from tracelore.logic.patterns.catalogue import own_patterns
     from tracelore.mining.miner import Miner
 
     line, log = block.statement, now.evidence.log

@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
-from tracelore.mining.catalogue import MAX_COUNT, declare_template, family
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.logic.patterns.catalogue import MAX_COUNT, declare_template, family
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.model.attribute import tidy
 from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted

@@ -66,7 +66,7 @@ def _in_question(context: Context, names: Vocabulary) -> Iterator[Completion]:
 
 
 def _patterns(names: Vocabulary) -> Iterator[Completion]:
-    from tracelore.mining.catalogue import FAMILIES, catalogue
+    from tracelore.logic.patterns.catalogue import FAMILIES, catalogue
 
     for line in names.patterns:
         written = write_proposition(line.name.text, in_formula=True)

@@ -48,7 +48,7 @@ def hover(draft: Draft, spot: Spot, known: Known) -> list[Section]:
 
 def warm_up() -> None:
     """Load what the first hover and the first completion would otherwise wait for."""
-    from tracelore.mining.catalogue import catalogue
+    from tracelore.logic.patterns.catalogue import catalogue
     from tracelore_server.features.explaining import explained
 
     catalogue()
@@ -80,7 +80,7 @@ def _name(draft: Draft, spot: Spot) -> Iterator[Section]:
 
 
 def _pattern(draft: Draft, name: str) -> Iterator[Section]:
-    from tracelore.mining.catalogue import own_patterns, resolve
+    from tracelore.logic.patterns.catalogue import own_patterns, resolve
     from tracelore_server.features.explaining import explained
 
     with suppress(InputError):

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tracelore.mining.counts import kernel
+from tracelore.mining.counts import measures
 from tracelore.mining.counts.counting import Workers
-from tracelore.mining.counts.kernel import Measure, Rows
+from tracelore.mining.counts.measures import Measure, Rows
 from tracelore.mining.counts.packing import Block, Ints
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError
@@ -56,7 +56,7 @@ def _shard(wrapped: _Opaque) -> Any:
 
 
 def _count(block: Block, question: tuple[Measure, Mapping[str, int], Rows]) -> Ints:
-    return kernel.count(block, *question)
+    return measures.count(block, *question)
 
 
 @contextmanager

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
-from tracelore.mining.counts import kernel
-from tracelore.mining.counts.kernel import Measure, Rows
+from tracelore.mining.counts import measures
+from tracelore.mining.counts.measures import Measure, Rows
 from tracelore.mining.counts.packing import Block, Ints, Occurrences, pack
 from tracelore_grammar.formula import FALSE, Formula, Op
 
@@ -69,7 +69,7 @@ class Workers:
     def count(
         self, blocks: Sequence[Block], measure: Measure, ids: Mapping[str, int], rows: Rows
     ) -> Ints:
-        return sum((kernel.count(block, measure, ids, rows) for block in blocks), _zeros(rows))
+        return sum((measures.count(block, measure, ids, rows) for block in blocks), _zeros(rows))
 
 
 @dataclass

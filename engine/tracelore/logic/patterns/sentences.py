@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from tracelore.logic.english import english
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import quote, write_proposition
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tracelore.mining.patterns.pattern import Pattern, eventually
+from tracelore.logic.patterns.pattern import Pattern, eventually
 from tracelore_grammar.formula import TRUE, Formula, Op, conjunction
 from tracelore_grammar.parser import parse_formula
 

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
-from tracelore.mining.patterns import declare_templates, dwyer_patterns
-from tracelore.mining.patterns.pattern import OWN, Pattern
+from tracelore.logic.patterns import declare, dwyer
+from tracelore.logic.patterns.pattern import OWN, Pattern
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote
-from tracelore_grammar.parser import parse_document, parse_formula
+from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError, Problem, did_you_mean
 
 FAMILIES = ("declare", "dwyer")
@@ -25,10 +24,10 @@ MAX_COUNT = 50
 @cache
 def family(name: str) -> tuple[Pattern, ...]:
     if name == "declare":
-        return tuple(map(_from_template, declare_templates.templates()))
+        return tuple(map(_from_template, declare.templates()))
     # Four of Dwyer's patterns are Declare templates too, and stay one pattern.
     shared = {pattern.name: pattern for pattern in family("declare")}
-    return tuple(shared.get(pattern.name, pattern) for pattern in dwyer_patterns.patterns())
+    return tuple(shared.get(pattern.name, pattern) for pattern in dwyer.patterns())
 
 
 def catalogue() -> list[Pattern]:
@@ -41,7 +40,7 @@ def declare_template(name: str) -> Pattern | None:
     if counted := re.fullmatch(r"(existence|absence|exactly)([0-9]{0,3})", key):
         times = int(counted[2] or 1)
         known = 1 <= times <= MAX_COUNT
-        return _from_template(declare_templates.counting(counted[1], times)) if known else None
+        return _from_template(declare.counting(counted[1], times)) if known else None
     return _find(name, family("declare"))
 
 
@@ -85,15 +84,6 @@ def own_patterns(document: Document) -> list[Pattern]:
     return list(patterns.values())
 
 
-def read_own_patterns(paths: Iterable[str], inputs: Iterable[str] = ()) -> Iterator[Pattern]:
-    """Those of the `inputs` that are `.lore` files may define patterns too."""
-    from tracelore.traces.text import read_text
-
-    lore_inputs = (name for name in inputs if name.endswith(".lore") and Path(name).is_file())
-    for path in (*paths, *lore_inputs):
-        yield from own_patterns(parse_document(read_text(path), path).require_valid())
-
-
 def _with_setting(pattern: Pattern, setting: syntax.Setting) -> Pattern:
     if setting.name != "activation":
         raise InputError.because(f'a pattern takes only activation="...", not {setting.name}')
@@ -104,7 +94,7 @@ def _with_setting(pattern: Pattern, setting: syntax.Setting) -> Pattern:
 
 
 @cache
-def _from_template(row: declare_templates.Template) -> Pattern:
+def _from_template(row: declare.Template) -> Pattern:
     formula, activation = parse_formula(row.formula), parse_formula(row.activation)
     backwards = parse_formula(row.backwards) if row.backwards else None
     return Pattern(formula, activation, row.name, "declare", row.wording, backwards)

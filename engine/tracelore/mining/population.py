@@ -1,4 +1,4 @@
-"""Searches one set of traces, and turns the instances that it finds into scored rules."""
+"""One set of traces that is mined: the instances that hold in it, and their scores."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import evidence
 from tracelore.mining.counts.chance import ChanceModel
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.counting import Counts, Vocabulary, Workers
 from tracelore.mining.domains import HoleLimits
+from tracelore.mining.instances import Demands, Domains, Filter, Instances, find_instances
 from tracelore.mining.options import MineOptions
-from tracelore.mining.patterns.pattern import Pattern
 from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule, Tally
-from tracelore.mining.search import Demands, Domains, Filter, Instances, search
 from tracelore.model.log import Log
 
 
-class Finder:
+class Population:
     def __init__(self, options: MineOptions) -> None:
         self.options = options
         self.corpus = Corpus(Vocabulary())
@@ -48,8 +48,10 @@ class Finder:
     def candidates(self, pattern: Pattern) -> int:
         return math.prod(map(len, self.domains(pattern).values()))
 
-    def search(self, pattern: Pattern, wanted: Filter | None = None) -> Instances:
-        return search(self.corpus.counts, pattern, self.domains(pattern), self.demands, wanted)
+    def instances(self, pattern: Pattern, wanted: Filter | None = None) -> Instances:
+        return find_instances(
+            self.corpus.counts, pattern, self.domains(pattern), self.demands, wanted
+        )
 
     def rules(self, found: Instances, least_score: float = 0.0) -> list[Rule]:
         if not len(found):

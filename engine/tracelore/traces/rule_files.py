@@ -1,20 +1,31 @@
-"""Mined rules as a file that `tracelore check --spec` enforces."""
+"""The miner's files: the patterns that users define, and rules for `check --spec`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tracelore.files import is_among, write_text
+from tracelore.logic.patterns.catalogue import own_patterns
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
 from tracelore.traces.declare import constraint_text, write_declare
 from tracelore.traces.detection import expand
 from tracelore.traces.lore import write_props, write_spec
+from tracelore.traces.text import read_text
 from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
 
 SUFFIXES = (".lore", ".decl")
 NAMES_PER_LINE = 4
+
+
+def read_own_patterns(paths: Iterable[str], inputs: Iterable[str] = ()) -> Iterator[Pattern]:
+    """Those of the `inputs` that are `.lore` files may define patterns too."""
+    lore_inputs = (name for name in inputs if name.endswith(".lore") and Path(name).is_file())
+    for path in (*paths, *lore_inputs):
+        yield from own_patterns(parse_document(read_text(path), path).require_valid())
 
 
 def check_destination(path: Path, inputs: Iterable[str] = ()) -> None:

@@ -14,11 +14,11 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.patterns.pattern import Pattern, activation_of
 from tracelore.mining.counts.bounds import bound, polarity
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.kernel import Measure, Rows, traces_where
+from tracelore.mining.counts.measures import Measure, Rows, traces_where
 from tracelore.mining.counts.packing import Ints
-from tracelore.mining.patterns.pattern import Pattern, activation_of
 from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError
 
@@ -71,7 +71,7 @@ def breach(pattern: Pattern) -> Formula:
     return pattern.activation & ~pattern.formula
 
 
-def search(
+def find_instances(
     counts: Counts,
     pattern: Pattern,
     domains: Domains,

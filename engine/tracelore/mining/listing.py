@@ -1,4 +1,4 @@
-"""One round of mining: separate, search, rank, and hide what is implied."""
+"""Which rules are listed: those that separate groups, or else the evident ones, ranked."""
 
 from __future__ import annotations
 
@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tracelore.deadline import Deadline, Progress
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import discovery
 from tracelore.mining.counterexamples import with_counterexamples
 from tracelore.mining.counts.counting import Stopped, Workers
 from tracelore.mining.domains import absent_constants
-from tracelore.mining.finder import Finder
-from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenSearch, is_open
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.mining.instances import MAX_INSTANCES, Instances, too_many
+from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenPattern, is_open
+from tracelore.mining.population import Population
 from tracelore.mining.proofs.implication import hide_implied
 from tracelore.mining.result import MineResult, Rule, Separation
-from tracelore.mining.search import MAX_INSTANCES, Instances, too_many
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
 from tracelore.mining.thresholds import threshold_rules
 from tracelore.model.log import Label, Log
@@ -23,9 +23,9 @@ from tracelore_grammar.source import InputError, Problem, Severity
 
 
 @dataclass
-class Round:
+class Listing:
     log: Log
-    finder: Finder
+    population: Population
     asked: Sequence[Pattern]
     deadline: Deadline
     progress: Progress
@@ -40,14 +40,14 @@ class Round:
     significant: float = 0.0
 
     def result(self) -> MineResult:
-        options, corpus = self.finder.options, self.finder.corpus
+        options, corpus = self.population.options, self.population.corpus
         mined = self.log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
         if not len(mined):
             raise InputError.because("there is no positive trace to mine; add or relabel some")
         self.progress("indexing", 0, None)
-        self.finder.update(self.log, mined, self.deadline, self.workers)
+        self.population.update(self.log, mined, self.deadline, self.workers)
         patterns = self.asked or discovery.default_patterns(corpus.one_event)
-        self.finder.limits.check_holes(patterns)
+        self.population.limits.check_holes(patterns)
         self.notes += absent_constants(patterns, self.log.propositions)
         separating: list[Rule] = []
         try:
@@ -57,7 +57,7 @@ class Round:
             if not separating:
                 self._search(patterns)
                 if options.thresholds:
-                    self.thresholds += threshold_rules(self.log, mined, self.asked, self.finder)
+                    self.thresholds += threshold_rules(self.log, mined, self.asked, self.population)
         except Stopped:
             pass
         found = _ranked(self.rules + self._supported(), patterns)
@@ -80,7 +80,7 @@ class Round:
         )
 
     def _without_implied(self, rules: list[Rule]) -> list[Rule]:
-        one_event = self.finder.corpus.one_event
+        one_event = self.population.corpus.one_event
         kept, finished = hide_implied(rules, one_event, self.deadline, self.progress)
         if not (finished or self.deadline.passed()):
             self._note(
@@ -96,7 +96,7 @@ class Round:
         if groups := groups_of(self.log):
             one_event = all(len(letter) <= 1 for letter in self.log.letters)
             patterns = self.asked or discovery.default_patterns(one_event, separating=True)
-            options = self.finder.options
+            options = self.population.options
             separator = Separator(self.log, patterns, options, self.deadline, self.workers)
             for each in groups:
                 self.separations.append(separator.separate(each, self.progress))
@@ -104,31 +104,33 @@ class Round:
             self._note(f"more than {MAX_CLASSES} classes are not separated; --positive picks one")
 
     def _search(self, patterns: Sequence[Pattern]) -> None:
-        searches = {p: OpenSearch(p, self.finder) for p in patterns if is_open(p)}
+        searches = {p: OpenPattern(p, self.population) for p in patterns if is_open(p)}
         self.significant = discovery.significant_score(
             sum(
-                searches[p].candidates if p in searches else self.finder.candidates(p)
+                searches[p].candidates if p in searches else self.population.candidates(p)
                 for p in patterns
             )
         )
         best = 0.0
         for done, pattern in enumerate(patterns):
             self.progress(f"mining {pattern.name or pattern.formula}", done, len(patterns))
-            speculative = (not self.asked or pattern in searches) and not self.finder.options.all
+            speculative = (
+                not self.asked or pattern in searches
+            ) and not self.population.options.all
             for found in self._instances(pattern, searches.get(pattern)):
                 least = self._least_score(best) if speculative else 0
-                rules = self.finder.rules(found, least)
+                rules = self.population.rules(found, least)
                 (self.speculative if speculative else self.rules).extend(rules)
                 best = max([best, *(rule.score for rule in rules if speculative)])
                 self.instances += len(found)
                 if len(self.rules) + len(self.speculative) > MAX_INSTANCES:
                     raise too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
 
-    def _instances(self, pattern: Pattern, search: OpenSearch | None) -> Iterator[Instances]:
+    def _instances(self, pattern: Pattern, search: OpenPattern | None) -> Iterator[Instances]:
         if search is None:
-            yield self.finder.search(pattern)
+            yield self.population.instances(pattern)
             return
-        if search.max_size < DEFAULT_SIZE and not self.finder.options.max_size:
+        if search.max_size < DEFAULT_SIZE and not self.population.options.max_size:
             self._note(
                 f"with this many propositions, ?? holes were filled up to size {search.max_size}; "
                 "--max-size tries more, and --hole limits the propositions"
@@ -136,13 +138,13 @@ class Round:
         yield from search.instances()
 
     def _least_score(self, best: float) -> float:
-        return discovery.least_score(self.significant, best, self.finder.corpus.counts.traces)
+        return discovery.least_score(self.significant, best, self.population.corpus.counts.traces)
 
     def _supported(self) -> list[Rule]:
         best = max((rule.score for rule in self.speculative), default=0)
         least = self._least_score(best)
         evident = [rule for rule in self.speculative if rule.score >= least]
-        return discovery.without_overreach(evident, self.finder.prover)
+        return discovery.without_overreach(evident, self.population.prover)
 
 
 def _ranked(rules: Sequence[Rule], patterns: Sequence[Pattern]) -> list[Rule]:

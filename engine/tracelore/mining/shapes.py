@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
 
-from tracelore.mining.patterns.pattern import Pattern
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.proofs.prover import Prover
 from tracelore_grammar.formula import TRUE, Formula, Op, operands
 from tracelore_grammar.parser import parse_formula
