@@ -14,13 +14,13 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.htn_worlds import WORLDS, World
-from tracelore.htn.formats.hddl_writer import hddl_text
-from tracelore.htn.formats.lore_reader import LoreReader
-from tracelore.htn.formats.lore_writer import atom_line, grouped_lines, task_text
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.planner import Application, Search
 from tracelore.htn.schemas import infer_schemas
+from tracelore.traces.plans.hddl_writer import hddl_text
+from tracelore.traces.plans.lore_reader import LoreReader
+from tracelore.traces.plans.lore_writer import atom_line, grouped_lines, task_text
 from tracelore_grammar.parser import parse_document
 
 Sample = tuple[World, list[Application]]

@@ -14,7 +14,6 @@ import atheris
 
 with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tests.language.samples import EVERYTHING
-    from tracelore.htn.formats import hddl_reader, plan_files
     from tracelore.logic.options import StreamOptions
     from tracelore.model import conditions  # noqa: F401 (to be instrumented)
     from tracelore.traces import lore  # noqa: F401
@@ -22,6 +21,7 @@ with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tracelore.traces.formats import bolt, delimited, raw, scarlet, spans, xes  # noqa: F401
     from tracelore.traces.loading import load
     from tracelore.traces.options import ReadOptions
+    from tracelore.traces.plans import hddl_reader, plan_files
     from tracelore.traces.stream import read_steps
     from tracelore.traces.summary import summarize
     from tracelore.traces.tables import grouping  # noqa: F401 (to be instrumented)

@@ -157,9 +157,9 @@ def compare(
 @takes(HtnOptions)
 def learn_htn(plans: Paths, *, deadline: Deadline | None = None, **options: Any) -> HtnResult:
     """Learn actions and methods from files of plans."""
-    from tracelore.htn import learner
+    from tracelore.queries import planning
 
-    result = learner.learn_htn(plans, options_from(HtnOptions, options), deadline)
+    result = planning.learn_htn(plans, options_from(HtnOptions, options), deadline)
     warn_of(result.problems)
     return result
 

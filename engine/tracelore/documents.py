@@ -9,7 +9,6 @@ from typing import Any
 from tracelore.files import write_text
 from tracelore.htn.result import HtnResult
 from tracelore.htn.result_json import htn_json
-from tracelore.htn.saving import save_domain
 from tracelore.learning.classification.result import ClassifyResult, classified_json
 from tracelore.learning.result import LearnResult, learned_json
 from tracelore.logic.checking import CheckResult
@@ -21,6 +20,7 @@ from tracelore.model.displayed import PAGE_SUFFIXES, Displayed
 from tracelore.model.log import Log
 from tracelore.traces.given_specs import any_specs
 from tracelore.traces.lore import write_spec
+from tracelore.traces.plans.saving import save_domain
 from tracelore.traces.rule_files import save_rules
 from tracelore.traces.summary import summarize, summary_json
 from tracelore.warning import warn_of

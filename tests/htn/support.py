@@ -4,6 +4,7 @@ from textwrap import dedent
 from benchmarks.htn_plans import Visibility, plans_text, sample_plan, true_domain
 from tracelore.htn.learner import HtnLearner
 from tracelore.htn.options import HtnOptions
+from tracelore.traces.plans.lore_reader import LoreReader
 from tracelore_grammar.parser import parse_document
 
 
@@ -11,9 +12,13 @@ def blocks_of(text):
     return parse_document(dedent(text).lstrip("\n"), "plans.lore").require_valid().blocks
 
 
+def corpus_of(text):
+    return LoreReader().read(blocks_of(text))
+
+
 def learned(text, **options):
     learner = HtnLearner(HtnOptions(**options))
-    learner.update(blocks_of(text))
+    learner.update(corpus_of(text))
     return learner.learn()
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from benchmarks.htn_plans import true_domain
 from tests.htn.support import learned, leaves, run_step, sampled
-from tracelore.htn.formats.lore_writer import action_text, conditions_text
 from tracelore.htn.model import Basis
+from tracelore.traces.plans.lore_writer import action_text, conditions_text
 
 
 def test_effects_and_preconditions_are_lifted():

@@ -6,10 +6,10 @@ from unified_planning.io import PDDLReader
 from unified_planning.shortcuts import OneshotPlanner, get_environment
 
 from tests.htn.support import learned, sampled
-from tracelore.htn.formats.hddl_reader import read_domain
-from tracelore.htn.formats.hddl_writer import hddl_text
-from tracelore.htn.formats.lore_writer import conditions_text, domain_text
-from tracelore.htn.learner import learn_htn
+from tracelore.queries.planning import learn_htn
+from tracelore.traces.plans.hddl_reader import read_domain
+from tracelore.traces.plans.hddl_writer import hddl_text
+from tracelore.traces.plans.lore_writer import conditions_text, domain_text
 from tracelore.views.tree import tree_svg
 from tracelore_grammar.source import InputError
 

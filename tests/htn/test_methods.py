@@ -5,14 +5,14 @@ from random import Random
 import pytest
 
 from benchmarks.htn_plans import sample_plan, true_domain
-from tests.htn.support import blocks_of, holds, learned, leaves, run_step, sampled
+from tests.htn.support import corpus_of, holds, learned, leaves, run_step, sampled
 from tracelore.deadline import Deadline
 from tracelore.htn.accuracy import compare
-from tracelore.htn.formats.lore_writer import domain_text, method_text, tree_text
 from tracelore.htn.learner import HtnLearner
 from tracelore.htn.model import Basis
 from tracelore.htn.planner import Search
 from tracelore.htn.trees import walk
+from tracelore.traces.plans.lore_writer import domain_text, method_text, tree_text
 
 DELIVERY = (Path(__file__).parents[2] / "examples" / "delivery.lore").read_text()
 
@@ -137,7 +137,7 @@ def test_edits_give_what_a_fresh_start_gives():
         lines = chosen[0].split("\n")
         del lines[next(i for i, text in enumerate(lines) if text.strip().startswith("drain"))]
         text = "\nplan ".join([head, "\n".join(lines), *chosen[1:]])
-        learner.update(blocks_of(text))
+        learner.update(corpus_of(text))
         result, fresh = learner.learn(), learned(text)
         assert domain_text(result.domain) == domain_text(fresh.domain)
         assert result.problems == fresh.problems
@@ -147,9 +147,9 @@ def test_edits_give_what_a_fresh_start_gives():
 def test_work_on_unchanged_plans_is_kept():
     text, _ = sampled("cafe", plans=20, trees=1)
     learner = HtnLearner()
-    learner.update(blocks_of(text))
+    learner.update(corpus_of(text))
     before = learner.learn()
-    learner.update(blocks_of("# a new first line\n" + text[: text.rindex("\nplan ")]))
+    learner.update(corpus_of("# a new first line\n" + text[: text.rindex("\nplan ")]))
     after = learner.learn()
     assert len(after.plans) == 19
     assert all(a.parse is b.parse for a, b in zip(after.plans, before.plans, strict=False))
@@ -158,7 +158,7 @@ def test_work_on_unchanged_plans_is_kept():
 
 def test_a_passed_deadline_gives_a_draft_that_says_so_and_is_not_remembered():
     learner = HtnLearner()
-    learner.update(blocks_of(DELIVERY))
+    learner.update(corpus_of(DELIVERY))
     draft = learner.learn(Deadline(0))
     assert not draft.final
     assert len(draft.domain.actions) == 3

@@ -4,8 +4,8 @@ import pytest
 
 from tests.htn.support import blocks_of
 from tests.oracles import holds
-from tracelore.htn.traces import plan_traces
 from tracelore.model.log import Label
+from tracelore.traces.plans.as_traces import plan_traces
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 

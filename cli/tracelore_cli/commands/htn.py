@@ -37,10 +37,9 @@ def htn(
 ) -> None:
     """Learn HTN methods and action models from plans."""
     from tracelore.htn import solving
-    from tracelore.htn.accuracy import accuracy_against
-    from tracelore.htn.learner import learn_htn
     from tracelore.htn.result_json import htn_json
-    from tracelore.htn.saving import require_other_than_inputs, save_domain
+    from tracelore.queries.planning import accuracy_against, learn_htn, solve_file
+    from tracelore.traces.plans.saving import require_other_than_inputs, save_domain
     from tracelore_cli import terminal
     from tracelore_cli.reports.htn import show_accuracy, show_htn, show_solution
 
@@ -54,7 +53,7 @@ def htn(
         if output and saved:
             save_domain(result.domain, output)
         accuracy = accuracy_against(result.domain, against) if against else None
-        solutions = [solving.solve(result.domain, path, deadline) for path in solve or ()]
+        solutions = [solve_file(result.domain, path, deadline) for path in solve or ()]
         if json:
             terminal.show_json(htn_json(result, accuracy, solutions, states=states))
         else:

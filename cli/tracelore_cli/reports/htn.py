@@ -9,11 +9,11 @@ from itertools import pairwise
 from rich.text import Text
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.formats.lore_writer import head_text, literal_text, pattern_text
 from tracelore.htn.model import Action, Method
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution
 from tracelore.htn.trees import Node, walk
+from tracelore.traces.plans.lore_writer import head_text, literal_text, pattern_text
 from tracelore.views.wording import htn as words
 from tracelore.wording import counted
 from tracelore_cli.terminal import line, out, show_rest, text

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import fmean
 
 from tracelore.htn.decomposition.lifting import canonical
-from tracelore.htn.formats.hddl_reader import read_domain
-from tracelore.htn.formats.hddl_writer import hddl_text
 from tracelore.htn.model import (
     EQUALS,
     Action,
@@ -20,7 +17,6 @@ from tracelore.htn.model import (
     Pattern,
     Structure,
 )
-from tracelore.traces.text import read_text
 
 
 @dataclass(frozen=True)
@@ -31,11 +27,6 @@ class Accuracy:
     """One minus the mean error of the lists of preconditions, adds and deletes."""
     missing_methods: tuple[str, ...]
     extra_methods: tuple[str, ...]
-
-
-def accuracy_against(learned: Domain, path: str | Path) -> Accuracy:
-    # Through HDDL, so that both sides spell names in the same way.
-    return compare(read_domain(hddl_text(learned), ""), read_domain(read_text(path), str(path)))
 
 
 def compare(learned: Domain, true: Domain) -> Accuracy:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.htn.actions.action_model import Case, learn_effects
@@ -15,34 +14,16 @@ from tracelore.htn.actions.history import History
 from tracelore.htn.actions.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.decomposition.hierarchy import Hierarchy, HierarchyLearner
 from tracelore.htn.decomposition.refinement import refine
-from tracelore.htn.formats.lore_reader import LoreReader
+from tracelore.htn.held_literals import Use
+from tracelore.htn.memory import Memory, PlanMemory
 from tracelore.htn.model import Domain, Evidence
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, Plan
 from tracelore.htn.preconditions import with_action_preconditions
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.schemas import infer_schemas, likely_misspellings
-from tracelore.htn.study import Memory, Study
-from tracelore.htn.usage import Conventions, Usage
-from tracelore.htn.uses import Use
-from tracelore_grammar.document import Block
+from tracelore.htn.signatures import Conventions, Signatures
 from tracelore_grammar.source import Place, Problem, refuse_errors
-
-
-def learn_htn(
-    sources: str | Path | Iterable[str | Path],
-    options: HtnOptions | None = None,
-    deadline: Deadline | None = None,
-    progress: Progress = no_progress,
-) -> HtnResult:
-    """Learn from files. Faults in them raise `InputError`; conflicts are in the result."""
-    from tracelore.htn.loading import load_plans
-
-    corpus, in_files = load_plans(sources)
-    learner = HtnLearner(in_files.overridden_by(options))
-    learner.update_plans(corpus)
-    learner.require_valid()
-    return learner.learn(deadline, progress)
 
 
 @dataclass(frozen=True)
@@ -59,38 +40,38 @@ class Replay:
 class HtnLearner:
     def __init__(self, options: HtnOptions | None = None) -> None:
         self.options = options or HtnOptions()
-        self._reader, self._memory = LoreReader(), Memory()
-        self._studies: dict[Plan, Study] = {}
-        self.update_plans(Corpus())
+        self._memory = Memory()
+        self._memories: dict[Plan, PlanMemory] = {}
+        self.update(Corpus())
 
-    def update(self, blocks: Iterable[Block]) -> None:
-        """Take the whole of a document as it now stands."""
-        self.update_plans(self._reader.read(blocks))
-
-    def update_plans(self, corpus: Corpus) -> None:
+    def update(self, corpus: Corpus) -> None:
         """Take all the plans. Work on those that were there before is kept."""
-        earlier, self._studies = self._studies, {}
+        earlier, self._memories = self._memories, {}
         self._problems = list(corpus.problems)
         constants = corpus.declared.constants
         cases = []
         for placed in corpus.plans:
             placed = placed if self.options.uses("partialness") else placed.without_tasks()
-            study = self._studies.get(placed.plan) or earlier.get(placed.plan) or Study(placed.plan)
-            self._studies[study.plan] = study
-            usage = study.recall("usage", constants, partial(Usage.of, study.plan, constants))
-            cases.append((placed, study, usage))
-        conventions = Conventions(corpus.declared, [usage for _, _, usage in cases])
-        self._cases, usages = [], []
-        for placed, study, usage in cases:
-            problems = conventions.plan_problems(placed, usage)
+            kept = (
+                self._memories.get(placed.plan)
+                or earlier.get(placed.plan)
+                or PlanMemory(placed.plan)
+            )
+            self._memories[kept.plan] = kept
+            names = kept.recall("names", constants, partial(Signatures.of, kept.plan, constants))
+            cases.append((placed, kept, names))
+        conventions = Conventions(corpus.declared, [names for _, _, names in cases])
+        self._cases, used = [], []
+        for placed, kept, names in cases:
+            problems = conventions.plan_problems(placed, names)
             self._problems += problems
             if not problems:
-                self._cases.append((placed, study))
-                usages.append(usage)
-        self._written, problems = conventions.usable_blocks(usages)
-        object_types = {kind for plan in self._studies for _, kind in plan.objects}
-        self._problems += [*problems, *likely_misspellings(self._written, usages, object_types)]
-        self._schemas = infer_schemas(self._written, usages)
+                self._cases.append((placed, kept))
+                used.append(names)
+        self._written, problems = conventions.usable_blocks(used)
+        object_types = {kind for plan in self._memories for _, kind in plan.objects}
+        self._problems += [*problems, *likely_misspellings(self._written, used, object_types)]
+        self._schemas = infer_schemas(self._written, used)
 
     def require_valid(self) -> None:
         refuse_errors(self._problems)
@@ -111,7 +92,7 @@ class HtnLearner:
         started, deadline = time.perf_counter(), deadline or Deadline()
         progress("learning actions", 0, None)
         replay = self.replay()
-        plans = [(study, h) for (_, study), h in zip(replay.cases, replay.histories, strict=True)]
+        plans = [(kept, h) for (_, kept), h in zip(replay.cases, replay.histories, strict=True)]
         progress("parsing plans", 0, None)
         learner = HierarchyLearner(replay.domain, plans, replay.noise, self._memory, self.options)
         if learner.unfinished:
@@ -141,10 +122,10 @@ class HtnLearner:
         domain = model.domain
         inputs = domain.actions, domain.types, domain.constants, bool(noise)
         histories = [
-            study.recall(
+            kept.recall(
                 "history", (seen, inputs), partial(History, seen, domain, noisy=bool(noise))
             )
-            for (_, study), seen in zip(model.cases, model.sightings, strict=True)
+            for (_, kept), seen in zip(model.cases, model.sightings, strict=True)
         ]
         domain = self._with_action_preconditions(domain, model.cases, histories, noise)
         return Replay(domain, model.cases, histories, noise, model.conflicts)

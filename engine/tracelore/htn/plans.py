@@ -5,12 +5,12 @@ Time `t` is the state before step `t`, counting from 0.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from tracelore.htn.model import ROOT_TYPE, Atom, Domain
+from tracelore.htn.model import ROOT_TYPE, Atom, Domain, Fact
 from tracelore_grammar.names import atom_text
 from tracelore_grammar.source import NOWHERE, Place, Problem
 
@@ -44,6 +44,18 @@ class Given(NamedTuple):
     end: int
     exact: bool
     items: tuple[Item, ...]
+
+
+@dataclass(frozen=True)
+class PlanningProblem:
+    objects: Mapping[str, str]
+    state: frozenset[Atom]
+    tasks: tuple[Atom, ...]
+    place: Place
+    """Of the initial state."""
+    domain_name: str
+    goal: tuple[Fact, ...]
+    goal_place: Place
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tracelore.htn.actions.sightings import between
+from tracelore.htn.held_literals import Use, always_held, follows, restrictions, telling
 from tracelore.htn.model import EQUALS, Action, Basis, Domain, Literal, Method, in_order
-from tracelore.htn.uses import Use, always_held, follows, restrictions, telling
 
 ACCIDENT = 2e-4
 """A literal is no accident if chance would make it hold at every use less often than this."""

@@ -7,10 +7,10 @@ from dataclasses import asdict
 from typing import Any
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.formats.lore_writer import literal_text, pattern_text
 from tracelore.htn.model import Action, Evidence, Literal, Method, Parameter, Task
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution
+from tracelore.traces.plans.lore_writer import literal_text, pattern_text
 from tracelore.views.tree import tree_data
 
 Json = dict[str, Any]

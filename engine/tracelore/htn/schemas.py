@@ -10,14 +10,14 @@ from itertools import count
 from typing import TypeVar
 
 from tracelore.htn.model import ROOT_TYPE, Action, Domain, Method, Parameter, Pattern, Task, Types
-from tracelore.htn.usage import Signature, Usage, conditions_of
+from tracelore.htn.signatures import Signature, Signatures, conditions_of
 from tracelore_grammar.names import is_identifier
 from tracelore_grammar.source import Problem, Severity, did_you_mean
 
 Block = TypeVar("Block", Task, Action, Method)
 
 
-def infer_schemas(declared: Domain, usages: Sequence[Usage]) -> Domain:
+def infer_schemas(declared: Domain, usages: Sequence[Signatures]) -> Domain:
     """The declared domain, with an empty schema for each name that only the plans use."""
     types = declared.types
     predicates = _joined(
@@ -57,7 +57,7 @@ def named_parameters(suggestions: Iterable[tuple[str, str]]) -> tuple[Parameter,
 
 
 def likely_misspellings(
-    declared: Domain, usages: Sequence[Usage], object_types: set[str]
+    declared: Domain, usages: Sequence[Signatures], object_types: set[str]
 ) -> Iterator[Problem]:
     """Names in declarations that no plan uses, and that are close to ones that plans do use."""
     seen = {signature[0] for usage in usages for signature in usage.predicates}

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
 
 from tracelore.deadline import Deadline
-from tracelore.htn.formats.hddl_reader import read_domain, read_problem
-from tracelore.htn.formats.hddl_writer import hddl_text
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.planner import Application, Search
+from tracelore.htn.plans import PlanningProblem
 from tracelore.htn.trees import Node, walk
-from tracelore.traces.text import read_text
 from tracelore_grammar.source import InputError, Place, did_you_mean
 
 MOST_STEPS = 300_000
+"""Some seconds of search. A count, so that the outcome is the same on every machine."""
 STEPS_PER_TURN = 1000
+"""Between looks at the deadline: a few hundredths of a second."""
 
 
 class Outcome(Enum):
@@ -36,10 +35,8 @@ class Solution:
         return [node.text for _, node in walk(self.trees) if not node.is_task]
 
 
-def solve(domain: Domain, path: str | Path, deadline: Deadline | None = None) -> Solution:
-    """Names in the problem and in the solution are those of the domain's HDDL."""
-    source, deadline = str(path), deadline or Deadline()
-    problem, domain = read_problem(read_text(path), source), read_domain(hddl_text(domain), "")
+def solve(domain: Domain, problem: PlanningProblem, deadline: Deadline | None = None) -> Solution:
+    source, deadline = problem.place.source, deadline or Deadline()
     objects = {**problem.objects, **domain.constants}
     if not problem.tasks:
         message = "this problem has no tasks; add (:htn :ordered-subtasks (and (TASK OBJECT...)))"

@@ -165,11 +165,12 @@ def htn_block(document: Document) -> Block | None:
 
 def htn(now: Round, block: Block) -> Iterator[Answer]:
     from tracelore.htn.learner import HtnLearner
-    from tracelore.htn.loading import options_in
+    from tracelore.traces.plans.loading import options_in
+    from tracelore.traces.plans.lore_reader import LoreReader
 
     options = options_in(now.document.blocks)
-    learner = now.workbench.get(options, lambda: HtnLearner(options))
-    learner.update(now.document.blocks)
+    reader, learner = now.workbench.get(options, lambda: (LoreReader(), HtnLearner(options)))
+    learner.update(reader.read(now.document.blocks))
     for result in learner.improve(now.deadline, now.progress):
         final = result.final or now.deadline.passed()
         yield HtnAnswer(block, result, final=final, problems=tuple(result.problems))

@@ -83,8 +83,8 @@ def _first_sign(signs: dict[Format, str], head: str) -> Format | None:
 
 
 def _text_format(source: Source, options: ReadOptions) -> Format:
-    from tracelore.htn.formats.plan_files import is_plan_file, looks_like_plan
     from tracelore.traces.formats.dialect import has_header
+    from tracelore.traces.plans.plan_files import is_plan_file, looks_like_plan
 
     signed = _first_sign(_TEXT_SIGNS, source.head)
     has_rows = options.case or options.event or options.gap or options.templates

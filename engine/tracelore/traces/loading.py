@@ -125,7 +125,7 @@ class _Reading:
             else:
                 yield self._file(source, kind)
         if plans:
-            from tracelore.htn.traces import file_traces
+            from tracelore.traces.plans.as_traces import file_traces
 
             yield Log.of(file_traces(plans, task=self.options.task))
 

@@ -42,7 +42,7 @@ def with_plans(log: Log, document: Document, task: str | None = None) -> Log:
     labelled = any(plan.mark for _, plan in plans)
     if not plans or (len(log) and not labelled):
         return log
-    from tracelore.htn.traces import plan_traces
+    from tracelore.traces.plans.as_traces import plan_traces
 
     return join([log, Log.of(plan_traces(document.blocks, task, labelled_only=labelled))])
 

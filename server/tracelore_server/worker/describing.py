@@ -106,7 +106,7 @@ def _timeline(page: Page, heading: str, formula: Formula, log: Log, trace: int) 
 
 
 def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:
-    from tracelore.htn.formats.lore_writer import action_text, method_text, tree_text
+    from tracelore.traces.plans.lore_writer import action_text, method_text, tree_text
     from tracelore.views.tree import tree_svg
 
     if isinstance(block.statement, syntax.TaskBlock):

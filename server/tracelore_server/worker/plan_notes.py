@@ -35,7 +35,7 @@ def domain(answer: HtnAnswer, page: Page) -> Iterator[Note]:
 
 
 def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
-    from tracelore.htn.formats.lore_writer import method_text
+    from tracelore.traces.plans.lore_writer import method_text
 
     line, new = task.place.line, [method for method in methods if not method.written]
     if not new:
@@ -56,7 +56,7 @@ def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
 
 
 def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
-    from tracelore.htn.formats.lore_writer import action_text, conditions_text
+    from tracelore.traces.plans.lore_writer import action_text, conditions_text
 
     line = action.place.line
     if not isinstance(page.block_at(line).statement, syntax.ActionBlock):

@@ -11,13 +11,13 @@ from tracelore.htn.actions.conflicts import Witness, conflict_problem
 from tracelore.htn.actions.effects import EffectProblem
 from tracelore.htn.actions.sightings import Sightings, step_claims, task_claims
 from tracelore.htn.actions.transitions import Slots, Tally, Transition, tally_plan
+from tracelore.htn.memory import PlanMemory
 from tracelore.htn.model import Basis, Domain, Evidence, Literal, in_order
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import PlacedPlan
-from tracelore.htn.study import Study
 from tracelore_grammar.source import Problem
 
-Case = tuple[PlacedPlan, Study]
+Case = tuple[PlacedPlan, PlanMemory]
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,16 @@ def learn_effects(
     domain: Domain, written: Domain, cases: Sequence[Case], options: HtnOptions, noise: float
 ) -> ActionModel:
     """`domain` has the schemas, and `written` the blocks that are held fixed."""
-    sightings = [_sightings(study, domain) for _, study in cases]
+    sightings = [_sightings(kept, domain) for _, kept in cases]
     changing = set(domain.fluents).union(*(each.changing for each in sightings))
     changing |= set(domain.predicates).difference(*(each.watched for each in sightings))
     slots = Slots(domain, changing)
     inputs = slots.patterns, bool(noise)
     tallies = {
-        index: study.recall(
+        index: kept.recall(
             "tally", (seen, inputs), partial(tally_plan, seen, slots, noisy=bool(noise))
         )
-        for index, ((_, study), seen) in enumerate(zip(cases, sightings, strict=True))
+        for index, ((_, kept), seen) in enumerate(zip(cases, sightings, strict=True))
     }
 
     def problem_of(predicate: str) -> EffectProblem:
@@ -95,13 +95,13 @@ def learn_effects(
             evidence=Evidence(Basis.FORCED if forced else Basis.SUGGESTED),
             effect_evidence=effects[name],
         )
-    kept = [cases[index] for index in tallies], [sightings[index] for index in tallies]
-    return ActionModel(replace(domain, actions=actions), *kept, conflicts)
+    agreeing = [cases[index] for index in tallies], [sightings[index] for index in tallies]
+    return ActionModel(replace(domain, actions=actions), *agreeing, conflicts)
 
 
-def _sightings(study: Study, domain: Domain) -> Sightings:
+def _sightings(kept: PlanMemory, domain: Domain) -> Sightings:
     def gather() -> Sightings:
-        claims = (*task_claims(study.plan, domain), *step_claims(study.plan, domain))
-        return Sightings(study.plan, claims)
+        claims = (*task_claims(kept.plan, domain), *step_claims(kept.plan, domain))
+        return Sightings(kept.plan, claims)
 
-    return study.recall("sightings", (domain.tasks, domain.actions), gather)
+    return kept.recall("sightings", (domain.tasks, domain.actions), gather)

@@ -22,17 +22,21 @@ from tracelore.htn.options import HtnOptions
 from tracelore.sat_calls import shielded
 
 EFFECT_COST = 20
+"""The unit of the weights. The preferences below are smaller, so alone they only break ties."""
 DELETES_WHAT_IT_REQUIRES = 8
 ADDS_NOTHING_IT_REQUIRES = 2
 ADDS_NOTHING_TRUE = 8
+"""These three are the paper's action constraints. Real domains break them, so they are soft."""
 SEEN_BEFORE = 3
 """For each plan, up to `MOST_PLANS`: enough to pay for the effects that keep the atom true."""
 MOST_PLANS = 25
+"""Beyond this many plans a coincidence is no likelier to be a precondition."""
 MOVES = 24
 """An action that adds an atom gives up the one of that predicate which it requires."""
 SEEN_AFTER = 2
 SUPPLIES_NEXT_STEP = 4
 SUPPLIES_LATER_SIBLING = 3
+"""These three are the weakest evidence: by-standing atoms satisfy them as well as effects do."""
 VOTE = 2 * EFFECT_COST
 """What a transition weighs with noise, when one observation at each end speaks for it."""
 

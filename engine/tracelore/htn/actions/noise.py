@@ -11,14 +11,15 @@ from tracelore.htn.actions.action_model import Case
 from tracelore.htn.actions.history import History
 from tracelore.htn.actions.sightings import Claim, Sightings, step_claims
 from tracelore.htn.decomposition.parses import Parse
+from tracelore.htn.held_literals import tolerance
 from tracelore.htn.model import Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Plan, call_text
 from tracelore.htn.result import ExplainedPlan, WrongObservation
-from tracelore.htn.uses import tolerance
 from tracelore_grammar.source import Problem
 
 LEAST_NOISE = 0.005
+"""An estimate of zero would make every observation hard, though the user allowed for errors."""
 
 
 def estimate_noise(cases: Sequence[Case], domain: Domain, allowed: float) -> float:

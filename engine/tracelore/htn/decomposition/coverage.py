@@ -21,9 +21,11 @@ from tracelore.htn.plans import Item
 
 LONGEST_RUN = 5
 MOST_STEPS = 48
+"""A test spans a few top-level tasks, and no more steps than induction reads at once."""
 TESTS_PER_TASK = 60
 STEPS_PER_TEST = 1000
 STEPS_PER_TASK = 16_000
+"""A sound model solves a test in tens of steps, so only helpless tasks use these up."""
 
 
 Root = tuple[Atom, int]

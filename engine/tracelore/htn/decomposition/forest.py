@@ -24,13 +24,19 @@ FREE = 0
 """The number of the rule that is not paid for: known methods, and the joints of the graph."""
 
 TASK = 0.002
+"""Only breaks ties, in favour of smaller trees."""
 ROOT = 0.1
 CHOSEN_OBJECT = 0.15
+"""Naming a task or an object is cheap beside a subtask, so a rule pays off after some ten uses."""
 STRAIN = 0.3
+"""A weak link is taken only where it saves naming two objects."""
 UNREAD_ITEM = 0.5
+"""At the end of a window, where a task may be cut off."""
 LOOSE_STEP = 3.0
 FAILED_TEST = 5.0
+"""About one short rule: a loose step or failed test that occurs twice is worth a method."""
 UNDERIVED_TASK = 20.0
+"""Dearer than a new rule: a recorded task must be explained, even if it occurs only once."""
 
 
 def rule_of(cell: Cell, parts: Parts) -> Rule:

@@ -21,16 +21,19 @@ from tracelore.htn.decomposition.parses import Parse, chart_of, parse_plan, reco
 from tracelore.htn.decomposition.readings import Branch, Reading, branches
 from tracelore.htn.decomposition.redundancy import redundant_structures
 from tracelore.htn.decomposition.spans import Spans
+from tracelore.htn.held_literals import Use
+from tracelore.htn.memory import Memory, PlanMemory
 from tracelore.htn.model import Basis, Domain, Evidence
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.preconditions import with_method_preconditions
-from tracelore.htn.study import Memory, Study
-from tracelore.htn.uses import Use
 
 ROUNDS = 4
 TEST_ROUNDS = 2
+"""Each round builds on the methods of the last; hierarchies are seldom deeper than this."""
 PLANS_TESTED = 80
+"""As many as induction samples."""
 WIDEST_FALLBACK = 50
+"""A longer list of subtasks is one plan's story, and would never apply again."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class HierarchyLearner:
     def __init__(
         self,
         domain: Domain,
-        plans: Sequence[tuple[Study, History]],
+        plans: Sequence[tuple[PlanMemory, History]],
         noise: float,
         memory: Memory,
         options: HtnOptions,
@@ -54,8 +57,8 @@ class HierarchyLearner:
         self._written = MethodSet(domain.methods)
         self._recorded = [
             example
-            for study, history in plans
-            for example in study.recall(
+            for kept, history in plans
+            for example in kept.recall(
                 "examples", (history, self._written), partial(self._examples_in, history)
             )
         ]
@@ -220,6 +223,6 @@ class HierarchyLearner:
         parse = partial(parse_plan, domain=self._domain, methods=self._methods, grammar=grammar)
         inputs = self._methods, self._domain.tasks
         self._parses = [
-            study.recall("parse", (history, inputs), partial(parse, history))
-            for study, history in self._plans
+            kept.recall("parse", (history, inputs), partial(parse, history))
+            for kept, history in self._plans
         ]

@@ -18,12 +18,16 @@ from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Domain
 
 REGIONS_SAMPLED = 80
+"""Enough to meet a method that one plan in twenty uses, several times."""
 LONGEST_REGION = 48
+"""Proposals grow with the cube of a region's length."""
 WAYS_IN_ALL = 160_000
 WAYS_PER_REGION = 40_000
+"""A way takes some tens of microseconds to propose, so these keep a round to seconds."""
 WAYS_PER_ITEM = 200
 """Fewer subtasks are proposed for one method while there are more ways than this."""
 WIDTHS, NARROWEST = (8, 5), 4
+"""The most subtasks of a proposal. Written methods seldom have more than eight."""
 
 
 def gap_in(history: History, region: Region, reading: Reading) -> Gap:

@@ -13,6 +13,7 @@ from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.chart import Cell, Grammar, Parts
 from tracelore.htn.decomposition.lifting import merge_structures
 from tracelore.htn.decomposition.readings import TASK, Branch
+from tracelore.htn.held_literals import Use, always_held
 from tracelore.htn.matching import bindings, well_typed
 from tracelore.htn.model import (
     Atom,
@@ -26,7 +27,6 @@ from tracelore.htn.model import (
     in_order,
 )
 from tracelore.htn.schemas import named_parameters
-from tracelore.htn.uses import Use, always_held
 
 UNUSUAL = 3.0
 """The price of a use that lacks a precondition of all earlier ones: more than one root."""

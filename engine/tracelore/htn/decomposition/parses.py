@@ -11,8 +11,8 @@ from tracelore.htn.decomposition.chart import Chart, ChartFull, Grammar, Region,
 from tracelore.htn.decomposition.methods import MethodSet, use_of
 from tracelore.htn.decomposition.readings import Branch, Reading, best_reading, branches
 from tracelore.htn.decomposition.spans import Spans
+from tracelore.htn.held_literals import Use
 from tracelore.htn.model import Domain, Method
-from tracelore.htn.uses import Use
 
 MOST_WAYS = 100_000
 """A region with more ways to decompose it is left as it was recorded."""

@@ -27,6 +27,7 @@ from tracelore.htn.decomposition.spans import nesting_order
 from tracelore.htn.model import Atom, Fact
 
 MOST_EMPTY_SUBTASKS = 2
+"""Any number of tasks may be idle at one time; each one more multiplies the proposals."""
 
 
 class _Aim(NamedTuple):

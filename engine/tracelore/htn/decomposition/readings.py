@@ -18,6 +18,7 @@ LOOSE_STEP = 1000.0
 """A step under no task."""
 ROOT = 1.0
 TASK = 0.001
+"""Each price outweighs any usual number of the next: loose steps, then roots, then tasks."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

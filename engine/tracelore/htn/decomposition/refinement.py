@@ -15,19 +15,22 @@ from itertools import islice
 
 from tracelore.deadline import Deadline
 from tracelore.htn.actions.history import History
+from tracelore.htn.held_literals import Use, always_held, restrictions
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.maxsat import Clause, optimum
+from tracelore.htn.memory import Memory
 from tracelore.htn.model import EQUALS, Domain, Literal, Method, in_order
 from tracelore.htn.planner import Application, Search
-from tracelore.htn.study import Memory
-from tracelore.htn.uses import Use, always_held, restrictions
 
 ROUNDS = 3
+"""A mended method can uncover a fault in its caller, one level in each round."""
 PLANS_PROBED = 40
 STATES_PROBED = 60
 PROBES_PER_LITERAL = 6
+"""A needed literal shows at nearly every probe that breaks it, so a few are enough."""
 STEPS_PER_PROBE = 600
 STEPS_PER_ROUND = 16_000
+"""Refinement reruns after edits, so it has to stay within a fraction of a second."""
 
 
 def refine(

@@ -21,6 +21,7 @@ from tracelore.htn.decomposition.forest import FREE, TOP, Forest, Rule
 
 RULE = 4
 TOP_RULE = 6
+"""The fixed cost of a method, and of a task at the top, in subtasks: heads and preconditions."""
 RECURSION = 2
 """Recursion can mimic any sequence, so it has to earn its place."""
 LEFT_RECURSION = 6
@@ -36,7 +37,9 @@ NEGLECT, NEGLECT_PER_REGION = 12, 0.6
 FAIR_SHARE = 0.15
 
 DISCOURAGED = 1000.0
+"""Dearer than any alternative, yet still there for a region that has none."""
 TEMPERATURE = 1.5
+"""At first a trial may be worse by a subtask or two; the slack falls to nothing."""
 MOST_SHOCKS = 3000
 EDGES_VISITED = {True: 1.5e8, False: 2.5e5}
 """The work of all the shocks together, when compiled and when not."""

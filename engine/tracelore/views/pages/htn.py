@@ -6,10 +6,10 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from tracelore.htn.accuracy import Accuracy
-from tracelore.htn.formats.lore_writer import head_text, literal_text, pattern_text
 from tracelore.htn.model import Action, Domain, Literal, Method, Task
 from tracelore.htn.result import HtnResult
 from tracelore.htn.solving import Solution
+from tracelore.traces.plans.lore_writer import head_text, literal_text, pattern_text
 from tracelore.views.pages.markup import Html, html, tag
 from tracelore.views.pages.page import Report
 from tracelore.views.pages.parts import (

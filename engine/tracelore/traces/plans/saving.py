@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tracelore.files import is_among, write_text
-from tracelore.htn.formats.hddl_writer import hddl_text
-from tracelore.htn.formats.lore_writer import domain_text
-from tracelore.htn.loading import input_files
 from tracelore.htn.model import Domain
+from tracelore.traces.plans.hddl_writer import hddl_text
+from tracelore.traces.plans.loading import input_files
+from tracelore.traces.plans.lore_writer import domain_text
 from tracelore_grammar.source import InputError, Place
 
 

@@ -7,19 +7,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tracelore.htn.formats.hddl_reader import (
-    PlanningProblem,
+from tracelore.htn.model import Domain
+from tracelore.htn.options import HtnOptions
+from tracelore.htn.plans import Corpus, PlacedPlan, PlanningProblem
+from tracelore.options import from_file
+from tracelore.traces.detection import expand
+from tracelore.traces.plans.hddl_reader import (
     definition_kind,
     read_domain,
     read_problem,
 )
-from tracelore.htn.formats.lore_reader import LoreReader
-from tracelore.htn.formats.plan_files import is_plan_file, is_trajectory, looks_like_plan, read_plan
-from tracelore.htn.model import Domain
-from tracelore.htn.options import HtnOptions
-from tracelore.htn.plans import Corpus, PlacedPlan
-from tracelore.options import from_file
-from tracelore.traces.detection import expand
+from tracelore.traces.plans.lore_reader import LoreReader
+from tracelore.traces.plans.plan_files import (
+    is_plan_file,
+    is_trajectory,
+    looks_like_plan,
+    read_plan,
+)
 from tracelore.traces.text import Source
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block

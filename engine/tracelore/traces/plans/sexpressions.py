@@ -10,6 +10,7 @@ from tracelore.htn.model import ROOT_TYPE, Atom
 from tracelore_grammar.source import InputError, Place
 
 DEEPEST = 100
+"""Real files nest about ten deep, and conjunctions are read by recursion."""
 _TOKEN = re.compile(r";.*|[()\n]|[^\s();]+")
 
 

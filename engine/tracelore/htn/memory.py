@@ -29,7 +29,9 @@ class Memory:
         self._done.pop(stage, None)
 
 
-class Study(Memory):
+class PlanMemory(Memory):
+    """The work on one plan, which outlives edits to the others."""
+
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan

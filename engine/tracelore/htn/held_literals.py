@@ -15,6 +15,7 @@ from tracelore.htn.model import EQUALS, Domain, Literal, Parameter, Pattern
 
 USES_COMPARED = 16
 CHOICES_PER_STATE = 20
+"""With three states for each use, about 1,000 choices: a share is then known to 3%."""
 
 
 class Use(NamedTuple):

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from tracelore.htn.formats.sexpressions import Form, read_forms
 from tracelore.htn.model import (
     EQUALS,
     ROOT_TYPE,
     Action,
     Atom,
     Domain,
-    Fact,
     Literal,
     Method,
     Parameter,
@@ -21,21 +19,11 @@ from tracelore.htn.model import (
     Task,
     Types,
 )
+from tracelore.htn.plans import PlanningProblem
+from tracelore.traces.plans.sexpressions import Form, read_forms
 from tracelore_grammar.source import InputError, Place
 
 _COSTS = ("increase", "decrease")
-
-
-@dataclass(frozen=True)
-class PlanningProblem:
-    objects: Mapping[str, str]
-    state: frozenset[Atom]
-    tasks: tuple[Atom, ...]
-    place: Place
-    """Of the initial state."""
-    domain_name: str
-    goal: tuple[Fact, ...]
-    goal_place: Place
 
 
 def definition_kind(text: str) -> str | None:

@@ -14,14 +14,14 @@ from itertools import product
 from pathlib import Path
 
 from tracelore.htn.actions.history import History
-from tracelore.htn.formats.lore_reader import LoreReader
 from tracelore.htn.learner import HtnLearner
-from tracelore.htn.loading import load_plans, options_in
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, PlacedPlan, call_text
 from tracelore.htn.trees import walk
 from tracelore.model.log import Label, Trace
+from tracelore.traces.plans.loading import load_plans, options_in
+from tracelore.traces.plans.lore_reader import LoreReader
 from tracelore_grammar.document import Block
 from tracelore_grammar.source import InputError, Place, did_you_mean, refuse_errors
 
@@ -50,7 +50,7 @@ def _traces(
     if not any(map(wanted, corpus.plans)) and not corpus.problems:
         return []
     learner = HtnLearner(options)
-    learner.update_plans(corpus)
+    learner.update(corpus)
     learner.require_valid()
     replay = learner.replay()
     refuse_errors(replay.conflicts)

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tracelore.htn.formats.hddl_reader import PlanningProblem
-from tracelore.htn.formats.sexpressions import Form, read_forms
 from tracelore.htn.model import Atom, Fact
-from tracelore.htn.plans import PlacedPlan, PlanBuilder
+from tracelore.htn.plans import PlacedPlan, PlanBuilder, PlanningProblem
+from tracelore.traces.plans.sexpressions import Form, read_forms
 from tracelore_grammar.source import InputError, Place
 
 _NAME = re.compile(r"\.(plan|soln?|traj|trajectory)\b|_traj\b|^sas_plan", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""How each plan uses names, and the faults in that."""
+"""The signatures with which plans use each name, and the faults in those."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ Signature = tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Usage:
+class Signatures:
     actions: frozenset[Signature]
     tasks: frozenset[Signature]
     predicates: frozenset[Signature]
 
     @classmethod
-    def of(cls, plan: Plan, constants: Mapping[str, str]) -> Usage:
+    def of(cls, plan: Plan, constants: Mapping[str, str]) -> Signatures:
         kinds = {**dict(plan.objects), **constants}
 
         def signatures(atoms: Iterable[Atom]) -> frozenset[Signature]:
@@ -43,7 +43,7 @@ def conditions_of(schema: Task | Action | Method) -> Iterator[Pattern]:
 class Conventions:
     """What each name is and how many arguments it takes: as declared, or else as most plans say."""
 
-    def __init__(self, declared: Domain, usages: Sequence[Usage]) -> None:
+    def __init__(self, declared: Domain, usages: Sequence[Signatures]) -> None:
         self._declared = declared
         self._schemas: dict[str, Task | Action] = {**declared.tasks, **declared.actions}
         subtasks = [call for method in declared.methods for call in method.subtasks]
@@ -59,7 +59,7 @@ class Conventions:
         self._tasks = {*declared.tasks, *(as_task - as_action)} - set(declared.actions)
         self._actions = {*declared.actions, *as_action} - self._tasks
 
-    def plan_problems(self, placed: PlacedPlan, usage: Usage) -> list[Problem]:
+    def plan_problems(self, placed: PlacedPlan, usage: Signatures) -> list[Problem]:
         faults = {
             *(("action", s) for s in usage.actions if self._fault("action", s)),
             *(("task", s) for s in usage.tasks if self._fault("task", s)),
@@ -77,7 +77,7 @@ class Conventions:
                     messages.setdefault(message, place)
         return [Problem(message, place) for message, place in messages.items()]
 
-    def usable_blocks(self, usages: Sequence[Usage]) -> tuple[Domain, list[Problem]]:
+    def usable_blocks(self, usages: Sequence[Signatures]) -> tuple[Domain, list[Problem]]:
         """The declarations that have no fault, given the plans that have none, and the faults."""
         declared, problems = self._declared, []
         tasks = {*declared.tasks, *(s[0] for usage in usages for s in usage.tasks)}
