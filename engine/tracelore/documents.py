@@ -8,21 +8,25 @@ from typing import Any
 
 from tracelore.files import write_text
 from tracelore.htn.result import HtnResult
-from tracelore.htn.result_json import htn_json
-from tracelore.learning.classification.result import ClassifyResult, classified_json
-from tracelore.learning.result import LearnResult, learned_json
+from tracelore.learning.classification.result import ClassifyResult
+from tracelore.learning.result import LearnResult
 from tracelore.logic.checking import CheckResult
-from tracelore.logic.checking_json import check_json
-from tracelore.logic.explanation import Comparison, Explanation, comparison_json, explanation_json
+from tracelore.logic.explanation import Comparison, Explanation
 from tracelore.mining.result import MineResult
-from tracelore.mining.result_json import mine_json
 from tracelore.model.displayed import PAGE_SUFFIXES, Displayed
 from tracelore.model.log import Log
 from tracelore.traces.given_specs import any_specs
 from tracelore.traces.lore import write_spec
 from tracelore.traces.plans.saving import save_domain
 from tracelore.traces.rule_files import save_rules
-from tracelore.traces.summary import summarize, summary_json
+from tracelore.traces.summary import summarize
+from tracelore.views.json.check import check_json
+from tracelore.views.json.classify import classified_json
+from tracelore.views.json.explain import comparison_json, explanation_json
+from tracelore.views.json.htn import htn_json
+from tracelore.views.json.learn import learned_json
+from tracelore.views.json.mine import mine_json
+from tracelore.views.json.summary import summary_json
 from tracelore.warning import warn_of
 from tracelore_grammar.source import InputError, Place, Problem
 

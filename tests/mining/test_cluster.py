@@ -8,8 +8,8 @@ from tests.mining.helpers import mine
 from tracelore.mining.counts import cluster
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
-from tracelore.mining.result_json import mine_json
 from tracelore.traces.loading import load
+from tracelore.views.json.mine import mine_json
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")

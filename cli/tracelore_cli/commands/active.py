@@ -50,8 +50,9 @@ def active(
     """Learn a formula by asking about traces: you, a target formula, or a command."""
     from tracelore.learning.active.loops import learn_from, learn_target
     from tracelore.learning.active.oracles import CommandOracle
-    from tracelore.learning.active.result import Ending, active_json
+    from tracelore.learning.active.result import Ending
     from tracelore.traces.given_specs import parse_closed
+    from tracelore.views.json.active import active_json
     from tracelore_cli.dialogue import converse
     from tracelore_cli.reports.active import show_active
     from tracelore_cli.terminal import progress, show_json

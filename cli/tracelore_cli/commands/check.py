@@ -39,8 +39,8 @@ def check(
     """Check specs against traces, and show where and why each fails."""
     from tracelore.files import write_text
     from tracelore.logic import checking
-    from tracelore.logic.checking_json import check_json
     from tracelore.traces.given_specs import given_specs, own_specs, refuse_stray_specs, split_names
+    from tracelore.views.json.check import check_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.check import show_check

@@ -36,8 +36,8 @@ def classify(
     from tracelore.files import write_text
     from tracelore.learning.classification.inputs import load_test, require_plain_labels
     from tracelore.learning.classification.learner import ClassLearner, apply_classifier
-    from tracelore.learning.classification.result import classified_json
     from tracelore.learning.classification.rules import Classifier
+    from tracelore.views.json.classify import classified_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.classify import show_classified

@@ -65,6 +65,7 @@ def explain(
     from tracelore.files import write_text
     from tracelore.logic import explanation
     from tracelore.traces.given_specs import parse_closed, split_names
+    from tracelore.views.json.explain import comparison_json, explanation_json
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.explain import show_comparison, show_explanation
     from tracelore_cli.terminal import show_json
@@ -89,11 +90,11 @@ def explain(
         write_text(output, made + "\n") if output else print(made)
     elif against is not None:
         compared = explanation.compare(parsed, parse_closed(against, "--against"), options)
-        show_json(explanation.comparison_json(compared)) if json else show_comparison(compared)
+        show_json(comparison_json(compared)) if json else show_comparison(compared)
         save_page(html, compared)
     else:
         explained = explanation.explain(parsed, options, count=examples)
-        show_json(explanation.explanation_json(explained)) if json else show_explanation(explained)
+        show_json(explanation_json(explained)) if json else show_explanation(explained)
         save_page(html, explained)
 
 

@@ -37,9 +37,9 @@ def htn(
 ) -> None:
     """Learn HTN methods and action models from plans."""
     from tracelore.htn import solving
-    from tracelore.htn.result_json import htn_json
     from tracelore.queries.planning import accuracy_against, learn_htn, solve_file
     from tracelore.traces.plans.saving import require_other_than_inputs, save_domain
+    from tracelore.views.json.htn import htn_json
     from tracelore_cli import terminal
     from tracelore_cli.reports.htn import show_accuracy, show_htn, show_solution
 

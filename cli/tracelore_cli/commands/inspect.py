@@ -21,7 +21,8 @@ def inspect(
     html: Html = None,
 ) -> None:
     """Show what was read: cases, events, variants and frequencies."""
-    from tracelore.traces.summary import summarize, summary_json
+    from tracelore.traces.summary import summarize
+    from tracelore.views.json.summary import summary_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.inspect import show_summary

@@ -18,7 +18,7 @@ def learn(
 ) -> None:
     """Find the smallest formula that separates positive from negative traces."""
     from tracelore.learning.learner import Learner
-    from tracelore.learning.result import learned_json
+    from tracelore.views.json.learn import learned_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.learn import follow, show_learned

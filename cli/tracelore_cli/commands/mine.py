@@ -24,9 +24,9 @@ def mine(
 ) -> None:
     """Find the rules that the traces follow."""
     from tracelore.mining.miner import Miner
-    from tracelore.mining.result_json import mine_json
     from tracelore.model.log import Log
     from tracelore.traces.rule_files import read_own_patterns
+    from tracelore.views.json.mine import mine_json
     from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.mine import saving_notes, show_mined

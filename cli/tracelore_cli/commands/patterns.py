@@ -17,8 +17,8 @@ def patterns(
 ) -> None:
     """List the patterns that mine knows by name."""
     from tracelore.logic.patterns import catalogue as known
-    from tracelore.mining.result_json import patterns_json
     from tracelore.traces.rule_files import read_own_patterns
+    from tracelore.views.json.mine import patterns_json
     from tracelore_cli.reports.patterns import show_catalogue, show_patterns
     from tracelore_cli.terminal import show_json
 

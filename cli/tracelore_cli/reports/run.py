@@ -21,8 +21,8 @@ from tracelore.queries.answers import (
     SpecAnswer,
     latest,
 )
-from tracelore.queries.answers_json import answers_json
 from tracelore.queries.file_run import FileRun
+from tracelore.views.json.run import answers_json
 from tracelore.views.wording import run as words
 from tracelore_cli.pages import save_report
 from tracelore_cli.status import Status

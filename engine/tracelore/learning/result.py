@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
 
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
@@ -68,33 +67,3 @@ class LearnResult(Displayed):
     @property
     def minimal(self) -> bool:
         return self.size is not None and self.size <= self.lower_bound
-
-
-def learned_json(result: LearnResult) -> dict[str, Any]:
-    log = result.log
-    document: dict[str, Any] = {
-        "formula": None if result.formula is None else str(result.formula),
-        "size": result.size,
-        "minimal": result.minimal,
-        "lower_bound": result.lower_bound,
-        "misclassified": len(result.misclassified),
-        "seconds": round(result.seconds, 4),
-        "outcome": result.outcome.value,
-    }
-    details = {
-        "reason": result.reason,
-        "shared_size": result.shared_size,
-        "misclassified_traces": [log.title(trace) for trace in result.misclassified],
-        "conflicts": [
-            {"positive": _named(log, positive), "negative": _named(log, negative)}
-            for positive, negative in result.conflicts
-        ],
-        "formulas": [{"formula": str(f), "size": f.size} for f in result.formulas],
-        "tradeoff": [{"formula": str(f), "size": f.size, "errors": n} for f, n in result.tradeoff],
-    }
-    document |= {key: value for key, value in details.items() if value}
-    return document | ({"complete": result.listed_all} if result.formulas else {})
-
-
-def _named(log: Log, trace: int) -> dict[str, str]:
-    return {"trace": log.title(trace), "place": str(log.place(trace))}

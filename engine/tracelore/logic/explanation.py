@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any
 
 from tracelore.deadline import Deadline
 from tracelore.logic.automata.dfa import Dfa, Verdict
-from tracelore.logic.automata.edges import listable_edges
 from tracelore.logic.automata.examples import examples
 from tracelore.logic.automata.translation import to_dfa
-from tracelore.logic.dialects import to_ltlf2dfa, to_spot
 from tracelore.logic.english import english
 from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.reasoning import Assumptions, counterexample
@@ -19,8 +16,6 @@ from tracelore.model.displayed import Displayed
 from tracelore.model.log import Trace
 from tracelore.wording import counted, shortened
 from tracelore_grammar.formula import Formula
-
-MOST_STATES_IN_JSON = 64
 
 
 class Relation(Enum):
@@ -100,42 +95,3 @@ def compare(
     )
     only_first = counterexample(first, second, **given)
     return Comparison(first, second, only_first, counterexample(second, first, **given))
-
-
-def explanation_json(explanation: Explanation) -> dict[str, Any]:
-    dfa = explanation.dfa
-    edges = listable_edges(dfa, MOST_STATES_IN_JSON)
-    listed = [{"from": e.source, "to": e.target, "when": str(e.guard)} for e in edges or ()]
-    return {
-        "formula": str(explanation.formula),
-        "english": explanation.english,
-        "size": explanation.size,
-        "satisfiable": explanation.satisfiable,
-        "valid": explanation.valid,
-        "accepted": list(map(_trace_json, explanation.accepted)),
-        "rejected": list(map(_trace_json, explanation.rejected)),
-        "automaton": {
-            "states": len(dfa),
-            "start": 0,
-            "accepting": [state for state, accepts in enumerate(dfa.accepting) if accepts],
-            "edges": listed or None,
-        },
-        "spot": to_spot(explanation.formula),
-        "ltlf2dfa": to_ltlf2dfa(explanation.formula),
-    }
-
-
-def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    return {
-        "formula": str(comparison.first),
-        "against": str(comparison.second),
-        "relation": comparison.relation.value,
-        "implies": comparison.only_first is None,
-        "implied": comparison.only_second is None,
-        "only_formula": _trace_json(comparison.only_first),
-        "only_against": _trace_json(comparison.only_second),
-    }
-
-
-def _trace_json(trace: Trace | None) -> list[list[str]] | None:
-    return None if trace is None else [sorted(state) for state in trace.states]

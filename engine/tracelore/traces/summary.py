@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -81,34 +80,6 @@ def summarize(log: Log, variants: int = 5) -> Summary:
         attributes=tuple(_attribute(name, column) for name, column in log.attributes.items()),
         notes=log.notes,
     )
-
-
-def summary_json(summary: Summary) -> dict[str, Any]:
-    return {
-        "traces": summary.traces,
-        "events": summary.events,
-        "activities": len(summary.frequencies),
-        "variants": summary.variants,
-        "lengths": dict(zip(("least", "median", "most"), summary.lengths, strict=True)),
-        "labels": summary.labels,
-        "classes": summary.classes,
-        "period": summary.period,
-        "frequencies": list(map(asdict, summary.frequencies)),
-        "commonest": [
-            {"traces": v.traces, "first": v.first, "states": list(map(sorted, v.example.states))}
-            for v in summary.commonest
-        ],
-        "attributes": list(map(asdict, summary.attributes)),
-        "notes": [
-            {
-                "severity": n.severity.value,
-                "source": n.place.source,
-                "line": n.place.line,
-                "message": n.message,
-            }
-            for n in summary.notes
-        ],
-    }
 
 
 def _period(log: Log) -> tuple[str, str] | None:

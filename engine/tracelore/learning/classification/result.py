@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
@@ -68,52 +67,3 @@ class ClassifyResult(Displayed):
 
 def classifier_of(rules: tuple[ClassRule, ...]) -> Classifier:
     return Classifier({rule.name: rule.formula for rule in rules if rule.formula is not None})
-
-
-def classified_json(result: ClassifyResult) -> dict[str, Any]:
-    rules, scores = result.classes, result.scores
-    return {
-        "classes": {r.name: None if r.formula is None else str(r.formula) for r in rules},
-        "predictions": [_prediction_json(p, result.tested) for p in result.predictions],
-        "accuracy": scores and scores.accuracy,
-        "scores": scores and _scores_json(scores),
-        "learning": {r.name: _learning_json(r.learned, r.members) for r in rules if r.learned},
-        "seconds": round(result.seconds, 4),
-    }
-
-
-def _prediction_json(prediction: Prediction, log: Log) -> dict[str, Any]:
-    return {
-        "trace": log.title(prediction.trace),
-        "class": prediction.class_name,
-        "matches": list(prediction.matches),
-        "actual": prediction.actual,
-    }
-
-
-def _learning_json(learned: LearnResult, members: int) -> dict[str, Any]:
-    return {
-        "traces": members,
-        "size": learned.size,
-        "minimal": learned.minimal,
-        "lower_bound": learned.lower_bound,
-        "misclassified": len(learned.misclassified),
-        "outcome": learned.outcome.value,
-        "reason": learned.reason,
-    }
-
-
-def _scores_json(scores: Scores) -> dict[str, Any]:
-    names = scores.names
-    return {
-        "method": scores.method,
-        "traces": len(scores.predictions),
-        "balanced_accuracy": scores.balanced_accuracy,
-        "baseline": scores.baseline,
-        "unmatched": scores.unmatched,
-        "ambiguous": scores.ambiguous,
-        "precision": {name: scores.precision(name) for name in names},
-        "recall": {name: scores.recall(name) for name in names},
-        "confusion": {a: {p: scores.confusion[a, p] for p in names} for a in names},
-        "mistakes": [_prediction_json(p, scores.log) for p in scores.predictions if p.wrong],
-    }

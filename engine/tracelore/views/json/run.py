@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tracelore.learning.result import learned_json
 from tracelore.queries.answers import (
     Answer,
     ClassifyAnswer,
@@ -14,6 +13,7 @@ from tracelore.queries.answers import (
     MineAnswer,
     SpecAnswer,
 )
+from tracelore.views.json.learn import learned_json
 
 
 def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
@@ -23,7 +23,7 @@ def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
         heading = {"line": answer.block.line, "name": name.text if name else None}
         match answer:
             case SpecAnswer() if document["check"] is None:
-                from tracelore.logic.checking_json import check_json
+                from tracelore.views.json.check import check_json
 
                 document["check"] = check_json(answer.checked)
             case LearnAnswer():
@@ -32,15 +32,15 @@ def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
                 learned = learned_json(answer.result)
                 document["learn"].append({**heading, **learned, "verdicts": verdicts})
             case MineAnswer():
-                from tracelore.mining.result_json import mine_json
+                from tracelore.views.json.mine import mine_json
 
                 document["mine"].append(heading | mine_json(answer.result))
             case ClassifyAnswer():
-                from tracelore.learning.classification.result import classified_json
+                from tracelore.views.json.classify import classified_json
 
                 document["classify"].append(heading | classified_json(answer.result))
             case HtnAnswer():
-                from tracelore.htn.result_json import htn_json
+                from tracelore.views.json.htn import htn_json
 
                 document["htn"] = htn_json(answer.result)
     problems = dict.fromkeys(problem for answer in answers for problem in answer.problems)

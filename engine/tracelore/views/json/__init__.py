@@ -1,0 +1,1 @@
+"""What `--json` prints. There is a module for each command."""
