@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import SupportsIndex
 
 
@@ -31,3 +31,8 @@ def first_few(items: Sequence[str], most: int, mark: str = "…") -> list[str]:
 def and_more(rest: int) -> str:
     """The end of a list that leaves out this many."""
     return f" and {rest:,} more" if rest > 0 else ""
+
+
+def listed(names: Iterable[str], most: int = 30) -> str:
+    quoted = [f'"{name}"' for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" * (len(quoted) > most))

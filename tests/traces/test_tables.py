@@ -193,7 +193,7 @@ def test_frames_and_parquet(write):
         assert named(log) == {"7": "a b", "8": "NA"}
         assert log.attributes["cost"].cells() == ["1.5", "", "2"]
         assert log.attributes["who"].cells() == ["", "ann", "bo"]
-        assert log.times[0] == np.datetime64("2023-12-31T15:00")
+        assert log.dates[0] == np.datetime64("2023-12-31T15:00")
     with pytest.raises(InputError, match="row 2: there is no case"):
         load(pd.DataFrame({"case": [1, None], "event": ["a", "b"]}))
     with pytest.raises(InputError, match="not a whole Parquet file"):

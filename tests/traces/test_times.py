@@ -45,7 +45,7 @@ def table(*times):
 def test_spellings_of_dates(read, spelling):
     log = read("a.csv", table(*(moment.strftime(spelling) for moment in MOMENTS)))
     assert traces(log) == ["a b c d"]
-    assert log.times.tolist() == np.array(MOMENTS, "datetime64[ns]").tolist()
+    assert log.dates.tolist() == np.array(MOMENTS, "datetime64[ns]").tolist()
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_names_times_classes_and_attributes_survive(read, suffix):
     write_log(log, f"out.{suffix}")
     again = load(f"out.{suffix}")
     assert (again.names, again.classes, traces(again)) == (["007", "7"], ["ann", "bo"], ["b", "a"])
-    assert (again.times == log.times).all() and again.times_in_utc
+    assert (again.times == log.times).all() and again.origin is log.origin
     assert again.attributes["action"].cells() == ["-3", ""]
 
 

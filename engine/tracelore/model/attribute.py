@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
 from functools import cached_property
-from itertools import count
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.model.arrays import offsets_of, ranges
 from tracelore.model.numbers import read_numbers
 from tracelore_grammar.names import normalize
 
@@ -25,6 +28,28 @@ MOST_UNPACKED = 20_000
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
 
 
+class Kind(Enum):
+    """The type that a format gave an attribute. Values are text whatever it is."""
+
+    UNTYPED = "untyped"
+    TEXT = "text"
+    INTEGER = "integer"
+    FLOAT = "float"
+    BOOLEAN = "boolean"
+    DATE = "date"
+    LIST = "list"  # a JSON array, or one bare member
+
+    @classmethod
+    def common(cls, kinds: Iterable[Kind]) -> Kind:
+        """The narrowest type that holds values of all of these."""
+        given = set(kinds)
+        if len(given) == 1:
+            return given.pop()
+        if cls.LIST in given:
+            return cls.LIST
+        return cls.FLOAT if given == {cls.INTEGER, cls.FLOAT} else cls.UNTYPED
+
+
 @dataclass(frozen=True, eq=False)
 class Attribute:
     """A value for each step: `values[codes[step]]`, or none where the code is -1.
@@ -34,13 +59,22 @@ class Attribute:
 
     values: Sequence[str]
     codes: NDArray[np.int32]
+    kind: Kind = Kind.UNTYPED
 
     @classmethod
-    def of(cls, cells: Collection[str]) -> Attribute:
+    def of(cls, cells: Collection[str], kind: Kind = Kind.UNTYPED) -> Attribute:
         """An empty cell has no value."""
         index = numbering()
         codes = np.fromiter(map(index.__getitem__, cells), np.int32, len(cells))
-        return cls(list(index)[1:], codes)
+        return cls(list(index)[1:], codes, kind)
+
+    @classmethod
+    def of_lists(cls, cells: Iterable[str | Sequence[str]]) -> Attribute:
+        """Each step has any number of values. A string is one value."""
+        lists = [[cell] if isinstance(cell, str) else cell for cell in cells]
+        if all(len(members) < 2 for members in lists):
+            return cls.of(["".join(members) for members in lists])
+        return cls.of([list_cell(members) for members in lists], Kind.LIST)
 
     @classmethod
     def of_series(cls, series: pl.Series, *, distinct: bool = False) -> Attribute:
@@ -75,6 +109,7 @@ class Attribute:
     def concatenate(cls, parts: Sequence[Attribute]) -> Attribute:
         if len(parts) == 1:
             return parts[0]
+        kind = Kind.common(part.kind for part in parts if len(part.values))
         if any(isinstance(part.values, PackedText) for part in parts):
             import polars as pl
 
@@ -84,10 +119,10 @@ class Attribute:
                 for part, start in zip(parts, starts, strict=False)
             ]
             values = PackedText(pl.concat([as_series(part.values) for part in parts]))
-            return cls(values, np.concatenate(codes))
+            return cls(values, np.concatenate(codes), kind)
         index = numbering()
         codes = [part.spread(list(map(index.__getitem__, part.values)), MISSING) for part in parts]
-        return cls(list(index)[1:], np.concatenate(codes, dtype=np.int32))
+        return cls(list(index)[1:], np.concatenate(codes, dtype=np.int32), kind)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -111,7 +146,27 @@ class Attribute:
         return None if numbers is None else self.spread(numbers, np.nan)
 
     def cells(self) -> list[str]:
+        if len(self) < len(self.values) // FEW:
+            return [self[step] for step in range(len(self))]
         return list(map([*self.values, ""].__getitem__, self.codes.tolist()))
+
+    def members(self) -> tuple[NDArray[np.intp], Attribute]:
+        """Every pair of a step and one of its values: the steps, rising, and the values.
+
+        The cells `a`, none and `["b", "a"]` give the steps 0, 2, 2 and the values a, b, a.
+        """
+        if self.kind is not Kind.LIST:
+            steps = np.flatnonzero(self.present)
+            return steps, (self if len(steps) == len(self) else self.take(steps)).distinct()
+        lists = [list_members(value) for value in self.values]
+        flat = Attribute.of([member for members in lists for member in members])
+        sizes = np.array([len(members) for members in lists], np.int64)
+        counts = self.spread(sizes, 0)
+        places = ranges(self.spread(offsets_of(sizes)[:-1], 0), counts)
+        return np.repeat(np.arange(len(self)), counts), flat.take(places)
+
+    def typed(self, kind: Kind) -> Attribute:
+        return replace(self, kind=kind)
 
     def series(self) -> pl.Series:
         return as_series(self.values).extend_constant(None, 1).gather(self.codes)
@@ -130,22 +185,22 @@ class Attribute:
             return self.spread(self.values.series.eq_missing(text).to_numpy(), False)
         return self.where(text.__eq__)
 
-    def take(self, rows: Rows) -> Attribute:
-        return Attribute(self.values, self.codes[rows])
+    def take(self, rows: Rows | slice) -> Attribute:
+        return Attribute(self.values, self.codes[rows], self.kind)
 
     def map(self, change: Callable[[str], str]) -> Attribute:
         """Change each value. Those that become equal merge, and empty ones go."""
         changed = Attribute.of([change(value) for value in self.values])
         if len(changed.values) == len(self.values):
-            return Attribute(changed.values, self.codes)
-        return Attribute(changed.values, self.spread(changed.codes, MISSING))
+            return Attribute(changed.values, self.codes, self.kind)
+        return Attribute(changed.values, self.spread(changed.codes, MISSING), self.kind)
 
     def distinct(self) -> Attribute:
         """The same column, with no value stored twice."""
         if not isinstance(self.values, PackedText):
             return self
         merged = Attribute.of_series(self.values.series, distinct=True)
-        return Attribute(merged.values, self.spread(merged.codes, MISSING))
+        return Attribute(merged.values, self.spread(merged.codes, MISSING), self.kind)
 
     def settled(self) -> Attribute:
         """With distinct values, unless they mostly differ anyway."""
@@ -165,8 +220,10 @@ class Attribute:
         renumbered = np.full(len(first), MISSING, np.int32)
         renumbered[used] = np.arange(len(used))
         if isinstance(self.values, PackedText):
-            return Attribute(PackedText(self.values.series.gather(used)), renumbered[self.codes])
-        return Attribute([self.values[code] for code in used.tolist()], renumbered[self.codes])
+            values: Sequence[str] = PackedText(self.values.series.gather(used))
+        else:
+            values = [self.values[code] for code in used.tolist()]
+        return Attribute(values, renumbered[self.codes], self.kind)
 
 
 class PackedText(Sequence[str]):
@@ -190,6 +247,33 @@ def as_series(values: Sequence[str]) -> pl.Series:
     import polars as pl
 
     return values.series if isinstance(values, PackedText) else pl.Series(values, dtype=pl.String)
+
+
+def join_columns(parts: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:
+    """Stack tables of the given lengths. A column is empty where a table lacks it."""
+    return {
+        name: Attribute.concatenate(
+            [part[name] if name in part else Attribute.constant("", rows) for part, rows in parts]
+        )
+        for name in dict.fromkeys(chain.from_iterable(part for part, _ in parts))
+    }
+
+
+def list_cell(members: Sequence[str]) -> str:
+    """The cell of a `Kind.LIST` attribute that has these values."""
+    if len(members) > 1 or (members and members[0].startswith("[")):
+        return json.dumps(list(members), ensure_ascii=False)
+    return "".join(members)
+
+
+def list_members(cell: str) -> list[str]:
+    """The values in a cell of a `Kind.LIST` attribute, in order and with repeats."""
+    try:
+        members = json.loads(cell, parse_int=str, parse_float=str) if cell[:1] == "[" else [cell]
+    except (ValueError, RecursionError):
+        return [cell]
+    given = (member for member in members if member not in (None, ""))
+    return [m if isinstance(m, str) else json.dumps(m, ensure_ascii=False) for m in given]
 
 
 def tidy(cell: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain, pairwise
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute
-from tracelore.model.log import Label, Log, offsets_of
+from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute, join_columns
+from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
 
@@ -135,7 +135,7 @@ def join(logs: Sequence[Log]) -> Log:
         renamed = (tuple(sorted(ids[p] for p in letter)) for letter in log.letters)
         codes = [letters.setdefault(letter, len(letters)) for letter in renamed]
         steps.append(np.array(codes, np.int32)[log.steps])
-    times = [log.times for log in logs if log.times is not None]
+    times, origin = _joined_times(logs)
     operators, notes = _common_operators(logs)
     return Log(
         propositions=tuple(propositions),
@@ -150,20 +150,19 @@ def join(logs: Sequence[Log]) -> Log:
         attributes=join_columns([(log.attributes, len(log.steps)) for log in logs]),
         operators=operators,
         notes=(*chain.from_iterable(log.notes for log in logs), *notes),
-        times=np.concatenate(times) if len(times) == len(logs) else None,
-        times_in_utc=all(log.times_in_utc for log in logs),
+        times=times,
+        origin=origin,
         templates={name: text for log in logs for name, text in log.templates.items()},
     )
 
 
-def join_columns(parts: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:
-    """Stack tables of the given lengths. A column is empty where a table lacks it."""
-    return {
-        name: Attribute.concatenate(
-            [part[name] if name in part else Attribute.constant("", rows) for part, rows in parts]
-        )
-        for name in dict.fromkeys(chain.from_iterable(part for part, _ in parts))
-    }
+def _joined_times(logs: Sequence[Log]) -> tuple[NDArray[np.int64] | None, Origin]:
+    origins = {log.origin for log in logs if log.times is not None}
+    if not origins:
+        return None, Origin.UNKNOWN
+    times = [np.full(len(log.steps), NO_TIME) if log.times is None else log.times for log in logs]
+    vaguest = next(origin for origin in reversed(Origin) if origin in origins)
+    return np.concatenate(times), vaguest
 
 
 def _common_operators(logs: Sequence[Log]) -> tuple[str | None, list[Problem]]:

@@ -17,12 +17,11 @@ from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, tidy
 from tracelore.model.building import states_with_signals
+from tracelore.model.column_names import find_column, unknown_column
 from tracelore.model.log import Log
 from tracelore.model.numbers import DECIMAL_COMMA, read_number
 from tracelore.model.regexes import compile_regex
-from tracelore.traces.tables.columns import find_column, unknown_column
-from tracelore.traces.tables.signals import Signals, is_on, is_switch
-from tracelore.traces.tables.table import first
+from tracelore.model.signals import Signals, is_on, is_switch
 from tracelore_grammar.source import InputError
 
 _NAME = r"[^\W\d][\w:.]*"
@@ -289,7 +288,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
         commas = value.cells.where(lambda cell: "," in cell)
         if not (text.any() or commas.any()):
             return np.full(len(value.cells), np.nan)
-        row = first(text if text.any() else commas)
+        row = int((text if text.any() else commas).argmax())
         cause = (
             "is not a number" if text.any() else "has a comma that may mark decimals or thousands"
         )

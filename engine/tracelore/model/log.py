@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum
+from enum import Enum, IntEnum
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.model.attribute import Attribute
+from tracelore.model.arrays import offsets_of, ranges
+from tracelore.model.attribute import Attribute, Rows, join_columns
 from tracelore.model.displayed import Displayed
-from tracelore.wording import shortened
+from tracelore.wording import counted, shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
 
 __all__ = ["Attribute", "Label", "Log", "State", "Trace", "offsets_of", "ranges"]
 
 State = frozenset[str]
+NO_TIME = int(np.iinfo(np.int64).min)
+"""In `Log.times`, each step of a trace that has no times."""
+_NO_LETTER = np.int32(-1).tobytes()
 
 
 class Label(IntEnum):
@@ -27,6 +32,14 @@ class Label(IntEnum):
     NEGATIVE = 1
     UNLABELLED = 2  # `?`: gets a verdict, teaches nothing
     CLASS_MEMBER = 3  # `@class`, with no other label
+
+
+class Origin(Enum):
+    """What a log's times count from."""
+
+    UTC = "utc"  # 1970
+    LOCAL = "local"  # 1970, in a zone that the input does not give
+    UNKNOWN = "unknown"  # they are no dates
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +50,35 @@ class Trace:
     class_name: str | None = None
     place: Place = NOWHERE
 
+    times: tuple[int, ...] | None = None
+    """For each step, nanoseconds since any start."""
+    attributes: Mapping[str, Attribute] = field(default_factory=dict, compare=False)
+
     @classmethod
-    def of(cls, states: Iterable[str | Iterable[str]], label: Label = Label.POSITIVE) -> Trace:
-        """A string is the state where only it holds."""
-        return cls(tuple(frozenset([s] if isinstance(s, str) else s) for s in states), label)
+    def of(
+        cls,
+        states: Iterable[str | Iterable[str]],
+        label: Label = Label.POSITIVE,
+        *,
+        times: Iterable[int] | None = None,
+        attributes: Mapping[str, Iterable[str | Sequence[str]]] | None = None,
+    ) -> Trace:
+        """A string is the state where only it holds. An attribute has a value, "" or a list of
+        values for each step:
+
+            Trace.of(["open", "close"], times=[0, 2_000_000_000], attributes={"fd": ["3", "3"]})
+        """
+        trace = cls(
+            tuple(frozenset([s] if isinstance(s, str) else s) for s in states),
+            label,
+            times=None if times is None else tuple(times),
+            attributes={name: Attribute.of_lists(v) for name, v in (attributes or {}).items()},
+        )
+        for name, given in {"times": trace.times, **trace.attributes}.items():
+            if given is not None and len(given) != len(trace):
+                counts = f"{counted(len(given), 'value')} for {counted(len(trace), 'state')}"
+                raise InputError.because(f'"{name}" has {counts}; give one for each')
+        return trace
 
     def __len__(self) -> int:
         return len(self.states)
@@ -75,10 +113,9 @@ class Log(Displayed):
     operators: str | None = None
     """The operator list that came with the traces, as `--operators` would give it."""
     notes: tuple[Problem, ...] = ()
-    times: NDArray[np.datetime64] | None = None
-    """For each step, its instant, if the input gave dates."""
-    times_in_utc: bool = False
-    """Otherwise the input gave no offsets."""
+    times: NDArray[np.int64] | None = None
+    """For each step, nanoseconds since `origin` as recorded. Measure with `elapsed` instead."""
+    origin: Origin = Origin.UNKNOWN
     templates: Mapping[str, str] = field(default_factory=dict)
     """For each event of a raw log, the text of the lines that it stands for."""
 
@@ -107,6 +144,8 @@ class Log(Displayed):
             names=[trace.name for trace in traces],
             classes=[trace.class_name for trace in traces],
             sources=[trace.place.source for trace in traces],
+            attributes=join_columns([(trace.attributes, len(trace)) for trace in traces]),
+            times=_times_of(traces),
         )
 
     def with_label(self, label: Label) -> Log:
@@ -124,8 +163,16 @@ class Log(Displayed):
     def __getitem__(self, trace: int) -> Trace:
         trace = range(len(self))[trace]
         states = tuple(self.states[letter] for letter in self.word(trace).tolist())
-        label = Label(self.labels[trace])
-        return Trace(states, label, self.names[trace], self.classes[trace], self.place(trace))
+        steps = slice(*self.offsets[trace : trace + 2].tolist())
+        return Trace(
+            states,
+            Label(self.labels[trace]),
+            self.names[trace],
+            self.classes[trace],
+            self.place(trace),
+            tuple(self.elapsed[steps].tolist()) if self.timed[trace] else None,
+            {name: column.take(steps) for name, column in self.attributes.items()},
+        )
 
     def __repr__(self) -> str:
         counts = f"{len(self):,} traces, {len(self.steps):,} steps"
@@ -139,6 +186,30 @@ class Log(Displayed):
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.offsets)
+
+    @cached_property
+    def timed(self) -> NDArray[np.bool_]:
+        """For each trace, whether it has times."""
+        if self.times is None:
+            return np.zeros(len(self), np.bool_)
+        return np.asarray(self.times[self.offsets[:-1]] != NO_TIME)
+
+    @cached_property
+    def elapsed(self) -> NDArray[np.int64]:
+        """For each step, nanoseconds since its trace began: the sum of the gaps, so it never falls.
+
+        It is 0 throughout a trace that is not `timed`.
+        """
+        if self._steady_times is None:
+            return np.zeros(len(self.steps), np.int64)
+        return self._since_start(self._steady_times)
+
+    @property
+    def dates(self) -> NDArray[np.datetime64] | None:
+        """`times`, if they are dates. A trace with none has NaT."""
+        if self.times is None or self.origin is Origin.UNKNOWN:
+            return None
+        return self.times.view("datetime64[ns]")
 
     def word(self, trace: int) -> NDArray[np.int32]:
         return self.steps[self.offsets[trace] : self.offsets[trace + 1]]
@@ -164,29 +235,83 @@ class Log(Displayed):
         """The traces with these indices, in that order, over the same alphabet."""
         chosen = np.asarray(traces, np.intp)
         lengths = self.lengths[chosen]
-        rows = ranges(self.offsets[chosen], lengths)
-        indices = chosen.tolist()
+        return self._of_rows(chosen, ranges(self.offsets[chosen], lengths), lengths, self.times)
+
+    def rearranged(self, traces: ArrayLike, rows: Rows, lengths: ArrayLike) -> Log:
+        """Trace `i` is the next `lengths[i]` of the steps `rows`, which are from `traces[i]`.
+
+        Steps stay as far apart as they were, even where the times went back between them.
+        """
+        return self._of_rows(np.asarray(traces, np.intp), rows, lengths, self._steady_times)
+
+    def variants(
+        self, *, times: bool = False, labels: bool = False
+    ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The first of each set of equal traces, and for each trace the number of its set.
+
+        Equal traces have the same states and, if asked, the same gaps and the same label.
+        """
+        if len(self) == 1:
+            return np.zeros(1, np.intp), np.zeros(1, np.intp)
+        contents = self.contents(times=times)
+        keys = zip(contents, self.labels.tolist(), strict=True) if labels else contents
+        seen: dict[object, int] = {}
+        variant_of = np.array([seen.setdefault(key, len(seen)) for key in keys], np.intp)
+        return np.unique(variant_of, return_index=True)[1], variant_of
+
+    def contents(self, codes: ArrayLike | None = None, *, times: bool = False) -> list[bytes]:
+        """For each trace, bytes that only equal traces share: an int32 for each step's letter.
+
+        `codes` renumbers the letters, so that the traces of several logs can be compared. With
+        `times`, a trace that has them gets a marker and its `elapsed` after the letters.
+        """
+        steps = self.steps if codes is None else np.asarray(codes, np.int32)[self.steps]
+        words = self._cut(steps.astype(np.int32, copy=False))
+        if not times or self.times is None:
+            return words
+        parts = zip(words, self._cut(self.elapsed), self.timed.tolist(), strict=True)
+        return [word + _NO_LETTER + gaps if timed else word for word, gaps, timed in parts]
+
+    def _cut(self, by_step: NDArray[Any]) -> list[bytes]:
+        data = by_step.tobytes()
+        return [data[a:b] for a, b in pairwise((self.offsets * by_step.itemsize).tolist())]
+
+    def _of_rows(
+        self,
+        traces: NDArray[np.intp],
+        rows: Rows,
+        lengths: ArrayLike,
+        times: NDArray[np.int64] | None,
+    ) -> Log:
+        indices = traces.tolist()
         return replace(
             self,
             steps=self.steps[rows],
             lines=self.lines[rows],
             offsets=offsets_of(lengths),
-            labels=self.labels[chosen],
+            labels=self.labels[traces],
             names=[self.names[i] for i in indices],
             classes=[self.classes[i] for i in indices],
             sources=[self.sources[i] for i in indices],
             attributes={name: values.take(rows) for name, values in self.attributes.items()},
-            times=None if self.times is None else self.times[rows],
+            times=None if times is None else times[rows],
         )
 
-    def variants(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The first trace with each distinct sequence of states, and each trace's variant."""
-        data = self.steps.tobytes()
-        bounds = (self.offsets * self.steps.itemsize).tolist()
-        seen: dict[bytes, int] = {}
-        variant = [seen.setdefault(data[a:b], len(seen)) for a, b in pairwise(bounds)]
-        variant_of = np.array(variant, np.intp)
-        return np.unique(variant_of, return_index=True)[1], variant_of
+    @cached_property
+    def _steady_times(self) -> NDArray[np.int64] | None:
+        """`times`, with every step back made a gap of zero."""
+        if self.times is None:
+            return None
+        falls = self.times[1:] < self.times[:-1]
+        falls[self.offsets[1:-1] - 1] = False
+        if not falls.any():
+            return self.times
+        lost = np.append(0, np.cumsum(np.where(falls, -np.diff(self.times), 0)))
+        return np.asarray(self.times + self._since_start(lost))
+
+    def _since_start(self, by_step: NDArray[np.int64]) -> NDArray[np.int64]:
+        starts = by_step[self.offsets[:-1]]
+        return by_step - (starts if len(self) == 1 else starts.repeat(self.lengths))
 
     @cached_property
     def _letters_with(self) -> dict[str, list[int]]:
@@ -197,11 +322,9 @@ class Log(Displayed):
         return found
 
 
-def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)])
-
-
-def ranges(starts: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The ranges of these starts and lengths, one after another."""
-    offsets = offsets_of(lengths)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+def _times_of(traces: Sequence[Trace]) -> NDArray[np.int64] | None:
+    if all(trace.times is None for trace in traces):
+        return None
+    return np.concatenate(
+        [np.array(trace.times or [NO_TIME] * len(trace), np.int64) for trace in traces]
+    )

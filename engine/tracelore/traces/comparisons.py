@@ -6,9 +6,9 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from tracelore.logic.vocabulary import compared_attribute
+from tracelore.model.column_names import find_column
 from tracelore.model.conditions import holds_in_row, tested_attributes
 from tracelore.model.log import State
-from tracelore.traces.tables.columns import find_column
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError, Place
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -17,27 +16,11 @@ from tracelore.traces.detection import expand, format_of
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import Format, ReadOptions
+from tracelore.traces.readers import Part, reader_of
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
-Part = Log | Table
-
-# Readers are imported when they are needed, since some bring heavy libraries.
-_READERS: dict[Format, tuple[str, str]] = {
-    "trace": ("scarlet", "read"),
-    "bolt": ("bolt", "read"),
-    "words": ("words", "read"),
-    "texada": ("texada", "read"),
-    "csv": ("delimited", "read"),
-    "tsv": ("delimited", "read"),
-    "jsonl": ("jsonl", "read"),
-    "parquet": ("frames", "read"),
-    "xes": ("xes", "read"),
-    "log": ("raw", "read"),
-    "otlp": ("spans", "read_otlp"),
-    "zipkin": ("spans", "read_zipkin"),
-}
 _TABLE_OPTIONS = (
     "case",
     "event",
@@ -159,10 +142,8 @@ class _Reading:
         return read_lore(source.text(), source.name, self.progress, task=self.options.task)
 
     def _file(self, source: Source, kind: Format) -> Part:
-        module, function = _READERS[kind]
-        read = getattr(import_module(f"tracelore.traces.formats.{module}"), function)
         try:
-            part: Part = read(source, self.options)
+            part = reader_of(kind)(source, self.options)
         except RecursionError as error:
             raise source.error("the values here are nested too deeply; flatten them") from error
         if not len(part):

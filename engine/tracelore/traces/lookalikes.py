@@ -5,7 +5,8 @@ from __future__ import annotations
 import unicodedata
 
 from tracelore.model.log import Log
-from tracelore.traces.tables.table import first, listed
+from tracelore.traces.tables.table import first
+from tracelore.wording import listed
 from tracelore_grammar.source import NOWHERE, Place, Problem, Severity
 
 _MOST_WARNINGS = 3

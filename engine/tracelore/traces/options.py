@@ -39,9 +39,10 @@ class ReadOptions(Options):
     negative: tuple[str, ...] = option(
         (), "Add these traces as negative ones.", metavar="INPUT...", in_files=False
     )
-    case: str | None = option(
-        None,
-        "The column, or in a raw log the regex, that names a row's trace; none for a trace a file.",
+    case: tuple[str, ...] = option(
+        (),
+        "The column, or in a raw log the regex, that names a row's trace; none for a trace a file. "
+        "Repeat it for a compound case.",
         metavar="COLUMN|REGEX",
     )
     event: tuple[str, ...] = option(

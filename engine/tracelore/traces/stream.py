@@ -19,7 +19,8 @@ from tracelore.traces.formats.dialect import find_layout
 from tracelore.traces.formats.documents import flatten
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.columns import roles_of
-from tracelore.traces.tables.table import Table, listed
+from tracelore.traces.tables.table import Table
+from tracelore.wording import listed
 from tracelore_grammar import syntax
 from tracelore_grammar.names import split_atom
 from tracelore_grammar.parser import parse_document
@@ -209,8 +210,11 @@ def _roles(columns: list[str], place: Place, options: StreamOptions) -> tuple[st
         raise InputError.at(place, message) from None
     if not roles.event:
         raise InputError.at(place, "a stream needs events; give --event COLUMN")
-    return roles.case, roles.event[0]
+    return next(iter(roles.case), None), roles.event[0]
 
 
 def _read_options(options: StreamOptions) -> ReadOptions:
-    return ReadOptions(case=options.case, event=(options.event,) if options.event else ())
+    return ReadOptions(
+        case=(options.case,) if options.case else (),
+        event=(options.event,) if options.event else (),
+    )

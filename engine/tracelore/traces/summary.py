@@ -9,7 +9,7 @@ import numpy as np
 
 from tracelore.model.attribute import Attribute
 from tracelore.model.displayed import Displayed
-from tracelore.model.log import Label, Log, Trace, offsets_of, ranges
+from tracelore.model.log import Label, Log, Origin, Trace, offsets_of, ranges
 from tracelore_grammar.source import Problem
 
 _EXAMPLE_VALUES = 4
@@ -83,10 +83,11 @@ def summarize(log: Log, variants: int = 5) -> Summary:
 
 
 def _period(log: Log) -> tuple[str, str] | None:
-    if log.times is None or not len(log):
+    if log.dates is None or not log.timed.any():
         return None
-    ends = np.array([log.times.min(), log.times.max()])
-    start, end = np.datetime_as_string(ends, "s", "UTC" if log.times_in_utc else "naive").tolist()
+    ends = np.array([np.nanmin(log.dates), np.nanmax(log.dates)])
+    in_utc = log.origin is Origin.UTC
+    start, end = np.datetime_as_string(ends, "s", "UTC" if in_utc else "naive").tolist()
     return start, end
 
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import gzip
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from importlib import import_module
 from pathlib import Path
 
 from tracelore.files import replacing
 from tracelore.model.log import Label, Log
+from tracelore.model.signals import is_switch
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.tables.columns import is_usual
-from tracelore.traces.tables.signals import is_switch
-from tracelore.traces.tables.table import listed
 from tracelore.traces.text import plain_suffix
+from tracelore.traces.writers import sequences, tables, xes
 from tracelore.traces.writers.columns import event_column
+from tracelore.wording import listed
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
 
 _EVERYTHING = frozenset({"names", "classes", "times", "attributes"})
@@ -25,22 +25,23 @@ _UNSIGNED = frozenset({Label.POSITIVE, Label.CLASS_MEMBER})
 
 @dataclass(frozen=True)
 class _Writer:
-    module: str
+    write: Callable[[Log], str | bytes]
     keeps: frozenset[str] = frozenset()
     labels: frozenset[Label] = frozenset(Label)
+    is_table: bool = False
 
 
 _WRITERS = {
-    "lore": _Writer("sequences", frozenset({"names", "classes"})),
-    "trace": _Writer("sequences", labels=_SIGNS),
-    "bolt": _Writer("sequences", labels=_SIGNS),
-    "words": _Writer("sequences", labels=_UNSIGNED),
-    "texada": _Writer("sequences", labels=_UNSIGNED),
-    "csv": _Writer("tables", _EVERYTHING),
-    "tsv": _Writer("tables", _EVERYTHING),
-    "jsonl": _Writer("tables", _EVERYTHING),
-    "parquet": _Writer("tables", _EVERYTHING),
-    "xes": _Writer("xes", _EVERYTHING),
+    "lore": _Writer(sequences.write_lore, frozenset({"names", "classes"})),
+    "trace": _Writer(sequences.write_trace, labels=_SIGNS),
+    "bolt": _Writer(sequences.write_bolt, labels=_SIGNS),
+    "words": _Writer(sequences.write_words, labels=_UNSIGNED),
+    "texada": _Writer(sequences.write_texada, labels=_UNSIGNED),
+    "csv": _Writer(tables.write_csv, _EVERYTHING, is_table=True),
+    "tsv": _Writer(tables.write_tsv, _EVERYTHING, is_table=True),
+    "jsonl": _Writer(tables.write_jsonl, _EVERYTHING, is_table=True),
+    "parquet": _Writer(tables.write_parquet, _EVERYTHING, is_table=True),
+    "xes": _Writer(xes.write_xes, _EVERYTHING),
 }
 _BY_SUFFIX = {
     **BY_SUFFIX,
@@ -124,15 +125,13 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
         raise InputError.because(
             f"{format} cannot mark traces {kind}; write one kind at a time with --only, or use lore"
         )
-    crowded_out = _taken_for_signals(log) if writer.module == "tables" else []
+    crowded_out = _taken_for_signals(log) if writer.is_table else []
     log = replace(log, attributes={n: a for n, a in log.attributes.items() if n not in crowded_out})
-    data = getattr(import_module(f"tracelore.traces.writers.{writer.module}"), f"write_{format}")(
-        log
-    )
+    data = writer.write(log)
     has = {
         "names": any(log.names),
         "classes": any(log.classes),
-        "times": log.times is not None,
+        "times": log.dates is not None,
         "attributes": bool(log.attributes),
     }
     dropped = [what for what, present in has.items() if present and what not in writer.keeps]

@@ -44,7 +44,7 @@ def read(source: Source, options: ReadOptions) -> Table:
     table = Table.of_records(source.name, reader.records())
     keyless, unnamed = reader.left_out[CASE], reader.left_out[EVENT]
     if not len(table) and (keyless or unnamed):
-        flag = "--event" if unnamed else f"--case '{options.case}'"
+        flag = "--event" if unnamed else f"--case '{options.case[0]}'"
         raise source.error(f"no line matches {flag}; mend the regular expression")
     for count, fate in [
         (keyless, "with no case left out"),
@@ -55,7 +55,7 @@ def read(source: Source, options: ReadOptions) -> Table:
             table.note(f"{counted(count, 'line')} {fate}")
     if not options.case and not options.gap:
         table.note("the file is one trace; split it with --case REGEX or --gap DURATION")
-    roles = Roles(CASE if reader.case else None, (EVENT,), by_regex=True)
+    roles = Roles((CASE,) if reader.case else (), (EVENT,), by_regex=True)
     table = replace(table, roles=roles, in_order=True)
     if TIME in table.columns and is_newest_first(table, table.columns[TIME]):
         table.note("the newest entry comes first, so the file was read from its end")
@@ -74,7 +74,9 @@ def with_times(table: Table) -> Table:
 class _Reader:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source, self.options = source, options
-        self.case = _case_regex(options.case) if options.case not in (None, "", NONE) else None
+        if options.case[1:]:
+            raise source.error("a raw log takes one --case; join the regular expressions")
+        self.case = _case_regex(options.case[0]) if set(options.case) - {"", NONE} else None
         self.rules = [_event_rule(rule) for rule in options.event]
         self.left_out: Counter[str] = Counter()
         self._keys: set[str] = set()
@@ -89,7 +91,7 @@ class _Reader:
                 self.left_out[CASE] += 1
                 continue
             if case:
-                cells.pop(str(self.options.case).rstrip("=:"), None)
+                cells.pop(self.options.case[0].rstrip("=:"), None)
                 cells |= _named_groups(case) | {CASE: key}
             if not self.rules:
                 cells[MESSAGE] = self._message(entry, case)

@@ -71,7 +71,9 @@ def _read(source: Source, spans_of: Callable[[int, Any], Iterator[_Span]], kind:
     if unnamed:
         table.note(f'{counted(unnamed, "span")} with no name read as "{UNNAMED}"')
     return replace(
-        table, columns={**table.columns, "name": names}, roles=Roles("trace", ("name",), ("start",))
+        table,
+        columns={**table.columns, "name": names},
+        roles=Roles(("trace",), ("name",), ("start",)),
     )
 
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from tracelore.model.attribute import MISSING, Attribute, numbering, tidy
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.table import Roles, Table, listed, require_few_names
+from tracelore.traces.tables.table import Roles, Table, require_few_names
 from tracelore.traces.text import Source
-from tracelore.wording import counted
+from tracelore.wording import counted, listed
 from tracelore_grammar.source import InputError, Place, Problem, Severity, did_you_mean
 
 NAME = "concept:name"

@@ -24,8 +24,8 @@ from tracelore.traces.rawlogs.templates import (
     with_names,
 )
 from tracelore.traces.rawlogs.tokens import Tokens, tokens_of, with_tokens
-from tracelore.traces.tables.table import Table, first, listed
-from tracelore.wording import counted
+from tracelore.traces.tables.table import Table, first
+from tracelore.wording import counted, listed
 
 
 def name_lines(

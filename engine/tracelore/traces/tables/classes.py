@@ -10,7 +10,8 @@ from tracelore.model.log import Label
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.labels import meanings, per_case
 from tracelore.traces.tables.stack import Stack
-from tracelore.traces.tables.table import first, listed
+from tracelore.traces.tables.table import first
+from tracelore.wording import listed
 from tracelore_grammar.source import InputError
 
 

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from tracelore.model.attribute import Attribute
+from tracelore.model.building import combined
+from tracelore.model.column_names import find_column, plain, unknown_column
+from tracelore.model.signals import is_switch
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.labels import per_case
-from tracelore.traces.tables.signals import is_switch
-from tracelore.traces.tables.table import Roles, Table, listed
+from tracelore.traces.tables.table import Roles, Table
 from tracelore.traces.tables.times import CLOCK, LOOKS_LIKE_TIME
-from tracelore_grammar.source import InputError, did_you_mean
+from tracelore.wording import listed
+from tracelore_grammar.source import InputError
 
 # Patterns over `plain` names, best first. Two columns that match the same one are ambiguous.
 _ID = "(id|no|nr|num|number|key|name)?"
@@ -41,14 +44,9 @@ _USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
 _SAMPLE = 50
 
 
-def plain(name: str) -> str:
-    """A column's name without its letter case, punctuation or mark of repetition."""
-    return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
-
-
 def header_score(cells: Iterable[str], options: ReadOptions) -> int:
     """How many cells are usual column names, or ones that the user gave."""
-    given = map(plain, [options.case or "", options.label or "", *options.event, *options.time])
+    given = map(plain, [*options.case, options.label or "", *options.event, *options.time])
     names = set(map(plain, cells)) - {""}
     return len(names.intersection(given) | set(filter(_USUAL.fullmatch, names)))
 
@@ -59,28 +57,12 @@ def is_usual(name: str, *, as_signal: bool = False) -> bool:
     return any(re.fullmatch(pattern, plain(name)) for pattern in patterns)
 
 
-def find_column(name: str, columns: Collection[str]) -> str | None:
-    """The column that a user means: any letter case will do, and `case:` may be left out."""
-    if name in columns:
-        return name
-    for wanted in (plain(name), plain(f"case:{name}")):
-        if len(found := [column for column in columns if plain(column) == wanted]) == 1:
-            return found[0]
-    return None
-
-
-def unknown_column(name: str, columns: Collection[str], noun: str = "column") -> str:
-    columns = [column for column in columns if not re.fullmatch(r"<\w+>", column)]
-    remedy = did_you_mean(name, columns) or f"; there are {listed(columns) or 'none'}"
-    return f'there is no {noun} "{name}"{remedy}'
-
-
 def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles:
     """What the user said, then what the format says, then what the names suggest."""
     if table.roles is not None and table.roles.by_regex:
-        options = replace(options, case=None, event=())
+        options = replace(options, case=(), event=())
     given = Roles(
-        case=_given(table, options.case) if options.case else None,
+        case=tuple(filter(None, (_given(table, name) for name in options.case))),
         event=tuple(filter(None, (_given(table, name) for name in options.event))),
         time=tuple(filter(None, (_given(table, name) for name in options.time))),
         label=_given(table, options.label) if options.label else None,
@@ -98,6 +80,17 @@ def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles
     return roles
 
 
+def cases_of(table: Table, names: Sequence[str]) -> Attribute:
+    """Each row's case. Several columns make a compound one, such as `1+3`."""
+    columns = [table.columns[name].distinct() for name in names]
+    if len(columns) > 1:
+        # Otherwise `a+b` and `c` would be the same case as `a` and `b+c`.
+        columns = [
+            column.map(lambda text: f'"{text}"' if "+" in text else text) for column in columns
+        ]
+    return combined(columns, "+").distinct()
+
+
 def _given(table: Table, name: str) -> str | None:
     column = find_column(name, table.columns)
     if column is None and name != NONE:
@@ -107,7 +100,7 @@ def _given(table: Table, name: str) -> str | None:
 
 def _describe(roles: Roles) -> str:
     parts = [
-        f'case "{roles.case}"' if roles.case else "a trace for each file",
+        f"case {listed(roles.case)}" if roles.case else "a trace for each file",
         f"event {listed(roles.event)}" if roles.event else "a state for each row",
         f"time {listed(roles.time)}" if roles.time else "rows in file order",
     ]
@@ -117,20 +110,20 @@ def _describe(roles: Roles) -> str:
 class _Guesser:
     def __init__(self, table: Table, options: ReadOptions, given: Roles) -> None:
         self.table, self.options, self.given = table, options, given
-        taken = {given.case, given.label, *given.event, *given.time}
+        taken = {*given.case, given.label, *given.event, *given.time}
         self.free = {name: column for name, column in table.columns.items() if name not in taken}
 
     def roles(self, alone: bool) -> Roles:
         roles, options = self.given, self.options
         if not options.case:
             case = self._take("case", _CASE, _can_be_case) or self._take("case", ["id"], _repeats)
-            roles = replace(roles, case=case)
+            roles = replace(roles, case=(case,) if case else ())
         if not options.event and not options.wide:
             roles = replace(roles, event=self._event())
         if not options.time:
             roles = replace(roles, time=self._time())
         if not options.label and roles.case:
-            roles = replace(roles, label=_usual_label(self.free, self.table.columns[roles.case]))
+            roles = replace(roles, label=_usual_label(self.free, cases_of(self.table, roles.case)))
             self.free.pop(roles.label or "", None)
         if not (roles.event or options.event or options.wide or self._are_signals()):
             raise self._ask(

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import combined
+from tracelore.model.column_names import plain
 from tracelore.traces.options import NONE, ReadOptions
-from tracelore.traces.tables.columns import plain, roles_of
-from tracelore.traces.tables.table import Roles, Table, first, listed
+from tracelore.traces.tables.columns import cases_of, roles_of
+from tracelore.traces.tables.table import Roles, Table, first
 from tracelore.traces.tables.times import Instants, read_times
-from tracelore.wording import counted
+from tracelore.wording import counted, listed
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import InputError, Severity
 
@@ -35,10 +36,10 @@ class Events:
     @property
     def shares_cases(self) -> bool:
         """Whether a case of the same name in another file is the same case."""
-        return self.roles.case is not None
+        return bool(self.roles.case)
 
     def attributes(self) -> dict[str, Attribute]:
-        taken = {self.roles.case, self.roles.label, *self.roles.event, *self.roles.time}
+        taken = {*self.roles.case, self.roles.label, *self.roles.event, *self.roles.time}
         return {name: column for name, column in self.table.columns.items() if name not in taken}
 
 
@@ -51,8 +52,8 @@ def events_of(table: Table, options: ReadOptions, *, alone: bool) -> Events:
         roles = replace(roles, time=())
     table = _complete_rows(table, roles, options)
     if roles.case:
-        cases = table.columns[roles.case].distinct()
-    elif table.traces is not None and options.case != NONE:
+        cases = cases_of(table, roles.case)
+    elif table.traces is not None and NONE not in options.case:
         cases = table.traces
     else:
         cases = Attribute.constant(escape_unprintable(Path(table.source).name), len(table))
@@ -109,7 +110,7 @@ def _with_stages(table: Table, roles: Roles, options: ReadOptions) -> tuple[Tabl
 
 def _complete_rows(table: Table, roles: Roles, options: ReadOptions) -> Table:
     needs = [
-        ("case", (roles.case,) if roles.case else ()),
+        *(("case", (name,)) for name in roles.case),
         ("event", roles.event),
         ("time", roles.time),
     ]

@@ -14,7 +14,7 @@ from tracelore.model.building import (
     join,
     states_of_runs,
 )
-from tracelore.model.log import Log
+from tracelore.model.log import Log, Origin
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.classes import classes_of
 from tracelore.traces.tables.events import Events, events_of
@@ -77,9 +77,15 @@ def _log(stack: Stack, options: ReadOptions) -> Log:
         sources=[parts[file].table.source for file in files.tolist()],
         attributes=attributes,
         notes=tuple(stack.notes),
-        times=None if order.dates is None else order.dates[kept],
-        times_in_utc=all(part.instants and part.instants.zoned[0] for part in parts),
+        times=None if order.times is None else order.times[kept],
+        origin=_origin(parts),
     )
+
+
+def _origin(parts: Sequence[Events]) -> Origin:
+    if not all(part.instants and part.instants.are_dates for part in parts):
+        return Origin.UNKNOWN
+    return Origin.UTC if all(p.instants and p.instants.zoned[0] for p in parts) else Origin.LOCAL
 
 
 def _cases(stack: Stack, options: ReadOptions) -> Attribute:
@@ -136,4 +142,4 @@ def _names(cases: Attribute, options: ReadOptions) -> list[str]:
 def _latest(column: Attribute, starts: NDArray[np.intp]) -> Attribute:
     """The last value that each run of merged steps gives."""
     last = np.maximum.reduceat(np.where(column.present, np.arange(len(column)), -1), starts)
-    return Attribute(column.values, np.append(column.codes, np.int32(MISSING))[last])
+    return replace(column, codes=np.append(column.codes, np.int32(MISSING))[last])

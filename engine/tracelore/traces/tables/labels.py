@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tracelore.model.attribute import MISSING, Attribute
 from tracelore.model.log import Label
-from tracelore.traces.tables.table import listed
+from tracelore.wording import listed
 from tracelore_grammar.source import InputError, did_you_mean
 
 _POSITIVE = frozenset(

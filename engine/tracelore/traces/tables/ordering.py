@@ -25,8 +25,8 @@ class Order:
     ties: NDArray[np.bool_]
     """Where a row has the instant of the one before it in its trace."""
     goes_back: NDArray[np.bool_]
-    dates: NDArray[np.datetime64] | None
-    """Only if the times are dates, and can be read in one way."""
+    times: NDArray[np.int64] | None
+    """Only if they can be read in one way."""
 
 
 def put_in_order(
@@ -41,7 +41,6 @@ def put_in_order(
         return Order(as_written, starts, nowhere, nowhere, None)
     period = max(part.instants.period for part in parts if part.instants)
     gap = read_duration(options.gap) if options.gap else None
-    are_dates = len(readings) == 1 and all(p.instants and p.instants.are_dates for p in parts)
     orders = []
     for instants in readings.values():
         rows, ordered = as_written, instants[as_written]
@@ -52,8 +51,7 @@ def put_in_order(
             ordered, goes_back = instants[rows], np.zeros_like(goes_back)
         ties = np.append(False, ordered[1:] == ordered[:-1]) & ~starts
         splits = starts if gap is None else starts | (_pauses(ordered, period) > gap)
-        dates = ordered.view("datetime64[ns]") if are_dates else None
-        orders.append(Order(rows, splits, ties, goes_back, dates))
+        orders.append(Order(rows, splits, ties, goes_back, ordered if len(readings) == 1 else None))
     for other in orders[1:]:
         differs = (other.rows != orders[0].rows) | (other.starts_trace != orders[0].starts_trace)
         if differs.any():

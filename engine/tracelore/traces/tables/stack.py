@@ -6,8 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute
-from tracelore.model.building import join_columns
+from tracelore.model.attribute import Attribute, join_columns
 from tracelore.traces.tables.events import Events
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 

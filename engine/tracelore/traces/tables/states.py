@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, tidy
 from tracelore.model.building import Letters, states_of_events, states_with_signals
+from tracelore.model.signals import Signals, is_blank, signals_of
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.signals import Signals, is_blank, signals_of
 from tracelore.traces.tables.stack import Stack
-from tracelore.traces.tables.table import first, listed
-from tracelore.wording import counted
+from tracelore.traces.tables.table import first
+from tracelore.wording import counted, listed
 from tracelore_grammar.names import split_atom
 
 _TEXT = r"""(?:"(?:[^"\\]|\\["\\nt])*+"|'(?:[^'\\]|\\['\\nt])*+')"""

@@ -9,8 +9,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, Rows, tidy
-from tracelore.model.building import join_columns
+from tracelore.model.attribute import Attribute, Rows, join_columns, tidy
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 MOST_NAMES = 5_000
@@ -20,7 +19,7 @@ MOST_NAMES = 5_000
 class Roles:
     """Which columns mean what. With no `event`, a row is a state of signals."""
 
-    case: str | None = None
+    case: tuple[str, ...] = ()
     event: tuple[str, ...] = ()
     time: tuple[str, ...] = ()
     label: str | None = None
@@ -96,8 +95,3 @@ def require_few_names(source: str, names: Collection[str]) -> None:
 
 def first(rows: NDArray[np.bool_]) -> int:
     return int(rows.argmax())
-
-
-def listed(names: Iterable[str], most: int = 30) -> str:
-    quoted = [f'"{name}"' for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" * (len(quoted) > most))

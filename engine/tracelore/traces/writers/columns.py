@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from tracelore.model.attribute import Attribute
-from tracelore.model.log import Label, Log
+from tracelore.model.log import Label, Log, Origin
 from tracelore.traces.tables import labels
 from tracelore_grammar.source import InputError
 
@@ -61,9 +61,9 @@ def label_columns(log: Log) -> dict[str, list[str]]:
 
 
 def time_texts(log: Log) -> list[str] | None:
-    if log.times is None:
+    if log.dates is None or not log.timed.all():
         return None
-    ticks = log.times.view(np.int64)
+    ticks = log.dates.view(np.int64)
     units: dict[Literal["s", "ms", "us", "ns"], int] = {
         "s": 10**9,
         "ms": 10**6,
@@ -72,5 +72,7 @@ def time_texts(log: Log) -> list[str] | None:
     }
     unit = next(unit for unit, size in units.items() if not (ticks % size).any())
     return list(
-        np.datetime_as_string(log.times, unit, "UTC" if log.times_in_utc else "naive").tolist()
+        np.datetime_as_string(
+            log.dates, unit, "UTC" if log.origin is Origin.UTC else "naive"
+        ).tolist()
     )

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import io
+from typing import TYPE_CHECKING
 
 import numpy as np
-import polars as pl
 
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log
@@ -14,6 +14,9 @@ from tracelore.traces.spreadsheet import guard
 from tracelore.traces.tables.columns import is_usual
 from tracelore.traces.writers.columns import event_column, label_columns, time_texts, unique_names
 from tracelore_grammar.source import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 def write_csv(log: Log, separator: str = ",") -> str:
@@ -35,6 +38,8 @@ def write_parquet(log: Log) -> bytes:
 
 
 def _frame(columns: dict[str, Attribute]) -> pl.DataFrame:
+    import polars as pl
+
     return pl.DataFrame({name: column.series() for name, column in columns.items()})
 
 

@@ -1,0 +1,30 @@
+"""Finding the column or attribute that a user means."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from tracelore.wording import listed
+from tracelore_grammar.source import did_you_mean
+
+
+def find_column(name: str, columns: Collection[str]) -> str | None:
+    """The column that a user means: any letter case will do, and `case:` may be left out."""
+    if name in columns:
+        return name
+    for wanted in (plain(name), plain(f"case:{name}")):
+        if len(found := [column for column in columns if plain(column) == wanted]) == 1:
+            return found[0]
+    return None
+
+
+def unknown_column(name: str, columns: Collection[str], noun: str = "column") -> str:
+    columns = [column for column in columns if not re.fullmatch(r"<\w+>", column)]
+    remedy = did_you_mean(name, columns) or f"; there are {listed(columns) or 'none'}"
+    return f'there is no {noun} "{name}"{remedy}'
+
+
+def plain(name: str) -> str:
+    """A column's name without its letter case, punctuation or mark of repetition."""
+    return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())
