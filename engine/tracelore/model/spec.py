@@ -16,6 +16,8 @@ class Spec:
     name: str = ""
     class_name: str | None = None
     place: Place = NOWHERE
+    per: tuple[str, ...] = ()
+    """Keys. If there are any, the formula must hold on each slice of a trace."""
 
     @property
     def title(self) -> str:
