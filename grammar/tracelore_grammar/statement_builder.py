@@ -58,13 +58,13 @@ class StatementBuilder(StateBuilder):
         return Use(name_of(path), settings + (more_settings or ()), mark)
 
     def spec(self, children: list[Any]) -> SpecLine:
-        class_name, title, formula = children
+        class_name, title, formula, settings = children
         for node in formula.walk():
             if node.formula.op in (Op.PROP_HOLE, Op.FORMULA_HOLE):
                 raise BadSyntax.at(
                     node.span, "a spec has no holes; to fill them, use learn or mine"
                 )
-        return SpecLine(optional_name(class_name), optional_name(title), formula)
+        return SpecLine(optional_name(class_name), optional_name(title), formula, settings)
 
     def learn(self, children: list[Any]) -> Learn:
         title, pattern, settings = children

@@ -116,6 +116,7 @@ class SpecLine:
     class_name: Name | None
     name: Name | None
     formula: FormulaNode
+    settings: tuple[Setting, ...]
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,5 +49,5 @@ def test_shared_steps_times_slices_has_a_limit():
     trace = [("a", {"user": [str(user)]}) for user in range(5000)] + [("reset", {})] * 5000
     log = log_of([trace], ["user"])
     assert len(slice_log(log, ["user"], {"a"})) == 5000
-    with pytest.raises(TooManyCopies, match="24,995,000 times, because of .*reset"):
+    with pytest.raises(TooManyCopies, match=r"24,995,000 times, because of .*reset"):
         slice_log(log, ["user"], {"a", "reset"})

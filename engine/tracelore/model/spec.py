@@ -4,8 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from tracelore.options import Options, option
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import NOWHERE, Place
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpecOptions(Options):
+    """The settings of a `spec` line. As flags, they are for the specs that have none."""
+
+    per: tuple[str, ...] = option(
+        (), "Check each value of these attributes apart, as in pid,fd.", metavar="KEY[,KEY...]"
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -11,17 +12,20 @@ import numpy as np
 from tracelore.deadline import Progress, no_progress
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace, offsets_of
-from tracelore.model.spec import Spec
+from tracelore.model.slicing import keys_of
+from tracelore.model.spec import Spec, SpecOptions
+from tracelore.options import from_file
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.names import write_name, write_proposition, write_state
+from tracelore_grammar.names import quote, write_name, write_proposition, write_state
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place, Problem
 from tracelore_grammar.states import run_spans
 from tracelore_grammar.syntax import PlanBlock, SpecLine, TraceLine, Use
 
+_BARE_KEYS = re.compile(r"[\w.:,-]+")
 _SIGN_OF = {label: sign for sign, label in SIGNS.items()}
 
 
@@ -64,15 +68,18 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
 
 
 def specs_of(document: Document) -> list[Spec]:
-    return [
-        Spec(
-            line.formula.formula,
-            line.name.text if line.name else "",
-            line.class_name.text if line.class_name else None,
-            block.place(line.formula.span),
-        )
-        for block, line in document.statements(SpecLine)
-    ]
+    return [spec_of(block, line) for block, line in document.statements(SpecLine)]
+
+
+def spec_of(block: Block, line: SpecLine) -> Spec:
+    options = from_file(SpecOptions, block.settings(line.settings))
+    return Spec(
+        line.formula.formula,
+        line.name.text if line.name else "",
+        line.class_name.text if line.class_name else None,
+        block.place(line.formula.span),
+        keys_of(options.per),
+    )
 
 
 def write_traces(log: Log) -> str:
@@ -102,7 +109,9 @@ def write_props(propositions: Iterable[str]) -> str:
 def write_spec(spec: Spec) -> str:
     scope = "" if spec.class_name is None else f" @{write_name(spec.class_name)}"
     name = f" {write_name(spec.name)}:" if spec.name else ""
-    return f"spec{scope}{name} {spec.formula}"
+    keys = ",".join(spec.per)
+    per = f" per={keys if _BARE_KEYS.fullmatch(keys) else quote(keys)}" if keys else ""
+    return f"spec{scope}{name} {spec.formula}{per}"
 
 
 def _written(blocks: Sequence[Block], room: int) -> Log:

@@ -8,6 +8,7 @@ from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.mining.options import MineOptions
+from tracelore.model.spec import SpecOptions
 from tracelore.options import OptionInfo, Options, describe
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.faults import BadSyntax
@@ -26,6 +27,7 @@ _OPTIONS: dict[str, type[Options]] = {
     "learn": LearnOptions,
     "mine": MineOptions,
     "use": ReadOptions,
+    "spec": SpecOptions,
     "classify": ClassifyOptions,
     "htn": HtnOptions,
 }
