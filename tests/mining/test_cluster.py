@@ -1,15 +1,18 @@
 """Counting on a real Dask cluster, started here on loopback."""
 
 import random
+import threading
 
 import pytest
 
-from tests.mining.helpers import mine
+from tests.mining.helpers import log_of, mine
+from tracelore.deadline import Deadline
 from tracelore.mining.counts import cluster
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
 from tracelore.traces.loading import load
 from tracelore.views.json.mine import mine_json
+from tracelore_grammar.source import InputError
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -27,20 +30,46 @@ def write_shards(folder):
     return load(str(folder))
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_result_of_one_process(tmp_path, monkeypatch):
-    log = write_shards(tmp_path)
-    settings = {"pattern": ("response", "precedence"), "confidence": 0.6}
-    expected = mine_json(mine(log, *settings["pattern"], confidence=0.6))
-    assert (expected["traces"], expected["events"]) == (1500, 16500)
-    with distributed.LocalCluster(
-        n_workers=2,
+def local_cluster(folder, **settings):
+    return distributed.LocalCluster(
         threads_per_worker=1,
         host="127.0.0.1",
         dashboard_address=None,
         worker_dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        local_directory=str(tmp_path),
-    ) as local:
+        local_directory=str(folder),
+        **settings,
+    )
+
+
+@pytest.mark.parametrize("interrupted", [False, True])
+def test_a_cluster_with_no_worker_left_is_not_awaited(tmp_path, monkeypatch, interrupted):
+    deadline, count = Deadline(), cluster.Cluster.count
+    with local_cluster(tmp_path, n_workers=1, processes=False, protocol="tcp://") as local:
+
+        def count_with_no_worker(self, *arguments):
+            local.sync(local.workers[0].close)
+            if interrupted:
+                threading.Timer(0.3, deadline.cancel).start()
+            else:
+                monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
+            return count(self, *arguments)
+
+        monkeypatch.setattr(cluster.Cluster, "count", count_with_no_worker)
+        miner = Miner(log_of("a b"), MineOptions(scheduler=local.scheduler_address))
+        if interrupted:
+            assert not miner.mine(deadline).complete
+        else:
+            with pytest.raises(InputError, match="last worker has gone"):
+                miner.mine(deadline)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_result_of_one_process(tmp_path, monkeypatch):
+    log = write_shards(tmp_path)
+    settings = {"pattern": ("response", "precedence"), "confidence": 0.6}
+    expected = mine_json(mine(log, *settings["pattern"], confidence=0.6))
+    assert (expected["traces"], expected["events"]) == (1500, 16500)
+    with local_cluster(tmp_path, n_workers=2) as local:
         rounds, count = [], cluster.Cluster.count
 
         def count_and_kill(self, *arguments):

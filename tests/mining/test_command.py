@@ -1,11 +1,15 @@
 import csv
 import random
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from tests.mining.helpers import mine
 from tests.oracles import holds
+from tracelore.model.attribute import Attribute
+from tracelore.model.building import log_of_arrays, states_of_matrix
 from tracelore.model.conditions import with_conditions
 from tracelore.model.log import Log, Trace
 from tracelore.traces.loading import load
@@ -13,6 +17,7 @@ from tracelore.traces.lore import specs_of
 from tracelore.traces.rule_files import rules_text
 from tracelore_cli.reports.mine import show_mined
 from tracelore_grammar.parser import parse_document
+from tracelore_grammar.source import InputError
 
 ORDERS = Path(__file__).parents[2] / "examples" / "orders.csv"
 
@@ -43,6 +48,25 @@ def test_a_threshold_is_found_with_its_rate_elsewhere(tmp_path, patterns):
     activated = [trace for trace in traces if holds(rule.activation, trace.states)]
     assert rule.cases == (len(activated), sum(holds(rule.formula, t.states) for t in activated))
     assert not holds(rule.formula, traces[rule.counterexample.trace].states)
+
+
+@pytest.mark.parametrize("large_every", [2, 3, 1500])
+@pytest.mark.parametrize("cases_in_a_trace", [1, 60_000])
+def test_a_threshold_is_found_whatever_the_rhythm_of_a_large_log(large_every, cases_in_a_trace):
+    large = np.arange(60_000) % large_every == 1
+    amounts = np.random.default_rng(0).integers(1, 500, len(large)) + 500 * large
+    events = np.column_stack([np.zeros_like(large), 2 - large, np.full(len(large), 3)])
+    states = states_of_matrix(events.reshape(-1, 1) == np.arange(4))
+    lengths = [3 * cases_in_a_trace] * (len(large) // cases_in_a_trace)
+    log = log_of_arrays("", ["order", "review", "pack", "ship"], states, lengths, events.ravel())
+    cells = [cell for amount in amounts.tolist() for cell in (str(amount), "", "")]
+    result = mine(replace(log, attributes={"amount": Attribute.of(cells)}))
+    assert 'G("amount > 500" -> X review)' in [rule.text for rule in result.rules]
+
+
+def test_a_misspelt_name_in_a_pattern_is_an_error():
+    with pytest.raises(InputError, match='did you mean "ship"'):
+        mine(load(ORDERS), "G(?a -> G !shp)")
 
 
 def test_saved_rules_with_thresholds_are_enforced(tracelore, tmp_path):

@@ -54,13 +54,9 @@ class HoleLimits:
 
 
 def absent_constants(patterns: Sequence[Pattern], propositions: Sequence[str]) -> list[Problem]:
-    """A warning for each proposition that a pattern names and no trace has."""
+    """A warning for each name of a pattern that no trace has. A likely slip is an error."""
     named = dict.fromkeys(name for pattern in patterns for name in pattern.constants)
-    return [
-        Problem(
-            f"{quote(name)} is in no trace{did_you_mean(name, propositions)}",
-            severity=Severity.WARNING,
-        )
-        for name in named
-        if name not in propositions
-    ]
+    absent = {name: did_you_mean(name, propositions) for name in named if name not in propositions}
+    if slips := [f"{quote(name)} is in no trace{meant}" for name, meant in absent.items() if meant]:
+        raise InputError(*map(Problem, slips))
+    return [Problem(f"{quote(name)} is in no trace", severity=Severity.WARNING) for name in absent]

@@ -66,7 +66,7 @@ class Miner:
             from tracelore.model.conditions import with_conditions
 
             log = with_conditions(log, named)
-        with workers_at(self.options.scheduler) as workers:
+        with workers_at(self.options.scheduler, deadline) as workers:
             return Listing(
                 log, self._population, self._patterns, deadline, progress, workers
             ).result()

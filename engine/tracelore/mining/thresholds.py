@@ -1,7 +1,8 @@
 """Rules whose assumption compares a numeric attribute, as in `G("temp > 30" -> X fan)`.
 
-A sample of the log shows which attributes and guarantees go together. Each such pair is then cut,
-and counted, on the whole log.
+A sample shows which attributes and guarantees go together. Each such pair is then cut, and counted,
+on the whole log. The sample is drawn at random from each range of each attribute's values, at each
+event, so neither the order of the traces nor the rarity of an event or a value can hide a rule.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 
 import numpy as np
@@ -17,7 +18,6 @@ from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_sides
-from tracelore.mining.counts.counting import Stopped
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
@@ -25,16 +25,21 @@ from tracelore.mining.evidence import Contrast, Floats
 from tracelore.mining.population import Population
 from tracelore.mining.result import Counterexample, Rule
 from tracelore.model.attribute import Attribute
-from tracelore.model.log import Log
+from tracelore.model.log import Log, offsets_of, ranges
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.names import quote
 from tracelore_grammar.parser import parse_formula
 
-SAMPLE_STEPS = 100_000
-SAMPLE_CUTS = 64
+RANGES = 64
+"""Of equal size. Those at either end are halved again and again, since rules hide in the tails."""
+DRAWS_PER_RANGE = 256
+"""They tell a range's rate to within three points or so, which `SAMPLE_TOLERANCE` allows for."""
 SAMPLE_TOLERANCE = 0.05
 MAX_GUARANTEES = 1000
+"""Each is evaluated on the whole log. Those about the commonest events come first."""
 MAX_RULES = 20
+MAX_LEADS = 100
+"""Each costs a sort of its attribute's values."""
 _NO_QUANTITY = re.compile(
     r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
     r"|[a-z]I[dD]$"
@@ -85,14 +90,11 @@ def threshold_rules(
         return []
     bare = replace(log, attributes=quantities, times=None)
     whole = _Steps(bare if len(traces) == len(log) else bare.select(traces))
-    stride = -(-len(whole.log.steps) // SAMPLE_STEPS)
-    sample = _Steps(whole.log.select(np.arange(0, len(traces), stride))) if stride > 1 else whole
-    significant = significant_score(len(quantities) * len(goals) * SAMPLE_CUTS)
-    leads = [lead for lead in _leads(sample, goals, population) if lead.bits >= significant]
+    significant = significant_score(len(quantities) * len(goals) * RANGES)
+    leads = [lead for lead in _leads(whole, goals, population) if lead.bits >= significant]
     rules: dict[tuple[str, int, tuple[str, ...]], Rule] = {}
-    for lead in sorted(leads, key=lambda lead: -lead.bits)[: 5 * MAX_RULES]:
-        if population.corpus.counts.deadline.passed():
-            raise Stopped
+    for lead in sorted(leads, key=lambda lead: -lead.bits)[:MAX_LEADS]:
+        population.corpus.counts.stop_if_late()
         topic = lead.attribute, lead.sign, lead.goal.names
         if topic not in rules and len(rules) < MAX_RULES:
             rule = _cut_exactly(lead, whole, traces, population)
@@ -105,6 +107,7 @@ class _Steps:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.evaluator = Evaluator(log)
+        self._at = cache(lambda event: np.flatnonzero(log.holds(event)))
 
     @cached_property
     def trace(self) -> Ints:
@@ -113,8 +116,8 @@ class _Steps:
     def measured(self, attribute: Attribute, event: str | None) -> tuple[Ints, Floats]:
         """The steps that have a value, and the values."""
         assert attribute.numbers is not None
-        known = np.isfinite(attribute.numbers)
-        steps = np.flatnonzero(known & self.log.holds(event) if event else known)
+        steps = self._at(event) if event else np.arange(len(attribute))
+        steps = steps[np.isfinite(attribute.numbers[steps])]
         return steps, attribute.numbers[steps]
 
 
@@ -141,33 +144,49 @@ def _goals(asked: Sequence[Pattern], population: Population) -> Iterator[_Goal]:
             yield _Goal(pattern, assumption, filled, (name,), forms[text].format(quote(name)))
 
 
-def _leads(sample: _Steps, goals: Sequence[_Goal], population: Population) -> Iterator[_Lead]:
-    log, least_rate = sample.log, population.options.least_confidence - SAMPLE_TOLERANCE
-    stride = -(-len(log.steps) // (2 * SAMPLE_STEPS))
-    met = np.array([sample.evaluator.steps(goal.guarantee)[::stride].copy() for goal in goals]).T
-    met = np.ascontiguousarray(met)
-    events = sorted(population.corpus.frequencies) if population.corpus.one_event else []
-    for (name, attribute), event in product(log.attributes.items(), [None, *events]):
-        if population.corpus.counts.deadline.passed():
-            raise Stopped
-        steps, values = sample.measured(attribute, event)
-        if _is_clock(values, sample.trace[steps]):
-            continue
-        order = np.flatnonzero(steps % stride == 0)
-        order = order[np.argsort(values[order], kind="stable")]
-        steps, values = steps[order], values[order]
-        starts = np.unique(np.searchsorted(values, values[:: max(1, len(values) // SAMPLE_CUTS)]))
-        if len(starts) < 2:
-            continue
-        in_bin = np.array([part.sum(axis=0) for part in np.split(met[steps // stride], starts[1:])])
-        below, met_below = starts[1:, None], np.cumsum(in_bin, axis=0)[:-1]
-        sides = (len(steps) - below, in_bin.sum(axis=0) - met_below), (below, met_below)
+def _leads(whole: _Steps, goals: Sequence[_Goal], population: Population) -> Iterator[_Lead]:
+    corpus, least_rate = population.corpus, population.demands.confidence - SAMPLE_TOLERANCE
+    events = sorted(corpus.frequencies) if corpus.one_event else []
+    samples = {}
+    for (name, attribute), event in product(whole.log.attributes.items(), [None, *events]):
+        corpus.counts.stop_if_late()
+        steps, values = whole.measured(attribute, event)
+        if len(values) and np.ptp(values) and not _is_clock(values, whole.trace[steps]):
+            samples[name, event] = _sample(steps, values)
+    if not samples:
+        return
+    drawn, sizes = map(np.concatenate, zip(*samples.values(), strict=True))
+    starts, met = offsets_of(sizes)[:-1], np.zeros((len(sizes), len(goals)), np.int32)
+    for place, goal in enumerate(goals):
+        corpus.counts.stop_if_late()
+        holds = whole.evaluator.steps(goal.guarantee)[drawn]
+        met[:, place] = np.add.reduceat(holds, starts, dtype=np.int32)
+    for (name, event), (steps, sizes) in samples.items():
+        in_range, met = np.split(met, [len(sizes)])
+        below, met_below = np.cumsum(sizes)[:-1, None], np.cumsum(in_range, axis=0)[:-1]
+        sides = (len(steps) - below, in_range.sum(axis=0) - met_below), (below, met_below)
         for sign, (inside, outside) in ((1, sides), (-1, sides[::-1])):
             contrast = Contrast(*inside, *outside)
-            bits = contrast.bits
-            best = np.where(contrast.met >= least_rate * contrast.triggered, bits, 0).max(axis=0)
+            bits = np.where(contrast.met >= least_rate * contrast.triggered, contrast.bits, 0)
+            best = bits.max(axis=0, initial=0)
             for place in np.flatnonzero(best).tolist():
                 yield _Lead(name, event, sign, goals[place], float(best[place]))
+
+
+def _sample(steps: Ints, values: Floats) -> tuple[Ints, Ints]:
+    """Steps from each range of the values, lowest first, and how many each range gave."""
+    order = np.argsort(values)
+    values, count = values[order], len(values)
+    tail = count // RANGES >> np.arange(count.bit_length())
+    edges = values[np.concatenate([np.arange(RANGES) * count // RANGES, tail, count - 1 - tail])]
+    starts = np.unique([np.searchsorted(values, edges, side) for side in ("left", "right")])
+    starts, sizes = starts[:-1], np.diff(starts)
+    taken = sizes.clip(max=DRAWS_PER_RANGE)
+    anywhere = np.random.default_rng(0).integers(
+        np.repeat(starts, taken), np.repeat(starts + sizes, taken)
+    )
+    places = np.where(np.repeat(sizes > taken, taken), anywhere, ranges(starts, taken))
+    return steps[order[places]], taken
 
 
 def _is_clock(values: Floats, trace: Ints) -> bool:

@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from tracelore.deadline import Deadline
 from tracelore.mining.counts import measures
-from tracelore.mining.counts.counting import Workers
+from tracelore.mining.counts.counting import Stopped, Workers
 from tracelore.mining.counts.measures import Measure, Rows
 from tracelore.mining.counts.packing import Block, Ints
 from tracelore_grammar.names import quote
 from tracelore_grammar.source import InputError
 
 CONNECT_SECONDS = 10
+"""Also how long a cluster may have no worker, which is ample for a nanny to start another."""
+LOOK_UP_SECONDS = 0.2
+"""How often a wait for counts looks up, to notice Ctrl-C."""
 
 
 class Cluster(Workers):
-    def __init__(self, client: Any) -> None:
-        self._client = client
+    def __init__(self, client: Any, deadline: Deadline) -> None:
+        self._client, self._deadline = client, deadline
         self._shards: WeakKeyDictionary[Block, Any] = WeakKeyDictionary()
         self._threads = max(1, sum(client.nthreads().values()))
 
@@ -40,8 +44,21 @@ class Cluster(Workers):
                 self._shards[block] = submit(_shard, _Opaque(block), pure=False)
         question = submit(_shard, _Opaque((measure, ids, rows)), pure=False)
         parts = [submit(_count, self._shards[block], question, pure=False) for block in blocks]
-        total: Ints = submit(sum, parts, pure=False).result()
-        return total
+        return self._awaited(submit(sum, parts, pure=False))
+
+    def _awaited(self, future: Any) -> Ints:
+        """Dask itself would wait for ever for a worker to come."""
+        patience = Deadline(CONNECT_SECONDS)
+        while not self._deadline.passed():
+            with suppress(TimeoutError):
+                future.exception(timeout=LOOK_UP_SECONDS)
+                total: Ints = future.result()
+                return total
+            if self._client.nthreads():
+                patience = Deadline(CONNECT_SECONDS)
+            elif patience.passed():
+                raise OSError("its last worker has gone")
+        raise Stopped
 
 
 class _Opaque:
@@ -60,7 +77,7 @@ def _count(block: Block, question: tuple[Measure, Mapping[str, int], Rows]) -> I
 
 
 @contextmanager
-def workers_at(address: str | None) -> Iterator[Workers]:
+def workers_at(address: str | None, deadline: Deadline) -> Iterator[Workers]:
     """The cluster whose scheduler is there, or this process for `None`."""
     if address is None:
         yield Workers()
@@ -75,7 +92,7 @@ def workers_at(address: str | None) -> Iterator[Workers]:
     try:
         with Client(address, timeout=CONNECT_SECONDS, set_as_default=False) as client:
             client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            yield Cluster(client)
+            yield Cluster(client, deadline)
     except InputError:
         raise
     except (OSError, ValueError, ImportError, KilledWorker, CancelledError) as error:

@@ -101,6 +101,10 @@ class Counts:
         self.traces += int(batch.weights.sum())
         self.steps += int(batch.weights @ batch.lengths)
 
+    def stop_if_late(self) -> None:
+        if self.deadline.passed():
+            raise Stopped
+
     def of(
         self, measure: Measure, holes: Sequence[Formula], rows: Rows, limits: Ints | None = None
     ) -> Ints:
@@ -150,8 +154,7 @@ class Counts:
         counts, live = _zeros(rows), np.arange(len(rows))
         for batch in self.batches:
             for blocks in self.workers.rounds(batch.blocks(measure.backwards)):
-                if self.deadline.passed():
-                    raise Stopped
+                self.stop_if_late()
                 counts[live] += self.workers.count(blocks, measure, ids, rows[live])
                 live = live[counts[live] <= limits[live]]
                 if not len(live):
