@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from tracelore_cli.main import main
+
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
@@ -26,5 +28,18 @@ def tracelore(tmp_path):
         )
         assert "Traceback" not in done.stderr, done.stderr
         return Finished(command, done.returncode, done.stdout, done.stderr)
+
+    return run
+
+
+@pytest.fixture
+def in_process(tmp_path, monkeypatch, capsys):
+    """The same without a process, and so far quicker: its status, and all that it printed."""
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        with pytest.raises(SystemExit) as ended:
+            main(list(map(str, arguments)))
+        return ended.value.code, "".join(capsys.readouterr())
 
     return run

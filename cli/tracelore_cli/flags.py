@@ -9,8 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
+from tracelore.file_kinds import Kind
 from tracelore.model.displayed import PAGE_SUFFIXES
 from tracelore.options import OptionInfo, Options, describe
+from tracelore.outputs import OutputOptions, guarding
+from tracelore.traces.options import ReadOptions
 from tracelore_grammar.source import InputError, Place
 
 Inputs = Annotated[
@@ -25,11 +28,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 def _page_path(path: Path | None) -> Path | None:
-    """Refused before any work is done, and so that a slip cannot overwrite an input."""
+    """Refused before any work is done."""
     if path and path.suffix.lower() not in PAGE_SUFFIXES:
         raise InputError.at(Place(str(path)), "--html writes a page here; end its name in .html")
-    if path and not path.parent.is_dir():
-        raise InputError.at(Place(str(path.parent)), "there is no such folder for --html; make it")
     return path
 
 
@@ -42,7 +43,10 @@ Html = Annotated[
 
 
 def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace each parameter whose type is an `Options` class by a flag for each of its fields."""
+    """Replace each parameter whose type is an `Options` class by a flag for each of its fields.
+
+    A command that can write a file also gets `--force`, and runs under the guard on outputs.
+    """
     parameters: list[inspect.Parameter] = []
     groups: dict[str, type[Options]] = {}
     for parameter in inspect.signature(command, eval_str=True).parameters.values():
@@ -50,6 +54,8 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
             groups[parameter.name] = parameter.annotation
         else:
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
+    writes = ReadOptions in groups.values() or any(p.name == "html" for p in parameters)
+    groups |= {"outputs": OutputOptions} if writes else {}
     parameters += [_flag(info) for group in groups.values() for info in describe(group).values()]
 
     def gathered(**flags: Any) -> None:
@@ -57,7 +63,13 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
             name: group(**{info.field: flags.pop(info.field) for info in describe(group).values()})
             for name, group in groups.items()
         }
-        command(**flags, **options)
+        if not isinstance(outputs := options.pop("outputs", None), OutputOptions):
+            return command(**flags, **options)
+        from tracelore_cli.attending import attending
+
+        with guarding(outputs.force) as guard, attending(live=not flags.get("json")):
+            guard.claim(flags.get("html"), Kind.PAGE)
+            return command(**flags, **options)
 
     gathered.__doc__ = command.__doc__
     gathered.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tracelore.files import write_text
 from tracelore.model.displayed import Displayed
+from tracelore.outputs import write_output
 from tracelore.wording import and_more
 
 if TYPE_CHECKING:
@@ -18,14 +18,14 @@ _MOST_INPUTS_NAMED = 3
 
 def save_page(path: Path | None, result: Displayed, inputs: Sequence[str] = ()) -> None:
     if path is not None:
-        write_text(path, result.page(_subject(inputs)))
+        write_output(path, result.page(_subject(inputs)))
 
 
 def save_report(path: Path, report: Report, inputs: Sequence[str]) -> None:
     """For a page that shows more than one result."""
     from tracelore.views.pages.page import page
 
-    write_text(path, page(report, _subject(inputs)))
+    write_output(path, page(report, _subject(inputs)))
 
 
 def _subject(inputs: Sequence[str]) -> str:

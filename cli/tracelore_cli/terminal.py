@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 import json
-import signal
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import typer
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
-from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore_cli.status import Status
+from tracelore.deadline import Progress, no_progress
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import Problem
 
@@ -109,24 +106,3 @@ def progress() -> Iterator[Progress]:
         timer.cancel()
         timer.join()
         display.stop()
-
-
-@contextmanager
-def interruptible() -> Iterator[Deadline]:
-    """A deadline that Ctrl-C cancels, so that the block can still report what it has found.
-
-    The command then exits as interrupted. A second Ctrl-C stops it at once.
-    """
-    deadline = Deadline()
-
-    def cancel(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        deadline.cancel()
-
-    previous = signal.signal(signal.SIGINT, cancel)
-    try:
-        yield deadline
-    finally:
-        signal.signal(signal.SIGINT, previous)
-        if deadline.cancelled:
-            raise typer.Exit(Status.INTERRUPTED)

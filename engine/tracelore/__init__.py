@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from tracelore.api import load as load
     from tracelore.api import mine as mine
     from tracelore.deadline import Deadline as Deadline
-    from tracelore.documents import save as save
-    from tracelore.documents import to_json as to_json
     from tracelore.htn.result import HtnResult as HtnResult
     from tracelore.learning.classification.estimator import FormulaClassifier as FormulaClassifier
     from tracelore.learning.classification.result import ClassifyResult as ClassifyResult
@@ -37,7 +35,9 @@ if TYPE_CHECKING:
     from tracelore.model.log import Log as Log
     from tracelore.model.log import Trace as Trace
     from tracelore.model.spec import Spec as Spec
-    from tracelore.warning import InputWarning as InputWarning
+    from tracelore.queries.caller import InputWarning as InputWarning
+    from tracelore.views.saving import save as save
+    from tracelore.views.saving import to_json as to_json
     from tracelore_grammar.formula import Formula as Formula
     from tracelore_grammar.parser import parse_formula as parse_formula
     from tracelore_grammar.source import InputError as InputError
@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "tracelore.api": "check classify compare explain learn learn_htn load mine",
     "tracelore.deadline": "Deadline",
-    "tracelore.documents": "save to_json",
+    "tracelore.views.saving": "save to_json",
     "tracelore.htn.result": "HtnResult",
     "tracelore.learning.classification.result": "ClassifyResult",
     "tracelore.learning.classification.estimator": "FormulaClassifier",
@@ -62,7 +62,7 @@ _EXPORTS = {
     "tracelore.mining.options": "MineOptions",
     "tracelore.mining.result": "MineResult Rule",
     "tracelore.model.log": "Label Log Trace",
-    "tracelore.warning": "InputWarning",
+    "tracelore.queries.caller": "InputWarning",
     "tracelore_grammar.formula": "Formula",
     "tracelore_grammar.parser": "parse_formula",
     "tracelore_grammar.source": "InputError",

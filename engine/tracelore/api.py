@@ -1,25 +1,34 @@
-"""The Python API: a function for each command, which takes that command's options as keywords."""
+"""A function for each command, which takes that command's options as keywords.
+
+Python programs and the command line both call these, so they cannot disagree. What differs between
+them, such as how a note is shown, is the `Caller`'s.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tracelore.deadline import Deadline
+from tracelore.file_kinds import Kind
 from tracelore.htn.options import HtnOptions
-from tracelore.keywords import options_from, takes
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
 from tracelore.logic.options import AutomatonOptions
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Log
+from tracelore.model.spec import SpecFile
+from tracelore.outputs import OutputOptions, guard
+from tracelore.queries.caller import caller
+from tracelore.queries.keywords import keywords_of, options_from, takes
 from tracelore.traces import loading
+from tracelore.traces.detection import expand
 from tracelore.traces.options import ReadOptions
-from tracelore.warning import warn_of
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.source import Problem, refuse_errors
+from tracelore_grammar.source import InputError, refuse_errors
 
 if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
@@ -34,16 +43,25 @@ Traces: TypeAlias = Any
 """A path, folder or glob, a frame, a `Log`, a list of these, or a list or dict of traces."""
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 
+_READING = ReadOptions, OutputOptions
 
-@takes(ReadOptions)
+
+@takes(*_READING)
 def load(traces: Traces, negative: Traces = (), **options: Any) -> Log:
     """Read files, folders, globs, data frames, or lists of traces."""
-    log, notes = _read(traces, negative, options)
-    warn_of(notes)
+    reading = options_from(ReadOptions, options)
+    # A file of labels is opened only after the templates are saved.
+    guard().protect(filter(None, [reading.label]))
+    guard().claim(reading.save_templates, Kind.TEMPLATES)
+    with caller().watching() as progress:
+        log = loading.load(traces, reading, progress, negative=() if negative is None else negative)
+    guard().require_replaceable()
+    told = [note for side in (traces, negative) if isinstance(side, Log) for note in side.notes]
+    caller().tell(note for note in log.notes if note not in told)
     return log
 
 
-@takes(LearnOptions, ReadOptions)
+@takes(LearnOptions, *_READING)
 def learn(
     traces: Traces, negative: Traces = (), *, deadline: Deadline | None = None, **options: Any
 ) -> LearnResult:
@@ -51,13 +69,12 @@ def learn(
     from tracelore.learning.learner import Learner
 
     learning = options_from(LearnOptions, options)
-    log, notes = _read(traces, negative, options)
-    learner = Learner(log, learning)
-    warn_of([*notes, *refuse_errors(learner.misspellings())])
-    return learner.learn(deadline)
+    learner = Learner(_read(traces, negative, options), learning)
+    caller().tell(refuse_errors(learner.misspellings()))
+    return caller().follow(learner.improve(caller().searching(deadline)), learning.all)
 
 
-@takes(MineOptions, ReadOptions)
+@takes(MineOptions, *_READING)
 def mine(
     traces: Traces,
     negative: Traces = (),
@@ -70,20 +87,23 @@ def mine(
     from tracelore.mining.miner import Miner
     from tracelore.traces.rule_files import read_own_patterns
 
-    mining = options_from(MineOptions, options)
-    own = read_own_patterns(_paths_in(catalogue), _paths_in(traces)) if mining.pattern else []
+    mining, catalogues = options_from(MineOptions, options), _paths_in(catalogue)
+    guard().protect(catalogues)
+    own = read_own_patterns(catalogues, _paths_in(traces)) if mining.pattern else []
+    # A misspelt pattern is reported before a long read.
     miner = Miner(Log.of([]), mining, own)
-    log, notes = _read(traces, negative, options)
-    miner.update(log)
-    result = miner.mine(deadline)
-    warn_of([*notes, *result.notes])
+    miner.update(_read(traces, negative, options))
+    deadline = caller().searching(deadline)
+    with caller().watching() as progress:
+        result = miner.mine(deadline, progress)
+    caller().tell(result.notes)
     return result
 
 
-@takes(ReadOptions)
+@takes(*_READING)
 def check(
     traces: Traces,
-    specs: Specs | None = None,
+    specs: Specs | SpecFile | None = None,
     *,
     negative: Traces = (),
     props: Iterable[str] = (),
@@ -92,41 +112,67 @@ def check(
 ) -> CheckResult:
     """Check formulas, files of specs or earlier results; by default, the input's own specs."""
     from tracelore.logic import checking
-    from tracelore.traces.given_specs import any_specs, own_specs, split_names
+    from tracelore.traces.given_specs import any_specs, own_specs, refuse_stray_specs, split_names
 
-    reading = options_from(ReadOptions, options)
-    rules = own_specs(_paths_in(traces), reading) if specs is None else any_specs(specs)
-    log, notes = _read(traces, negative, options)
-    result = checking.check(
-        log,
-        rules.specs,
-        declared=(*rules.declared, *(split_names(props) if isinstance(props, str) else props)),
-        allow_new=allow_new or specs is None or not rules.declared,
-    )
-    warn_of([*notes, *refuse_errors(result.problems)])
+    if specs is None:
+        rules = own_specs(_paths_in(traces), options_from(ReadOptions, options))
+    else:
+        rules = specs if isinstance(specs, SpecFile) else any_specs(specs)
+        refuse_stray_specs(_paths_in(traces))
+    if not rules.specs and not rules.declared:
+        raise InputError.because("there is nothing to check; give at least one spec")
+    log = _read(traces, negative, options)
+    if not len(log):
+        raise InputError.because("there are no traces to check; add a log to the inputs")
+    with caller().watching() as progress:
+        result = checking.check(
+            log,
+            rules.specs,
+            declared=(*rules.declared, *(split_names(props) if isinstance(props, str) else props)),
+            allow_new=allow_new or specs is None or not rules.declared,
+            progress=progress,
+        )
+    caller().tell(refuse_errors(result.problems))
     return result
 
 
-@takes(ClassifyOptions, ReadOptions)
+@takes(ClassifyOptions, *_READING)
 def classify(
     traces: Traces,
     test: Traces = None,
     *,
     negative: Traces = (),
+    saved: str | Path | None = None,
     deadline: Deadline | None = None,
     **options: Any,
 ) -> ClassifyResult:
-    """Learn a formula for each class, and label the `test` traces with them."""
+    """Learn a formula for each class and label the `test` traces, or apply a `saved` classifier."""
     from tracelore.learning.classification.inputs import load_test, require_plain_labels
-    from tracelore.learning.classification.learner import ClassLearner
+    from tracelore.learning.classification.learner import ClassLearner, apply_classifier
+    from tracelore.learning.classification.rules import Classifier
+    from tracelore.traces.specs import load_specs
 
     classifying = options_from(ClassifyOptions, options)
     require_plain_labels(reading := options_from(ReadOptions, options))
-    log, notes = _read(traces, negative, options)
-    tested = None if test is None else load_test(test, reading, log)
-    classifying = classifying.with_scoring(len(log), tested=tested is not None)
-    result = ClassLearner(log, classifying, tested).learn(deadline)
-    warn_of([*notes, *(tested.notes if tested else ()), *result.notes])
+    if saved:
+        if test is not None or classifying.folds or classifying.holdout:
+            message = "--saved only labels the inputs; leave out --test, --folds and --holdout"
+            raise InputError.because(message)
+        classifier = Classifier.of(load_specs(saved), str(saved))
+        log = _read(traces, negative, options)
+        result = apply_classifier(classifier, log, abstain=classifying.abstain)
+    else:
+        # Templates are saved before the test traces are opened.
+        guard().protect(file for name in _paths_in(test) for file in expand(name))
+        log = _read(traces, negative, options)
+        with caller().watching() as progress:
+            tested = None if test is None else load_test(test, reading, log, progress)
+        caller().tell(tested.notes if tested else ())
+        classifying = classifying.with_scoring(len(log), tested=tested is not None)
+        deadline = caller().searching(deadline)
+        with caller().watching() as progress:
+            result = ClassLearner(log, classifying, tested).learn(deadline, progress)
+    caller().tell(result.notes)
     return result
 
 
@@ -155,23 +201,30 @@ def compare(
 
 
 @takes(HtnOptions)
-def learn_htn(plans: Paths, *, deadline: Deadline | None = None, **options: Any) -> HtnResult:
-    """Learn actions and methods from files of plans."""
+def learn_htn(
+    plans: Paths,
+    *,
+    against: str | Path | None = None,
+    solve: Paths = (),
+    deadline: Deadline | None = None,
+    **options: Any,
+) -> HtnResult:
+    """Learn actions and methods from files of plans; score and try them on HDDL files."""
     from tracelore.queries import planning
 
-    result = planning.learn_htn(plans, options_from(HtnOptions, options), deadline)
-    warn_of(result.problems)
-    return result
+    deadline = caller().searching(deadline)
+    with caller().watching() as progress:
+        result = planning.learn_htn(plans, options_from(HtnOptions, options), deadline, progress)
+    caller().tell(result.problems)
+    return replace(
+        result,
+        accuracy=planning.accuracy_against(result.domain, against) if against else None,
+        solutions=tuple(planning.solve_file(result.domain, p, deadline) for p in _paths_in(solve)),
+    )
 
 
-def _read(
-    traces: Traces, negative: Traces, options: Mapping[str, Any]
-) -> tuple[Log, list[Problem]]:
-    """The log, and those of its notes that no earlier call has given."""
-    reading = options_from(ReadOptions, options)
-    log = loading.load(traces, reading, negative=() if negative is None else negative)
-    given = [note for side in (traces, negative) if isinstance(side, Log) for note in side.notes]
-    return log, [note for note in log.notes if note not in given]
+def _read(traces: Traces, negative: Traces, options: Mapping[str, Any]) -> Log:
+    return load(traces, negative, **keywords_of(ReadOptions, options))
 
 
 def _paths_in(inputs: Traces) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -31,12 +31,8 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
         raise InputError.at(Place(str(path)), message) from error
 
 
-def is_among(path: Path, files: Iterable[str | Path]) -> bool:
-    """Whether writing to `path` would replace one of these files."""
-    return path.is_file() and any(Path(file).is_file() and path.samefile(file) for file in files)
-
-
 def write_text(path: str | Path, text: str) -> None:
+    """For a file that is edited in place. Outputs go through `outputs.write_output`."""
     with replacing(path) as stream:
         stream.write(text.encode())
 

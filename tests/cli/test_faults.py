@@ -10,8 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from tracelore_cli.main import main
-
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and resource limits")
 
 COMMAND = [sys.executable, "-m", "tracelore_cli"]
@@ -30,17 +28,6 @@ def inputs(tmp_path):
     rng = random.Random(1)
     hard = (f"{'+-'[n % 2]} {' '.join(rng.choices('abcd', k=12))}\n" for n in range(60))
     (tmp_path / "hard.lore").write_text("".join(hard))
-
-
-@pytest.fixture
-def in_process(tmp_path, monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.chdir(tmp_path)
-        with pytest.raises(SystemExit) as ended:
-            main(list(arguments))
-        return ended.value.code, "".join(capsys.readouterr())
-
-    return run
 
 
 def file_size_limit(size):
@@ -148,9 +135,9 @@ def test_a_report_and_its_error_on_a_full_disk_give_the_status_of_an_error(tmp_p
 def test_a_full_disk_leaves_the_earlier_file_whole(tracelore, tmp_path, arguments):
     (earlier := tmp_path / arguments[-1]).write_text("# old\n")
     before = set(tmp_path.iterdir())
-    done = tracelore(*arguments, preexec_fn=file_size_limit(10))
+    done = tracelore(*arguments, "--force", preexec_fn=file_size_limit(10))
     assert done.returncode == 2
-    assert "nothing was changed" in done.stderr
+    assert "too large; nothing was changed" in done.stderr
     assert (earlier.read_text(), set(tmp_path.iterdir())) == ("# old\n", before)
 
 

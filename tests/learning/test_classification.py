@@ -212,5 +212,5 @@ def test_a_table_is_classified_saved_and_checked(tracelore, tmp_path):
 def test_saving_never_replaces_traces(tracelore, tmp_path):
     (tmp_path / "mine.lore").write_text(THREE)
     done = tracelore("classify", "mine.lore", "-o", "mine.lore")
-    assert done.returncode == 2 and "more than a classifier" in done.stderr
+    assert done.returncode == 2 and "also an input" in done.stderr
     assert (tmp_path / "mine.lore").read_text() == THREE

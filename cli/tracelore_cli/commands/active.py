@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracelore.learning.active.options import ActiveOptions, CommandOptions
+from tracelore.outputs import guard
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Json
 from tracelore_cli.status import Status
@@ -108,17 +109,19 @@ def _learner(
     reading: ReadOptions,
     output: Path | None,
 ) -> ActiveLearner:
+    from tracelore import api
     from tracelore.learning.active.journal import Journal
     from tracelore.learning.active.learner import ActiveLearner
     from tracelore.learning.active.questions import has_one_event_a_step
     from tracelore.model.building import join
-    from tracelore_cli.inputs import read_inputs
 
+    # It is only added to, and no other output may replace it.
+    guard().protect(filter(None, [output]))
     journal = None if output is None else Journal(output)
     others = [name for name in inputs if not output or Path(name).resolve() != output.resolve()]
     if len(others) < len(inputs) and output and not output.exists():
         others = inputs
-    log = read_inputs(others, reading) if others or reading.negative else None
+    log = api.load(others, **vars(reading)) if others or reading.negative else None
     given = join([part for part in (log, journal.log if journal else None) if part is not None])
     if not names and has_one_event_a_step(given):
         options = replace(options, one_event=True)

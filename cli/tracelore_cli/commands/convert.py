@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from tracelore.outputs import guard
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Inputs
 from tracelore_grammar.source import InputError
@@ -39,9 +40,9 @@ def convert(
     ] = None,
 ) -> None:
     """Write traces in another format, or specs as or from a Declare model."""
+    from tracelore import api
     from tracelore.traces.text import plain_suffix
     from tracelore.traces.writing import format_for, log_bytes, only_kind, specs_bytes, write_bytes
-    from tracelore_cli.inputs import read_inputs
     from tracelore_cli.terminal import show_problems
 
     _check_paths(inputs, output)
@@ -49,7 +50,7 @@ def convert(
     if to == "decl" or all(plain_suffix(Path(name)) == ".decl" for name in inputs):
         data = specs_bytes(inputs, to)
     else:
-        log = read_inputs(inputs, reading)
+        log = api.load(inputs, **vars(reading))
         data, notes = log_bytes(only_kind(log, only) if only else log, to)
         show_problems(notes)
     if output == "-":
@@ -60,14 +61,10 @@ def convert(
 
 
 def _check_paths(inputs: list[str], output: str) -> None:
-    from tracelore.files import is_among
-    from tracelore.traces.detection import expand
-
-    last, target = Path(inputs[-1]), Path(output)
+    last = Path(inputs[-1])
     if output == "-" and inputs[1:] and last.suffix and "*" not in inputs[-1] and not last.exists():
         raise InputError.because(f'there is no file "{last}"; to write it, give -o {last}')
-    if is_among(target, (file for name in inputs for file in expand(name))):
-        raise InputError.because(f'"{output}" is also an input; write to another file')
+    guard().claim(None if output == "-" else output)
 
 
 def _shown_safely(data: bytes, format: str) -> bytes:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tracelore.logic.options import AutomatonOptions
+from tracelore.outputs import write_output
 from tracelore_cli.flags import Html, Json
 from tracelore_grammar.source import InputError, Problem, Severity
 
@@ -62,8 +63,7 @@ def explain(
     html: Html = None,
 ) -> None:
     """Show what a formula means: in English, by example and as an automaton."""
-    from tracelore.files import write_text
-    from tracelore.logic import explanation
+    from tracelore import api
     from tracelore.traces.given_specs import parse_closed, split_names
     from tracelore.views.json.explain import comparison_json, explanation_json
     from tracelore_cli.pages import save_page
@@ -87,13 +87,13 @@ def explain(
             if to
             else _samples(parsed, names, sample, length, seed, options)
         )
-        write_text(output, made + "\n") if output else print(made)
+        write_output(output, made + "\n") if output else print(made)
     elif against is not None:
-        compared = explanation.compare(parsed, parse_closed(against, "--against"), options)
+        compared = api.compare(parsed, parse_closed(against, "--against"), **vars(options))
         show_json(comparison_json(compared)) if json else show_comparison(compared)
         save_page(html, compared)
     else:
-        explained = explanation.explain(parsed, options, count=examples)
+        explained = api.explain(parsed, examples=examples, **vars(options))
         show_json(explanation_json(explained)) if json else show_explanation(explained)
         save_page(html, explained)
 

@@ -21,7 +21,7 @@ def fmt(
     """Lay out .lore files in the standard way."""
     import sys
 
-    from tracelore.formatting import format_file, lore_files
+    from tracelore.queries.formatting import format_file, lore_files
     from tracelore_cli.terminal import line, show_problems, text
     from tracelore_grammar.source import InputError
 

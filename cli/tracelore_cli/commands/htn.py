@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from tracelore.htn.options import HtnOptions
+from tracelore.outputs import guard
 from tracelore_cli.flags import Html, Inputs, Json
 from tracelore_cli.status import Status
 
@@ -36,40 +37,29 @@ def htn(
     html: Html = None,
 ) -> None:
     """Learn HTN methods and action models from plans."""
-    from tracelore.htn import solving
-    from tracelore.queries.planning import accuracy_against, learn_htn, solve_file
-    from tracelore.traces.plans.saving import require_other_than_inputs, save_domain
+    from tracelore import api
+    from tracelore.htn.solving import Outcome
+    from tracelore.queries.saving import save_domain
     from tracelore.views.json.htn import htn_json
     from tracelore_cli import terminal
+    from tracelore_cli.pages import save_page
     from tracelore_cli.reports.htn import show_accuracy, show_htn, show_solution
 
+    guard().claim(output)
+    result = api.learn_htn(inputs, against=against, solve=solve or [], **vars(options))
+    if output and (saved := result.consistent and result.final):
+        save_domain(result, output)
+    if json:
+        terminal.show_json(htn_json(result, states=states))
+    else:
+        show_htn(result, trees=trees, states=states)
+        if result.accuracy:
+            show_accuracy(result.accuracy)
+        for solution in result.solutions:
+            show_solution(solution)
+    save_page(html, result, inputs)
     if output:
-        require_other_than_inputs(output, [*inputs, *filter(None, [against]), *(solve or ())])
-    with terminal.interruptible() as deadline:
-        with terminal.progress() as progress:
-            result = learn_htn(inputs, options, deadline, progress)
-        # A model that leaves plans out, or was cut short, must not replace a good one.
-        saved = output is not None and result.consistent and result.final
-        if output and saved:
-            save_domain(result.domain, output)
-        accuracy = accuracy_against(result.domain, against) if against else None
-        solutions = [solve_file(result.domain, path, deadline) for path in solve or ()]
-        if json:
-            terminal.show_json(htn_json(result, accuracy, solutions, states=states))
-        else:
-            show_htn(result, trees=trees, states=states)
-            if accuracy:
-                show_accuracy(accuracy)
-            for solution in solutions:
-                show_solution(solution)
-        terminal.show_problems(result.problems)
-        if html:
-            from tracelore.views.pages.htn import htn_report
-            from tracelore_cli.pages import save_report
-
-            save_report(html, htn_report(result, accuracy, solutions), inputs)
-        if output:
-            note = f"wrote {output}" if saved else f"{output} was not written"
-            terminal.err.print(terminal.text(note, "quiet"), soft_wrap=True)
-    if not result.consistent or any(s.outcome is not solving.Outcome.SOLVED for s in solutions):
-        raise typer.Exit(Status.NO)
+        note = f"wrote {output}" if saved else f"{output} was not written"
+        terminal.err.print(terminal.text(note, "quiet"), soft_wrap=True)
+    solved = all(solution.outcome is Outcome.SOLVED for solution in result.solutions)
+    raise typer.Exit(Status.DONE if result.consistent and solved else Status.NO)

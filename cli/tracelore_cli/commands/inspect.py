@@ -21,14 +21,14 @@ def inspect(
     html: Html = None,
 ) -> None:
     """Show what was read: cases, events, variants and frequencies."""
+    from tracelore import api
     from tracelore.traces.summary import summarize
     from tracelore.views.json.summary import summary_json
-    from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
     from tracelore_cli.reports.inspect import show_summary
     from tracelore_cli.terminal import show_json
 
-    summary = summarize(read_inputs(inputs, reading), top)
+    summary = summarize(api.load(inputs, **vars(reading)), top)
     if json:
         show_json(summary_json(summary))
     else:

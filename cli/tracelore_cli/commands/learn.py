@@ -6,7 +6,6 @@ from tracelore.learning.options import LearnOptions
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Html, Inputs, Json
 from tracelore_cli.status import Status
-from tracelore_grammar.source import refuse_errors
 
 
 def learn(
@@ -17,22 +16,13 @@ def learn(
     html: Html = None,
 ) -> None:
     """Find the smallest formula that separates positive from negative traces."""
-    from tracelore.learning.learner import Learner
+    from tracelore import api
     from tracelore.views.json.learn import learned_json
-    from tracelore_cli.inputs import read_inputs
     from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.learn import follow, show_learned
-    from tracelore_cli.terminal import interruptible, show_json, show_problems
+    from tracelore_cli.reports.learn import show_learned
+    from tracelore_cli.terminal import show_json
 
-    learner = Learner(read_inputs(inputs, reading), options)
-    show_problems(refuse_errors(learner.misspellings()))
-    streamed = options.all and not json
-    with interruptible() as deadline:
-        result = follow(learner.improve(deadline), stream=streamed)
-        if json:
-            show_json(learned_json(result))
-        else:
-            show_learned(result, streamed=streamed)
-        save_page(html, result, inputs)
-    if result.formula is None:
-        raise typer.Exit(Status.NO)
+    result = api.learn(inputs, **vars(options), **vars(reading))
+    show_json(learned_json(result)) if json else show_learned(result, streamed=options.all)
+    save_page(html, result, inputs)
+    raise typer.Exit(Status.NO if result.formula is None else Status.DONE)

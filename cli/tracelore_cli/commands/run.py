@@ -23,10 +23,10 @@ def run(
     html: Html = None,
 ) -> None:
     """Answer every question in a .lore file, and learn the domain of its plans."""
+    from tracelore.queries.caller import caller
     from tracelore.queries.file_run import FileRun
     from tracelore.queries.session import Session
     from tracelore_cli.reports.run import collect, keep_reporting, report
-    from tracelore_cli.terminal import interruptible
 
     if watch and file == "-":
         raise typer.BadParameter("standard input cannot be watched; name a file")
@@ -34,6 +34,4 @@ def run(
     present = partial(report, json=json, html=html, file=file)
     if watch:
         keep_reporting(running, present, json)
-    with interruptible() as deadline:
-        status = present(collect(running, deadline))
-    raise typer.Exit(status)
+    raise typer.Exit(present(collect(running, caller().searching())))

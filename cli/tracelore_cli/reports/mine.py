@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from rich.text import Text
@@ -17,7 +17,6 @@ from tracelore.views.wording import mine as words
 from tracelore.wording import and_more, counted, percent
 from tracelore_cli.terminal import bar, line, out, text
 from tracelore_grammar.names import escape_unprintable, quote
-from tracelore_grammar.source import Problem, Severity
 
 INDENT = "    "
 ALIKE_LISTED = 4
@@ -39,18 +38,6 @@ def show_mined(result: MineResult) -> None:
         _show_separation(separation, result.log, in_full=result.separates)
     if not result.complete:
         line(Text(words.STOPPED, "unsure"))
-
-
-def saving_notes(result: MineResult, saved: Sequence[Rule], path: str) -> Iterator[Problem]:
-    yield Problem(f"saved {counted(len(saved), 'rule')} to {path}", severity=Severity.NOTE)
-    if left := len(result.rules) - len(saved):
-        message = f"Declare cannot say {counted(left, 'other rule')}; a .lore file keeps them all"
-        yield Problem(message, severity=Severity.WARNING)
-    if broken := sum(rule.cases.broken > 0 for rule in saved):
-        message = f"this log itself breaks {broken:,} of them, as check will report"
-        yield Problem(
-            f"{message}; --confidence 1 saves only rules that always held", severity=Severity.NOTE
-        )
 
 
 def _show_rules(result: MineResult) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.parses import Parse
@@ -16,6 +16,10 @@ from tracelore.htn.trees import Node
 from tracelore.model.displayed import Displayed
 from tracelore.wording import counted
 from tracelore_grammar.source import Place, Problem
+
+if TYPE_CHECKING:
+    from tracelore.htn.accuracy import Accuracy
+    from tracelore.htn.solving import Solution
 
 
 class Step(NamedTuple):
@@ -101,6 +105,9 @@ class HtnResult(Displayed):
     """The observed atoms that the model overrules, when noise is allowed."""
     final: bool = True
     seconds: float = 0.0
+    accuracy: Accuracy | None = None
+    """Against the true domain, if one was given."""
+    solutions: tuple[Solution, ...] = ()
 
     def __repr__(self) -> str:
         actions, methods = len(self.domain.actions), len(self.domain.methods)

@@ -8,6 +8,9 @@ PAGE_SUFFIXES = (".html", ".htm")
 class Displayed:
     """Pages are imported only when one is asked for."""
 
+    inputs: frozenset[str] = frozenset()
+    """The files that were read to make it, which `save` never replaces."""
+
     def page(self, subject: str = "") -> str:
         """One self-contained HTML document, headed by `subject`."""
         from tracelore.views.pages.page import page

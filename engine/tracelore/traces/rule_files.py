@@ -5,19 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tracelore.files import is_among, write_text
+from tracelore.file_kinds import Kind
 from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
+from tracelore.outputs import write_output
 from tracelore.traces.declare import constraint_text, write_declare
-from tracelore.traces.detection import expand
 from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.text import read_text
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
 
-SUFFIXES = (".lore", ".decl")
 NAMES_PER_LINE = 4
 
 
@@ -28,26 +27,25 @@ def read_own_patterns(paths: Iterable[str], inputs: Iterable[str] = ()) -> Itera
         yield from own_patterns(parse_document(read_text(path), path).require_valid())
 
 
-def check_destination(path: Path, inputs: Iterable[str] = ()) -> None:
-    if is_among(path, (file for name in inputs for file in expand(name))):
-        raise InputError.at(Place(str(path)), "this is an input; save the rules to another file")
-    if path.suffix.lower() not in SUFFIXES:
+def rules_kind(path: Path) -> Kind:
+    kind = {".lore": Kind.RULES, ".decl": Kind.DECLARE}.get(path.suffix.lower())
+    if kind is None:
         raise InputError.at(Place(str(path)), "rules are saved as .lore or .decl; name it so")
+    return kind
 
 
 def save_rules(result: MineResult, path: Path) -> list[Rule]:
     """Returns the rules that were saved, since Declare cannot say them all."""
-    check_destination(path)
-    if path.suffix.lower() == ".lore":
-        write_text(path, rules_text(result))
+    if rules_kind(path) is Kind.RULES:
+        write_output(path, rules_text(result))
         return list(result.rules)
     rules = [rule for rule in result.rules if constraint_text(rule.formula)]
-    write_text(path, write_declare([rule.spec for rule in rules], sorted(result.propositions)))
+    write_output(path, write_declare([rule.spec for rule in rules], sorted(result.propositions)))
     return rules
 
 
 def rules_text(result: MineResult) -> str:
-    """The `props` lines let `check` tell events that were never seen."""
+    """The first words mark the file as ours to replace. `props` tell events never seen."""
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
     lines += (

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from tracelore.deadline import Progress, no_progress
+from tracelore.outputs import guard
 from tracelore_grammar.source import InputError, Place, did_you_mean
 
 STANDARD_INPUT = "-"
@@ -104,6 +105,7 @@ class Source:
             raise self.error(f"cannot read this file: {cause}") from error
 
     def _open(self) -> BinaryIO:
+        guard().protect(["/dev/stdin" if self._is_standard_input else self.path])
         if self._is_standard_input or not self.path.is_file():
             return io.BytesIO(self._piped)
         return self.path.open("rb")

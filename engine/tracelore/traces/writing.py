@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tracelore.files import replacing
 from tracelore.model.log import Label, Log
 from tracelore.model.signals import is_switch
+from tracelore.outputs import write_output
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.tables.columns import is_usual
 from tracelore.traces.text import plain_suffix
@@ -61,10 +61,8 @@ def write_log(log: Log, path: str | Path, format: str | None = None) -> list[Pro
 
 
 def write_bytes(path: str | Path, data: bytes) -> None:
-    with replacing(path) as stream:
-        stream.write(
-            gzip.compress(data, 6, mtime=0) if Path(path).suffix.lower() == ".gz" else data
-        )
+    zipped = Path(path).suffix.lower() == ".gz"
+    write_output(path, gzip.compress(data, 6, mtime=0) if zipped else data)
 
 
 def format_for(path: str | Path) -> str:

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tracelore.deadline import Progress
-from tracelore.files import write_text
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log
+from tracelore.outputs import write_output
 from tracelore.traces.formats.raw import EVENT, LINE, MESSAGE, TIME, with_times
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.rawlogs.mining import find_templates
@@ -63,7 +63,7 @@ def _name_by_templates(
     unknown = [message for message in sorted(messages) if not matcher.match(tokens_of(message))]
     found = _mine(unknown, saved)
     if options.save_templates:
-        write_text(options.save_templates, templates_text(saved + found))
+        write_output(options.save_templates, templates_text(saved + found))
     matcher = Matcher(saved + found)
     template_of = {m: template for m in messages if (template := matcher.match(tokens_of(m)))}
     new = {t.name for t in found} - {t.name for t in saved} if saved else set()

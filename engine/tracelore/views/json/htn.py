@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from tracelore.htn.accuracy import Accuracy
 from tracelore.htn.model import Action, Evidence, Literal, Method, Parameter, Task
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.solving import Solution
@@ -16,13 +15,7 @@ from tracelore.views.tree import tree_data
 Json = dict[str, Any]
 
 
-def htn_json(
-    result: HtnResult,
-    accuracy: Accuracy | None = None,
-    solutions: Sequence[Solution] = (),
-    *,
-    states: bool = False,
-) -> Json:
+def htn_json(result: HtnResult, *, states: bool = False) -> Json:
     """Completed states make the document many times larger, so they come only when asked for."""
     domain = result.domain
     document = {
@@ -47,10 +40,10 @@ def htn_json(
             for problem in result.problems
         ],
     }
-    if accuracy:
-        document |= asdict(accuracy)
-    if solutions:
-        document["solutions"] = list(map(_solution, solutions))
+    if result.accuracy:
+        document |= asdict(result.accuracy)
+    if result.solutions:
+        document["solutions"] = list(map(_solution, result.solutions))
     return document
 
 

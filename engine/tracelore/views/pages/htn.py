@@ -33,9 +33,8 @@ _MOST_TREES = 20
 _TREE_KEY = "A circle is a task, hollow if it was inferred. A square is an action."
 
 
-def htn_report(
-    result: HtnResult, accuracy: Accuracy | None = None, solutions: Sequence[Solution] = ()
-) -> Report:
+def htn_report(result: HtnResult) -> Report:
+    accuracy, solutions = result.accuracy, result.solutions
     content = body(result), _accuracy(accuracy) if accuracy else None, map(_solution, solutions)
     return Report("Learned domain", with_problems(content, result.problems))
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from tracelore.model.displayed import Displayed
+from tracelore.model.log import Log
 from tracelore.options import Options, describe
+from tracelore.outputs import guarding
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import did_you_mean
 
@@ -18,7 +21,10 @@ O = TypeVar("O", bound=Options)  # noqa: E741
 
 
 def takes(*groups: type[Options]) -> Callable[[Callable[P, R]], Callable[P, R]]:
-    """Limit a function's `**options` to these classes' fields, and list them in its help."""
+    """Limit a function's `**options` to these classes' fields, and list them in its help.
+
+    The function runs under the guard on outputs, and its result remembers the files that it read.
+    """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         signature = inspect.signature(function)
@@ -35,7 +41,11 @@ def takes(*groups: type[Options]) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 if name not in known:
                     remedy = did_you_mean(name, known) or f"; it takes {', '.join(known)}"
                     raise TypeError(f'{function.__name__}() has no keyword "{name}"{remedy}')
-            return function(*arguments, **keywords)
+            with guarding(bool(keywords.get("force"))) as guard:
+                result = function(*arguments, **keywords)
+            earlier = inputs_of([*arguments, *keywords.values()])
+            object.__setattr__(result, "inputs", frozenset({*guard.inputs, *earlier}))
+            return result
 
         listed = (f"{info.field}: {info.help}" for info in infos)
         checked.__doc__ = "\n".join([inspect.getdoc(function) or "", "", *listed])
@@ -45,10 +55,25 @@ def takes(*groups: type[Options]) -> Callable[[Callable[P, R]], Callable[P, R]]:
     return decorate
 
 
-def options_from(group: type[O], keywords: Mapping[str, Any]) -> O:
+def inputs_of(given: Iterable[Any]) -> Iterator[str]:
+    """The files behind any logs and results among these, or in lists among these."""
+    for item in given:
+        if isinstance(item, Log):
+            yield from (*item.inputs, *filter(None, set(item.sources)))
+        elif isinstance(item, Displayed):
+            yield from (*item.inputs, *inputs_of([getattr(item, "log", None)]))
+        elif isinstance(item, list | tuple):
+            yield from inputs_of(each for each in item if isinstance(each, Displayed))
+
+
+def keywords_of(group: type[Options], keywords: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the keywords that belong to this class."""
     fields = (info.field for info in describe(group).values())
-    return group(**{name: _plain(keywords[name]) for name in fields if name in keywords})
+    return {name: _plain(keywords[name]) for name in fields if name in keywords}
+
+
+def options_from(group: type[O], keywords: Mapping[str, Any]) -> O:
+    return group(**keywords_of(group, keywords))
 
 
 def _plain(value: Any) -> Any:
