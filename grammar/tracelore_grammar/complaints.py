@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from lark import Token
@@ -32,7 +33,9 @@ _IMPLIED = {
 _OPERATOR_WORDS = {
     **{"and": "&", "or": "|", "not": "!", "implies": "->", "iff": "<->", "=": "->", "^": "&"},
     **{"until": "U", "always": "G", "eventually": "F", "next": "X"},
+    **{"since": "S", "once": "O", "historically": "H", "previous": "Y", "yesterday": "Y"},
 }
+_JOINED = re.compile(r"[XNFGYZOH]{2,}")
 
 
 def complain(
@@ -64,6 +67,8 @@ def _likely_cause(start: str, fed: Sequence[Token], found: Token, expected: set[
         guess = did_you_mean(found, STATEMENT_FORMS)
         remedy = guess or "; start a trace with +, - or ?, or indent this line to continue the last"
         return f"{_brief(found)} does not start a statement{remedy}"
+    if "TEMPORAL" in expected and previous.type == "NAME" and _JOINED.fullmatch(previous):
+        return f"{previous} is a name, since past operators do not join; write {' '.join(previous)}"
     if found == "(" and previous.type == "NAME" and "_ARGUMENTS" in expected:
         return f"no space may come before the arguments of {_brief(previous)}; remove it"
     if "TEMPORAL" in expected:
@@ -100,7 +105,9 @@ def _example(start: str, fed: Sequence[Token]) -> str | None:
 
 
 def _listed(expected: set[str]) -> str:
-    hidden = {"_ARGUMENTS"}.union(*(rest for key, rest in _IMPLIED.items() if key in expected))
+    hidden = {"_ARGUMENTS", "BOUND"}.union(
+        *(rest for key, rest in _IMPLIED.items() if key in expected)
+    )
     nouns = sorted(_NOUNS.get(name, quote(name)) for name in expected - hidden)
     return " or ".join(filter(None, [", ".join(nouns[:-1]), nouns[-1]]))
 

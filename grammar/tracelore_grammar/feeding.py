@@ -12,6 +12,7 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
 
+from tracelore_grammar import past_words
 from tracelore_grammar.complaints import complain
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.names import FORMULA_WORDS
@@ -90,6 +91,12 @@ class Grammar:
             return _token("FORMULA_HOLE" if written[1] == "?" else "HOLE", written, start, end)
         if ("UNARY" in takes or "TEMPORAL" in takes) and FORMULA_WORDS.fullmatch(spelling):
             return _token(_WORD_TYPES.get(spelling, "UNARY"), spelling, start, end)
+        if written in past_words.BINARY and "TEMPORAL" in takes:
+            return _token("TEMPORAL", written, start, end)
+        if written in past_words.UNARY and "UNARY" in takes and past_words.has_operand(text, end):
+            return _token("UNARY", written, start, end)
+        if kind == "bound" and "BOUND" in takes:
+            return _token("BOUND", written, start, end)
         if kind in ("word", "string"):
             name = read_name(written, Span(start, end))
             return _token("NUMBER" if is_number(written) else "NAME", name, start, end)

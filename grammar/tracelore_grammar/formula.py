@@ -4,65 +4,52 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from enum import Enum
 from functools import reduce
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from tracelore_grammar.bounds import Bound
+from tracelore_grammar.operators import OPERATORS
+from tracelore_grammar.operators import Op as Op
+
 T = TypeVar("T")
-
-
-class Op(Enum):
-    TRUE = "true"
-    FALSE = "false"
-    LAST = "last"
-    PROP = "proposition"
-    PROP_HOLE = "?"
-    FORMULA_HOLE = "??"
-    NOT = "!"
-    NEXT = "X"
-    WEAK_NEXT = "N"
-    EVENTUALLY = "F"
-    ALWAYS = "G"
-    UNTIL = "U"
-    RELEASE = "R"
-    WEAK_UNTIL = "W"
-    AND = "&"
-    OR = "|"
-    IMPLIES = "->"
-    IFF = "<->"
-
-    # Enum's own hash runs in Python, and operators key every table of formulas.
-    __hash__ = object.__hash__
 
 
 class Formula:
     """An immutable node: `Formula(Op.UNTIL, a, b)`. Propositions and holes have a `name`."""
 
-    __slots__ = ("__weakref__", "children", "name", "op", "size")
+    __slots__ = ("__weakref__", "bound", "children", "name", "op", "size")
     __match_args__ = ("op", "children")
 
     op: Op
     children: tuple[Formula, ...]
     name: str
+    bound: Bound | None
     size: int
-    """The number of operators and literals in the tree of its negation normal form."""
+    """The number of operators, bounds and literals in the tree of its negation normal form."""
 
-    def __new__(cls, op: Op, *children: Formula, name: str = "") -> Formula:
-        key = (op, children, name)
+    def __new__(
+        cls, op: Op, *children: Formula, name: str = "", bound: Bound | None = None
+    ) -> Formula:
+        key = (op, children, name, bound)
         with _interning:
             node = _nodes.get(key)
             if node is None:
+                row = OPERATORS.get(op)
+                if bound and not (row and row.takes_bound):
+                    raise ValueError(f"{op.value} takes no bound")
                 node = _nodes[key] = super().__new__(cls)
-                node.op, node.children, node.name = key
-                own, *factors = _SIZE_TERMS.get(op, (1, 1, 1))
+                node.op, node.children, node.name, node.bound = key
+                own, *factors = row.size if row else (1,)
+                own += bound is not None
                 node.size = own + sum(f * c.size for f, c in zip(factors, children, strict=False))
         return node
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A flat table, since pickle would recurse once for each level of nesting.
         index = {node: position for position, node in enumerate(self.subformulas())}
-        return _from_rows, ([(n.op, [index[c] for c in n.children], n.name) for n in index],)
+        rows = [(n.op, [index[c] for c in n.children], n.name, n.bound) for n in index]
+        return _from_rows, (rows,)
 
     def __str__(self) -> str:
         from tracelore_grammar.formula_printer import print_formula
@@ -108,7 +95,7 @@ class Formula:
         return values[self]
 
     def with_children(self, children: Iterable[Formula]) -> Formula:
-        return Formula(self.op, *children, name=self.name)
+        return Formula(self.op, *children, name=self.name, bound=self.bound)
 
     def substitute(self, replacements: Mapping[Formula, Formula]) -> Formula:
         return self.fold(lambda node, kids: replacements.get(node) or node.with_children(kids))
@@ -119,11 +106,30 @@ class Formula:
     def holes(self) -> list[Formula]:
         return [node for node in self.subformulas() if node.op in (Op.PROP_HOLE, Op.FORMULA_HOLE)]
 
+    def bounds(self) -> list[Bound]:
+        return [node.bound for node in self.subformulas() if node.bound]
 
-# What an operator adds in normal form, and how many copies of each child it makes there.
-_SIZE_TERMS = {Op.NOT: (0, 1), Op.LAST: (2,), Op.WEAK_UNTIL: (2, 1, 2), Op.IFF: (3, 2, 2)}
+    def uses_clock(self) -> bool:
+        """Whether its truth depends on the times of a trace."""
+        return any(bound.clock for bound in self.bounds())
 
-_nodes: WeakValueDictionary[tuple[Op, tuple[Formula, ...], str], Formula] = WeakValueDictionary()
+    def bound_holes(self) -> list[str]:
+        """The names of the `?t` in its bounds, which `holes` leaves out."""
+        return list(dict.fromkeys(name for bound in self.bounds() for name in bound.holes))
+
+    def first_hole(self) -> str | None:
+        """A hole of any kind, as it is written. A formula with none has a truth value."""
+        written = [*map(str, self.holes()), *(f"?{name}" for name in self.bound_holes())]
+        return next(iter(written), None)
+
+    def with_bounds(self, change: Callable[[Bound], Bound | None]) -> Formula:
+        """Each bound changed, or taken away where `change` gives None."""
+        return self.fold(
+            lambda n, kids: Formula(n.op, *kids, name=n.name, bound=n.bound and change(n.bound))
+        )
+
+
+_nodes: WeakValueDictionary[tuple[object, ...], Formula] = WeakValueDictionary()
 _interning = threading.RLock()
 
 TRUE = Formula(Op.TRUE)
@@ -155,8 +161,8 @@ def operands(formula: Formula, op: Op) -> list[Formula]:
     return parts
 
 
-def _from_rows(rows: list[tuple[Op, list[int], str]]) -> Formula:
+def _from_rows(rows: list[tuple[Op, list[int], str, Bound | None]]) -> Formula:
     nodes: list[Formula] = []
-    for op, children, name in rows:
-        nodes.append(Formula(op, *(nodes[child] for child in children), name=name))
+    for op, children, name, bound in rows:
+        nodes.append(Formula(op, *(nodes[child] for child in children), name=name, bound=bound))
     return nodes[-1]

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 from lark import Token, Transformer
 
 from tracelore_grammar import limits
+from tracelore_grammar.bounds import Bound, read_bound
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.feeding import span_of
 from tracelore_grammar.formula import Formula, Op, prop
+from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.syntax import Atom, FormulaNode, Span
 from tracelore_grammar.tokens import read_name
 
@@ -42,16 +44,17 @@ class FormulaBuilder(Transformer[Token, Any]):
         return FormulaNode(span_of(token), Formula(op, name=hole_name(token)))
 
     def unary(self, children: list[Any]) -> FormulaNode:
-        token, node = children
+        token, bound, node = children
         span = Span(span_of(token).start, node.span.end)
         for symbol in reversed(token.replace("WX", "N")):
-            node = _joined(span, Op(symbol), node)
+            node, bound = _joined(span, Op(symbol), bound, node), None
         result: FormulaNode = node
         return result
 
     def binary(self, children: list[Any]) -> FormulaNode:
-        left, token, right = children
-        return _joined(Span(left.span.start, right.span.end), Op(str(token)), left, right)
+        left, token, *rest, right = children
+        span = Span(left.span.start, right.span.end)
+        return _joined(span, Op(str(token)), rest[0] if rest else None, left, right)
 
     def bracketed(self, children: list[Any]) -> FormulaNode:
         opening, node, closing = children
@@ -62,9 +65,22 @@ def hole_name(token: Token) -> str:
     return read_name(token.lstrip("?"), span_of(token))
 
 
-def _joined(span: Span, op: Op, *children: FormulaNode) -> FormulaNode:
+def _joined(span: Span, op: Op, bound: Token | None, *children: FormulaNode) -> FormulaNode:
     depth = 1 + max(child.depth for child in children)
     if depth > limits.FORMULA_DEPTH:
         message = f"this formula is more than {limits.FORMULA_DEPTH:,} operators deep; split it"
         raise BadSyntax.at(span, message)
-    return FormulaNode(span, Formula(op, *(child.formula for child in children)), children, depth)
+    formula = Formula(op, *(child.formula for child in children), bound=_bound(op, bound))
+    return FormulaNode(span, formula, children, depth)
+
+
+def _bound(op: Op, token: Token | None) -> Bound | None:
+    if token is None:
+        return None
+    if not OPERATORS[op].takes_bound:
+        remedy = "write (a U[...] b) | G[...] a" if op is Op.WEAK_UNTIL else "remove it"
+        raise BadSyntax.at(span_of(token), f"{op.value} takes no bound; {remedy}")
+    try:
+        return read_bound(str(token))
+    except ValueError as error:
+        raise BadSyntax.at(span_of(token), str(error)) from None

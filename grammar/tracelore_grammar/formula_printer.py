@@ -20,7 +20,7 @@ def print_formula(formula: Formula) -> str:
 
 
 def _parts(node: Formula) -> list[Formula | str]:
-    symbol = node.op.value
+    symbol = f"{node.op.value}{node.bound or ''}"
     match node.children:
         case [operand]:
             touches = node.op is Op.NOT or len(operand.children) == 2

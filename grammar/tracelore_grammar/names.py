@@ -11,12 +11,15 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 
+from tracelore_grammar.operators import FUTURE_TWIN
+
 KEYWORDS = frozenset(
     {"props", "use", "as", "spec", "learn", "mine", "classify", "pattern", "types", "objects"}
     | {"task", "plan", "during", "pass", "action", "method"}
     | {"requires", "achieves", "effects", "subtasks"}
 )
 FORMULA_WORDS = re.compile(r"(?:WX|[XNFG])+|[URW]|true|false|last")
+PAST_WORDS = frozenset(op.value for op in FUTURE_TWIN)
 
 _PART = r'"(?:[^"\\]|\\.)*"|[^\s"(),]+'
 _ATOM = re.compile(rf"({_PART})\(((?:{_PART})(?:, (?:{_PART}))*)\)")
@@ -74,7 +77,7 @@ def split_atom(proposition: str) -> tuple[str, tuple[str, ...]]:
 def write_proposition(proposition: str, *, in_formula: bool = False) -> str:
     """The text that reads back as this proposition, in a trace or in a formula."""
     name, arguments = split_atom(proposition)
-    if in_formula and (name in KEYWORDS or FORMULA_WORDS.fullmatch(name)):
+    if in_formula and (name in KEYWORDS or name in PAST_WORDS or FORMULA_WORDS.fullmatch(name)):
         return quote(proposition)
     if name == "plan":
         return quote(proposition)

@@ -60,7 +60,8 @@ class StatementBuilder(StateBuilder):
     def spec(self, children: list[Any]) -> SpecLine:
         class_name, title, formula, settings = children
         for node in formula.walk():
-            if node.formula.op in (Op.PROP_HOLE, Op.FORMULA_HOLE):
+            bound = node.formula.bound
+            if node.formula.op in (Op.PROP_HOLE, Op.FORMULA_HOLE) or (bound and bound.holes):
                 raise BadSyntax.at(
                     node.span, "a spec has no holes; to fill them, use learn or mine"
                 )
@@ -103,7 +104,7 @@ def _setting(token: Token) -> Setting:
 
 
 def _with_holes(pattern: FormulaNode) -> FormulaNode:
-    if pattern.formula.holes():
+    if pattern.formula.first_hole():
         return pattern
     remedy = "to name this line, add a colon" if not pattern.children else "to check it, use spec"
     raise BadSyntax.at(pattern.span, f"a pattern needs a hole such as ?a or ??a; {remedy}")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.names import is_identifier, normalize, quote
+from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.syntax import Span
 
 # Closing quotes and brackets are optional in these patterns, so that no match ever backtracks.
@@ -18,6 +19,7 @@ STRING = r'(?:"(?:[^"\\\n]+|\\.)*"?|[“”„](?:[^“”"\\\n]+|\\.)*[“”"]
 COMMENT = r"\#[^\n]*"
 BRACES = rf'\{{(?:[^{{}}"“”„\#]+|{STRING}|{COMMENT})*\}}?'
 PARENTHESES = rf'\((?:[^)"“”„\#]+|{STRING}|{COMMENT})*\)?'
+BOUND = r"\[[^\[\]()\n#]*[\])]?"
 # Wider than an identifier, so that a stray character is reported as part of its word.
 _LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f¬∧∨→↔…“”„–−]"
 WORD = rf"{_LETTER}+(?:-{_LETTER}+)*"
@@ -25,12 +27,11 @@ WORD = rf"{_LETTER}+(?:-{_LETTER}+)*"
 TOKEN = re.compile(
     rf"\s*(?:(?P<symbol>X\[!\]|<->|->|<>|\[\]|&&|\|\||!=|\.\.\.)|(?P<word>{WORD})"
     rf"|(?P<string>{STRING})|(?P<hole>\?\??(?:{WORD}|{STRING}))|(?P<comment>{COMMENT})"
-    rf"|(?P<class>@(?:{WORD}|{STRING}))|(?P<character>\S))"
+    rf"|(?P<class>@(?:{WORD}|{STRING}))|(?P<bound>{BOUND})|(?P<character>\S))"
 )
 
 SPELLINGS = {
-    **{"~": "!", "¬": "!", "X[!]": "X", "<>": "F", "[]": "G"},
-    **{"&&": "&", "∧": "&", "||": "|", "∨": "|", "→": "->", "↔": "<->"},
+    **{s: op.value for op, row in OPERATORS.items() for s in row.spellings if not s.isalpha()},
     **{"…": "...", "–": "-", "−": "-"},
 }
 """Other ways to write a symbol."""

@@ -8,7 +8,6 @@ from benchmarks.ltlf_instances import Family, instance
 from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.learning.best import Best
-from tracelore.learning.composition.simplify import simplified
 from tracelore.learning.examples import Examples
 from tracelore.learning.learner import Learner
 from tracelore.learning.memorise import patched
@@ -21,6 +20,7 @@ from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.reasoning import equivalent, language_key
+from tracelore.logic.simplify import simplified
 from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import Op, operands
 from tracelore_grammar.parser import parse_formula

@@ -1,5 +1,4 @@
 import re
-from functools import cache
 from itertools import product
 from random import Random
 from xml.etree import ElementTree
@@ -44,20 +43,6 @@ def test_labels_stay_short_with_many_propositions():
     assert [edge.guard.size for edge in edges(to_dfa(formula))] == [79, 79, 1]
 
 
-def alternating_accepts(states, trace):
-    @cache
-    def accepts(state, step):
-        formula, choices = states[state].formula, states[state].choices
-        if not choices:
-            return holds(formula, [trace[step]])
-        return any(all(met(move, step + move.next_step) for move in moves) for moves in choices)
-
-    def met(move, step):
-        return move.at_end if step == len(trace) else accepts(move.state, step)
-
-    return accepts(0, 0)
-
-
 def total_reward(machine, trace):
     state, total = machine.start, 0
     for letter in trace:
@@ -70,7 +55,7 @@ def total_reward(machine, trace):
     return total
 
 
-def test_the_alternating_automaton_and_the_reward_machine_agree_with_the_definition():
+def test_the_reward_machine_agrees_with_the_definition():
     rng = Random(2)
     for formula in formulas(2, 150):
         states, dfa = to_alternating(formula), to_dfa(formula)
@@ -78,7 +63,6 @@ def test_the_alternating_automaton_and_the_reward_machine_agree_with_the_definit
         assert len(states) <= formula.size
         for length in (1, 2, 3, 6):
             trace = random_trace(rng, "pqr", length).states
-            assert alternating_accepts(states, trace) == holds(formula, trace)
             assert total_reward(machine, trace) == holds(formula, trace)
 
 

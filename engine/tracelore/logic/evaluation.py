@@ -7,47 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.bits import release, shift, until
+from tracelore.logic.bits import CONTINUES, SETTLES, apply, carried_within
+from tracelore.logic.clock import Clock, require_times
 from tracelore.model.log import Log
+from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.operators import ATOMS, DUAL, OPERATORS, Direction
 from tracelore_grammar.source import InputError
-
-
-def apply(op: Op, values: Sequence[int], mask: int, last: int) -> int:
-    """An operator's bit vector from its operands'. `last` marks each trace's last state."""
-    a, b = (*values, 0, 0)[:2]
-    match op:
-        case Op.AND:
-            return a & b
-        case Op.OR:
-            return a | b
-        case Op.NOT:
-            return a ^ mask
-        case Op.NEXT:
-            return shift(a, mask, 0)
-        case Op.WEAK_NEXT:
-            return shift(a, mask, last)
-        case Op.EVENTUALLY:
-            return until(mask, a, 0)
-        case Op.ALWAYS:
-            return release(0, a, last)
-        case Op.UNTIL:
-            return until(a, b, 0)
-        case Op.RELEASE:
-            return release(a, b, last)
-        case Op.WEAK_UNTIL:
-            return until(a, b, last)
-        case Op.IMPLIES:
-            return (a ^ mask) | b
-        case Op.IFF:
-            return a ^ b ^ mask
-        case Op.TRUE:
-            return mask
-        case Op.FALSE:
-            return 0
-        case Op.LAST:
-            return last
-    raise InputError.because("a formula with holes has no truth value; use it with learn or mine")
 
 
 class Evaluator:
@@ -62,6 +28,7 @@ class Evaluator:
         self._is_state[: len(log.steps) + len(log)] = True
         self._is_state[self._starts - 1] = False
         self._propositions: dict[str, int] = {}
+        self._clocks: dict[Direction, Clock] = {}
         self.mask = _to_integer(self._is_state)
         self.first = self.mask & ~(self.mask >> 1)
         self.last = self.mask & ~(self.mask << 1)
@@ -81,7 +48,30 @@ class Evaluator:
         """A node's vector, given its children's."""
         if node.op is Op.PROP:
             return self.proposition(node.name)
+        if node.op in ATOMS or (node.bound and node.bound.holes):
+            message = "a formula with holes has no truth value; use it with learn or mine"
+            raise InputError.because(message)
+        if node.bound:
+            return self.bounded(node.op, children, node.bound)
         return apply(node.op, children, self.mask, self.last)
+
+    def bounded(self, op: Op, values: Sequence[int], bound: Bound) -> int:
+        """The vector of an operator with a bound."""
+        row, mask = OPERATORS[op], self.mask
+        if row.at_edge:
+            return mask ^ self.bounded(DUAL[op], [value ^ mask for value in values], bound)
+        if bound.clock:
+            require_times(self.log, bound)
+        if not row.recurs:
+            near = mask if bound.admits(1) else 0
+            if bound.clock and mask:
+                near = self.from_steps(self._clock(row.direction).next_within(bound))
+            return near & apply(op, values, mask, self.last)
+        goal, kept = (half[op](values[0], values[-1], mask) for half in (SETTLES, CONTINUES))
+        if not (bound.clock and goal):
+            return goal and carried_within(kept, goal, row.direction, bound)
+        steps = None if kept == mask else self.at_all_steps(kept), self.at_all_steps(goal)
+        return self.from_steps(self._clock(row.direction).until(*steps, bound))
 
     def proposition(self, name: str) -> int:
         if name not in self._propositions:
@@ -98,6 +88,11 @@ class Evaluator:
 
     def at_all_steps(self, bits: int) -> NDArray[np.bool_]:
         return self._unpack(bits)[self._is_state]
+
+    def _clock(self, direction: Direction) -> Clock:
+        if direction not in self._clocks:
+            self._clocks[direction] = Clock(self.log, direction)
+        return self._clocks[direction]
 
     def _unpack(self, bits: int) -> NDArray[np.bool_]:
         return np.unpackbits(np.frombuffer(bits.to_bytes(self._bytes), np.uint8)).view(np.bool_)

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from tracelore.deadline import Deadline
 from tracelore_grammar.source import InputError
 
 MAX_STATES = 20_000
 OPERATIONS_PER_STATE = 60
 LEAST_OPERATIONS = 50_000
+DEEPEST_DIAGRAM = 3_000
+"""A bound of k steps makes diagrams k deep, and near here it runs out of operations anyway."""
 
 
 class Undecided(InputError):
@@ -16,6 +22,10 @@ class Undecided(InputError):
 
 class TooManyStates(Undecided):
     """The automaton is past the state limit."""
+
+
+class NeedsClock(Undecided):
+    """The formula has a bound in clock time, which no automaton here can follow."""
 
 
 class OutOfTime(Undecided):
@@ -35,6 +45,18 @@ class Budget:
             raise self.refusal()
         if self._deadline is not None and self._deadline.passed():
             raise OutOfTime.because("time ran out while building an automaton")
+
+    @contextmanager
+    def depth(self) -> Iterator[None]:
+        """Room for work on diagrams, which recurses once for each variable."""
+        usual = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(usual, DEEPEST_DIAGRAM))
+        try:
+            yield
+        except RecursionError:
+            raise self.refusal() from None
+        finally:
+            sys.setrecursionlimit(usual)
 
     def refusal(self) -> InputError:
         return TooManyStates.because(

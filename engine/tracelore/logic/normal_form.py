@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from functools import partial
+
+from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import (
     FALSE,
     LAST,
@@ -12,21 +15,13 @@ from tracelore_grammar.formula import (
     disjunction,
     operands,
 )
-
-_PAIRS = [
-    (Op.TRUE, Op.FALSE),
-    (Op.AND, Op.OR),
-    (Op.NEXT, Op.WEAK_NEXT),
-    (Op.UNTIL, Op.RELEASE),
-    (Op.EVENTUALLY, Op.ALWAYS),
-]
-DUAL = dict(_PAIRS) | {second: first for first, second in _PAIRS}
+from tracelore_grammar.operators import ATOMS, DUAL, OPERATORS, Algebra
 
 Polarities = tuple[Formula, Formula]
 
 
 def nnf(formula: Formula) -> Formula:
-    """The formula over `& | X N U R F G` and constants, with `!` on propositions and holes only."""
+    """The formula over operators that have duals, with `!` on propositions and holes only."""
     return formula.fold(_polarities)[0]
 
 
@@ -42,29 +37,29 @@ def readable(formula: Formula) -> Formula:
 
 def _polarities(node: Formula, children: list[Polarities]) -> Polarities:
     """The normal forms of a node and of its negation."""
-    match node.op:
-        case Op.PROP | Op.PROP_HOLE | Op.FORMULA_HOLE:
-            return node, ~node
-        case Op.NOT:
-            return children[0][::-1]
-        case Op.LAST:
-            return _join(Op.WEAK_NEXT, (FALSE, TRUE))
-        case Op.IMPLIES:
-            return _join(Op.OR, children[0][::-1], children[1])
-        case Op.WEAK_UNTIL:
-            return _join(Op.RELEASE, children[1], _join(Op.OR, *children))
-        case Op.IFF:
-            a, b = children
-            return _join(Op.OR, _join(Op.AND, a, b), _join(Op.AND, a[::-1], b[::-1]))
-    return _join(node.op, *children)
+    if node.op in DUAL:
+        return _join(node.op, *children, bound=node.bound)
+    if node.op in ATOMS:
+        return node, ~node
+    if node.op is Op.LAST:
+        return _join(Op.WEAK_NEXT, _POLARITIES.false)
+    if node.op is Op.WEAK_UNTIL:
+        return _join(Op.RELEASE, children[1], _join(Op.OR, *children))
+    return _POLARITIES.expand(OPERATORS[node.op].expansion, children)
 
 
-def _join(op: Op, *children: Polarities) -> Polarities:
-    return Formula(op, *(c[0] for c in children)), Formula(DUAL[op], *(c[1] for c in children))
+def _join(op: Op, *children: Polarities, bound: Bound | None = None) -> Polarities:
+    plain = Formula(op, *(child[0] for child in children), bound=bound)
+    return plain, Formula(DUAL[op], *(child[1] for child in children), bound=bound)
+
+
+_POLARITIES = Algebra[Polarities](
+    (TRUE, FALSE), (FALSE, TRUE), partial(_join, Op.AND), partial(_join, Op.OR), lambda a: a[::-1]
+)
 
 
 def _readable(node: Formula, children: list[Formula]) -> Formula:
-    match node.op:
+    match None if node.bound else node.op:
         case Op.WEAK_NEXT if children[0] is FALSE:
             return LAST
         case Op.RELEASE if node.children[1].op is Op.OR:
@@ -99,7 +94,7 @@ def _as_implication(parts: list[Formula]) -> Formula:
 
 
 def _is_denial(formula: Formula) -> bool:
-    """Whether it is `!p` beneath G and N alone, so that its negation says that p happens."""
-    while formula.op in (Op.ALWAYS, Op.WEAK_NEXT):
+    """Whether it is `!p` beneath G, N, H and Z alone, so that its negation says that p happens."""
+    while formula.op in DUAL and len(formula.children) == 1 and OPERATORS[formula.op].at_edge:
         formula = formula.children[0]
     return formula.op is Op.NOT

@@ -48,10 +48,8 @@ def witness(
             for part in operands(formula, Op.AND)
         ]
         return _search_product(automata, events, budget)
-    try:
+    with budget.depth():
         return _search_progression(conjunction(_listed(formulas)), budget)
-    except RecursionError:
-        raise budget.refusal() from None
 
 
 def satisfiable(formulas: Formulas, **assumptions: Unpack[Assumptions]) -> bool:

@@ -14,8 +14,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.holes import extreme, polarity
 from tracelore.logic.patterns.pattern import Pattern, activation_of
-from tracelore.mining.counts.bounds import bound, polarity
 from tracelore.mining.counts.counting import Counts
 from tracelore.mining.counts.measures import Measure, Rows, traces_where
 from tracelore.mining.counts.packing import Ints
@@ -143,8 +143,8 @@ def _sift(
 
 def _measures(pattern: Pattern, open_holes: tuple[Formula, ...]) -> tuple[Measure, Measure]:
     return (
-        traces_where(bound(pattern.activation, open_holes, TRUE)),
-        traces_where(bound(breach(pattern), open_holes, FALSE)),
+        traces_where(extreme(pattern.activation, open_holes, TRUE)),
+        traces_where(extreme(breach(pattern), open_holes, FALSE)),
     )
 
 

@@ -15,8 +15,8 @@ from itertools import combinations, pairwise, product
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.holes import polarity
 from tracelore.logic.patterns.pattern import Pattern
-from tracelore.mining.counts.bounds import polarity
 from tracelore.mining.counts.measures import Rows
 from tracelore.mining.instances import MAX_CANDIDATES, Domains, Instances
 from tracelore.mining.population import Population

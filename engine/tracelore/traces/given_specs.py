@@ -37,8 +37,8 @@ Specs: TypeAlias = OneOfSpecs | Iterable[OneOfSpecs]
 def parse_closed(given: str | Formula, source: str) -> Formula:
     """A formula that may have no holes."""
     formula = given if isinstance(given, Formula) else parse_formula(given, source)
-    if holes := formula.holes():
-        message = f"{holes[0]} is a hole; write a proposition there, or let learn or mine fill it"
+    if hole := formula.first_hole():
+        message = f"{hole} is a hole; fill it in yourself, or let learn or mine do so"
         raise InputError.at(Place(source), message)
     return formula
 

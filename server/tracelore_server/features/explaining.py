@@ -28,7 +28,7 @@ MOST_LINES = 24
 @lru_cache(64)
 def explained(formula: Formula, pictures: bool = False) -> tuple[Section, ...]:
     sections = [Section("", str(formula)), Section(english(formula))]
-    if formula.holes():
+    if formula.first_hole():
         return tuple(sections)
     try:
         found = explain(

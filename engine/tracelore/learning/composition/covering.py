@@ -6,11 +6,11 @@ import math
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from tracelore.learning.composition.simplify import simplified
 from tracelore.learning.composition.workshop import OPEN, Workshop
 from tracelore.learning.pattern import Fillings, with_filling
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.sample import ACCEPTS, MISSES, Objective
+from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 
 _KEPT_PER_SIZE = 8

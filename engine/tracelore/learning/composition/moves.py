@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracelore.learning.composition.simplify import build
 from tracelore.learning.composition.workshop import OPEN, Workshop
 from tracelore.learning.pattern import Fillings, with_filling
 from tracelore.learning.search import programs as steps
 from tracelore.learning.search.contexts import joined
 from tracelore.learning.search.sample import Objective
 from tracelore.learning.search.sieve import Columns, Integers
+from tracelore.logic.simplify import build
 from tracelore_grammar.formula import Formula, Op
 
 Step = tuple[int, Formula | None]

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from tracelore.learning.composition.beam import MOST_SIZE, beam_search
 from tracelore.learning.composition.moves import Reach, sites
-from tracelore.learning.composition.simplify import simplified
 from tracelore.learning.composition.workshop import Workshop
 from tracelore.learning.search.sample import ERRORS
+from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import FALSE, TRUE
 
 

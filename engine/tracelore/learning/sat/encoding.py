@@ -16,10 +16,10 @@ from pysat.formula import IDPool
 
 from tracelore.learning.operators import BINARY, UNARY
 from tracelore.learning.pattern import Pattern
-from tracelore.logic.normal_form import DUAL
 from tracelore.model.log import State
 from tracelore.sat_calls import shielded
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
+from tracelore_grammar.operators import DUAL
 
 Clause = list[int]
 Node = tuple[int, int]

@@ -8,7 +8,6 @@ from itertools import count
 
 from tracelore.learning.best import Best, awkwardness
 from tracelore.learning.composition.moves import sites
-from tracelore.learning.composition.simplify import simplified
 from tracelore.learning.pattern import MOST_PATTERN_SIZE, Fillings, Pattern
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth
@@ -17,6 +16,7 @@ from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import language_key
+from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import Formula, Op, conjunction, disjunction, operands
 
 _FOUND_PER_TURN = 20

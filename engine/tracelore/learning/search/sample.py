@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.learning.examples import Examples, Indices
-from tracelore.logic.evaluation import apply
+from tracelore.logic.bits import apply
 from tracelore_grammar.formula import Formula, Op
 
 Matrix = NDArray[np.uint64]

@@ -1,21 +1,27 @@
-"""The alternating automaton of Camacho and McIlraith: a state for each subformula."""
+"""The alternating automaton of Camacho and McIlraith: a state for each subformula.
+
+With past operators it is two-way: some moves lead to the step before.
+"""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from tracelore.logic.automata.unrolling import unrolled
+from tracelore.logic.limits import Budget
 from tracelore.logic.normal_form import nnf
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.operators import BEYOND, OPERATORS, PRESENT, A, B, Direction
 
 
 class Move(NamedTuple):
-    """A demand that a state accept the trace, from this step or from the next."""
+    """A demand that a state accept the trace, from this step or from a neighbour."""
 
     state: int
-    next_step: bool = False
-    at_end: bool = False
-    """Whether a move to the next step is met when the trace has none."""
+    direction: Direction = PRESENT
+    at_edge: bool = False
+    """Whether a move to another step is met when the trace has none."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,8 +32,8 @@ class AlternatingState:
 
 
 def to_alternating(formula: Formula) -> tuple[AlternatingState, ...]:
-    """The states, the start first. Their number is at most the formula's size."""
-    root = nnf(formula)
+    """The states, the start first. With no bounds, they are at most the formula's size."""
+    root = nnf(unrolled(formula, Budget()))
     order = [root]
     number = {root: 0}
     for node in order:
@@ -40,16 +46,10 @@ def to_alternating(formula: Formula) -> tuple[AlternatingState, ...]:
 def _choices(node: Formula, number: dict[Formula, int]) -> tuple[tuple[Move, ...], ...]:
     if node.op is Op.NOT or not node.children:
         return ()
-    a, b = Move(number[node.children[0]]), Move(number[node.children[-1]])
-    again = Move(number[node], next_step=True, at_end=node.op in (Op.ALWAYS, Op.RELEASE))
-    by_operator: dict[Op, tuple[tuple[Move, ...], ...]] = {
-        Op.AND: ((a, b),),
-        Op.OR: ((a,), (b,)),
-        Op.NEXT: ((a._replace(next_step=True),),),
-        Op.WEAK_NEXT: ((a._replace(next_step=True, at_end=True),),),
-        Op.EVENTUALLY: ((a,), (again,)),
-        Op.ALWAYS: ((a, again),),
-        Op.UNTIL: ((b,), (a, again)),
-        Op.RELEASE: ((b, a), (b, again)),
+    row = OPERATORS[node.op]
+    moves = {
+        A: Move(number[node.children[0]]),
+        B: Move(number[node.children[-1]]),
+        BEYOND: Move(number[node if row.recurs else node.children[0]], row.direction, row.at_edge),
     }
-    return by_operator[node.op]
+    return tuple(tuple(moves[part] for part in parts) for parts in row.expansion)

@@ -105,7 +105,7 @@ class Bdd:
         if most == YES:
             return [()], YES
         top = min(self.nodes[least][0], self.nodes[most][0])
-        (least0, least1), (most0, most1) = self._branches(least, top), self._branches(most, top)
+        (least0, least1), (most0, most1) = self.branches(least, top), self.branches(most, top)
         cubes0, low = self._cover(self.choose(most1, NO, least0), most0)
         cubes1, high = self._cover(self.choose(most0, NO, least1), most1)
         left = self.either(self.choose(low, NO, least0), self.choose(high, NO, least1))
@@ -115,6 +115,7 @@ class Bdd:
         self._budget.check(states=len(cubes))
         return cubes, self.node(top, self.either(low, rest), self.either(high, rest))
 
-    def _branches(self, diagram: int, variable: int) -> tuple[int, int]:
+    def branches(self, diagram: int, variable: int) -> tuple[int, int]:
+        """Where the variable is false, and true. The diagram tests no earlier one."""
         tested, low, high = self.nodes[diagram]
         return (low, high) if tested == variable else (diagram, diagram)

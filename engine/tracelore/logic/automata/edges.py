@@ -25,10 +25,8 @@ def edges(dfa: Dfa, budget: Budget | None = None) -> list[Edge]:
     """Exactly one edge of a state fits any letter. Raises `Undecided` past the budget."""
     budget = budget or Budget()
     budget.check(states=_count_edges(dfa) // EDGES_PER_STATE)
-    try:
+    with budget.depth():
         return list(_event_edges(dfa) if dfa.one_event else _state_edges(dfa, budget))
-    except RecursionError:
-        raise budget.refusal() from None
 
 
 def listable_edges(dfa: Dfa, most_states: int) -> list[Edge] | None:

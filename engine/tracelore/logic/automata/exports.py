@@ -10,10 +10,16 @@ from tracelore.logic.automata.edges import Edge
 from tracelore.logic.dialects import c_string
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.operators import OPERATORS, RECURRING, TEMPORAL
 from tracelore_grammar.source import InputError
 
 MOST_LABEL_SIZE = 1_000_000
 _DOT_START = ["  rankdir=LR;", "  start [shape=point];", "  start -> 0;"]
+_MOVE_LABELS = {
+    (row.direction, row.at_edge): f" [label={op.value}]"
+    for op, row in OPERATORS.items()
+    if row.arity and op in TEMPORAL - RECURRING
+}
 
 
 def to_dot(dfa: Dfa, edges: Sequence[Edge]) -> str:
@@ -25,7 +31,7 @@ def to_dot(dfa: Dfa, edges: Sequence[Edge]) -> str:
 
 
 def alternating_to_dot(states: Sequence[AlternatingState]) -> str:
-    """A dot forks into moves that must all be met. `X` and `N` edges lead to the next step."""
+    """A dot forks into moves that must all be met. Labelled edges lead to another step."""
     if sum(state.formula.size for state in states) > MOST_LABEL_SIZE:
         raise InputError.because(
             f"this automaton's labels would be too large for the limit of {MOST_LABEL_SIZE:,}"
@@ -39,7 +45,7 @@ def alternating_to_dot(states: Sequence[AlternatingState]) -> str:
             if len(moves) > 1:
                 lines += [f"  {source} [shape=point];", f"  {number} -> {source} [dir=none];"]
             for move in moves:
-                label = f" [label={'N' if move.at_end else 'X'}]" if move.next_step else ""
+                label = _MOVE_LABELS.get((move.direction, move.at_edge), "")
                 lines.append(f"  {source} -> {move.state}{label};")
     return "\n".join([*lines, "}"])
 

@@ -39,10 +39,8 @@ def to_dfa(
     if known is not None and len(known) <= max_states:
         return replace(known, propositions=names)
     budget = Budget(max_states, deadline)
-    try:
+    with budget.depth():
         dfa = _minimise(_explore(formula, names, one_event, budget), budget)
-    except RecursionError:
-        raise budget.refusal() from None
     if len(dfa) + len(dfa.nodes) <= LARGEST_KEPT:
         if len(_by_shape) >= SHAPES_KEPT:
             _by_shape.clear()
@@ -65,7 +63,9 @@ def _shape(formula: Formula, sort_propositions: bool) -> tuple[_Shape, tuple[str
         names.sort()
     variable = {name: number for number, name in enumerate(names)}
     shape = tuple(
-        variable[node.name] if node.op is Op.PROP else (node.op, *map(position.get, node.children))
+        variable[node.name]
+        if node.op is Op.PROP
+        else (node.op, node.bound, *map(position.get, node.children))
         for node in position
     )
     return shape, tuple(names)

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.bits import shift, until
+from tracelore.logic.holes import needed_holes
 from tracelore.logic.normal_form import nnf
-from tracelore.mining.counts.bounds import needed_holes
 from tracelore.mining.counts.packing import STATES_PER_WORD, Block, Ints, Words, to_integer
 from tracelore_grammar.formula import Formula, Op
 

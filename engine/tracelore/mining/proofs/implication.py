@@ -12,8 +12,8 @@ from dataclasses import replace
 from functools import cache
 
 from tracelore.deadline import Deadline, Progress
+from tracelore.logic.holes import polarity
 from tracelore.logic.patterns.pattern import Pattern
-from tracelore.mining.counts.bounds import polarity
 from tracelore.mining.proofs.contexts import Contexts, Names, claim, names_of, parts
 from tracelore.mining.proofs.prover import Claim, Proof, Prover
 from tracelore.mining.result import Rule
