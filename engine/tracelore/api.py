@@ -121,7 +121,7 @@ def check(
         refuse_stray_specs(_paths_in(traces))
     if not rules.specs and not rules.declared:
         raise InputError.because("there is nothing to check; give at least one spec")
-    log = _read(traces, negative, options)
+    log = _read(traces, negative, options, rules.reading)
     if not len(log):
         raise InputError.because("there are no traces to check; add a log to the inputs")
     with caller().watching() as progress:

@@ -13,6 +13,8 @@ class Form(NamedTuple):
 STATEMENT_FORMS = {
     "props": Form("Declares the propositions, so that typos are errors.", "props locked, open"),
     "use": Form("Reads traces from a log.", 'use "runs.csv" case="run id" as +'),
+    "read": Form("Says how to read any log for this file's rules.", "read case=req gap=5m"),
+    "event": Form("Names the lines of a raw log.", 'event login: "INFO token verified for <*>"'),
     "spec": Form("A formula that every trace must satisfy.", "spec safe: G(open -> !locked)"),
     "learn": Form(
         "Finds the smallest formula that is true on every + and false on every -.",

@@ -92,6 +92,8 @@ def _mentions(block: Block) -> Iterator[Mention]:
             for atom in scan_atoms(block.text, Span(statement.runs_start, len(block.text))):
                 name = atom_text(atom.name.text, [argument.text for argument in atom.arguments])
                 yield Mention(Role.PROPOSITION, name, atom.span)
+        case syntax.EventLine():
+            yield from _named(Role.PROPOSITION, [statement.name])
         case syntax.SpecLine():
             yield from _named(Role.CLASS, [statement.class_name])
             yield from _named(Role.TITLE, [statement.name], defines=True)

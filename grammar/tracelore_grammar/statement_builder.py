@@ -13,6 +13,7 @@ from tracelore_grammar.formula_builder import WrittenAtom
 from tracelore_grammar.states import StateBuilder
 from tracelore_grammar.syntax import (
     Classify,
+    EventLine,
     FormulaNode,
     Learn,
     Mark,
@@ -20,6 +21,7 @@ from tracelore_grammar.syntax import (
     Name,
     PatternLine,
     Props,
+    ReadLine,
     Setting,
     Span,
     SpecLine,
@@ -56,6 +58,12 @@ class StatementBuilder(StateBuilder):
     def use(self, children: list[Any]) -> Use:
         path, settings, mark, more_settings = children
         return Use(name_of(path), settings + (more_settings or ()), mark)
+
+    def read(self, children: list[Any]) -> ReadLine:
+        return ReadLine(children[0])
+
+    def event(self, tokens: list[Token]) -> EventLine:
+        return EventLine(name_of(tokens[0]), tuple(map(name_of, tokens[1:])))
 
     def spec(self, children: list[Any]) -> SpecLine:
         class_name, title, formula, settings = children

@@ -112,6 +112,21 @@ class Use:
 
 
 @dataclass(frozen=True, slots=True)
+class ReadLine:
+    """Options for reading any log that the file's rules are applied to."""
+
+    settings: tuple[Setting, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class EventLine:
+    """The lines of a raw log that an event stands for."""
+
+    name: Name
+    templates: tuple[Name, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class SpecLine:
     class_name: Name | None
     name: Name | None
@@ -274,4 +289,4 @@ class PlanBlock:
 Question = SpecLine | Learn | Mine | Classify
 Schema = TaskBlock | ActionBlock | MethodBlock
 Domain = Types | Objects | Schema | PlanBlock
-Statement = Props | TraceLine | Use | Question | PatternLine | Htn | Domain
+Statement = Props | TraceLine | Use | ReadLine | EventLine | Question | PatternLine | Htn | Domain

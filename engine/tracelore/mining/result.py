@@ -183,7 +183,7 @@ class MineResult(Displayed):
         """The rules, and the names that let `check` tell events that were never seen."""
         named = {name for rule in self.rules for name in rule.propositions}
         specs = tuple(rule.spec for rule in self.rules)
-        return SpecFile(specs, tuple(sorted(named.union(self.propositions))))
+        return SpecFile(specs, tuple(sorted(named.union(self.propositions))), self.log.reading)
 
     @property
     def separates(self) -> bool:

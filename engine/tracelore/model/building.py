@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import chain, pairwise
 from typing import Any
@@ -12,6 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute, join_columns
 from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
+from tracelore.model.reading import Reading
+from tracelore.redaction import without_credentials
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
 
@@ -153,6 +156,7 @@ def join(logs: Sequence[Log]) -> Log:
         times=times,
         origin=origin,
         templates={name: text for log in logs for name, text in log.templates.items()},
+        reading=Reading.common(log.reading for log in logs),
     )
 
 
@@ -163,6 +167,20 @@ def _joined_times(logs: Sequence[Log]) -> tuple[NDArray[np.int64] | None, Origin
     times = [np.full(len(log.steps), NO_TIME) if log.times is None else log.times for log in logs]
     vaguest = next(origin for origin in reversed(Origin) if origin in origins)
     return np.concatenate(times), vaguest
+
+
+def redacted(log: Log) -> Log:
+    """With no credential in any event's name. Names that differed only there become one."""
+    names = tuple(map(without_credentials, log.propositions))
+    if names == log.propositions:
+        return log
+    codes = {name: code for code, name in enumerate(dict.fromkeys(names))}
+    letters: dict[tuple[int, ...], int] = {}
+    renamed = (tuple(sorted({codes[names[p]] for p in letter})) for letter in log.letters)
+    letter_of = np.array([letters.setdefault(letter, len(letters)) for letter in renamed], np.int32)
+    return replace(
+        log, propositions=tuple(codes), letters=list(letters), steps=letter_of[log.steps]
+    )
 
 
 def _common_operators(logs: Sequence[Log]) -> tuple[str | None, list[Problem]]:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from tracelore.model.arrays import offsets_of, ranges
 from tracelore.model.attribute import Attribute, Rows, join_columns
 from tracelore.model.displayed import Displayed
+from tracelore.model.reading import NO_READING, Reading
 from tracelore.wording import counted, shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
@@ -118,6 +119,7 @@ class Log(Displayed):
     origin: Origin = Origin.UNKNOWN
     templates: Mapping[str, str] = field(default_factory=dict)
     """For each event of a raw log, the text of the lines that it stands for."""
+    reading: Reading = NO_READING
 
     @classmethod
     def of(cls, traces: Iterable[Trace], propositions: Iterable[str] = ()) -> Log:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import Options, option
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import NOWHERE, Place
@@ -40,3 +41,5 @@ class SpecFile:
     specs: tuple[Spec, ...]
     declared: tuple[str, ...] = ()
     """The file's `props` or activities. If there are any, every other event counts as new."""
+    reading: Reading = NO_READING
+    """How to read the logs that are checked: `load(..., saved=reading)`."""

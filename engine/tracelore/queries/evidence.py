@@ -10,7 +10,8 @@ from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.source import InputError, Problem
 
-_EVIDENCE = syntax.Props | syntax.TraceLine | syntax.Use | syntax.Htn | syntax.Domain
+_READING = syntax.Use | syntax.ReadLine | syntax.EventLine
+_EVIDENCE = syntax.Props | syntax.TraceLine | _READING | syntax.Htn | syntax.Domain
 
 
 class Evidence:

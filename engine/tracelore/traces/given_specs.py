@@ -15,6 +15,7 @@ from tracelore.model.spec import Spec, SpecFile
 from tracelore.traces.detection import expand, format_of
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.saved_reading import joined_readings
 from tracelore.traces.specs import load_spec_file
 from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
 from tracelore_grammar.formula import Formula
@@ -121,4 +122,5 @@ def _unread(path: str) -> Iterator[None]:
 def _joined(files: Iterable[SpecFile]) -> SpecFile:
     files = list(files)
     specs = tuple(spec for file in files for spec in file.specs)
-    return SpecFile(specs, tuple(name for file in files for name in file.declared))
+    declared = tuple(name for file in files for name in file.declared)
+    return SpecFile(specs, declared, joined_readings(file.reading for file in files))

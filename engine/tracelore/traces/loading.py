@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from tracelore.deadline import Progress, no_progress
-from tracelore.model.building import join
+from tracelore.model.building import join, redacted
 from tracelore.model.log import Label, Log
+from tracelore.model.reading import NO_READING, Reading
 from tracelore.traces.detection import expand, format_of
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import Format, ReadOptions
 from tracelore.traces.readers import Part, reader_of
+from tracelore.traces.saved_reading import options_under, settings_of
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
@@ -42,10 +44,12 @@ def load(
     *,
     negative: Any = (),
     folder: str | Path | None = None,
+    saved: Reading = NO_READING,
 ) -> Log:
     """Read files, folders, globs, frames, logs or lists of traces: one, or a list of them.
 
     `negative` takes the same, and adds to `options.negative`. Relative paths start at `folder`.
+    `saved` is how an earlier log was read, and fills in the options that are not given.
     """
     if folder is not None and options.templates:
         options = replace(options, templates=str(Path(folder, options.templates)))
@@ -53,9 +57,10 @@ def load(
         _inputs(sources, folder),
         _inputs(options.negative, folder) + _inputs(negative, folder),
     ]
+    given, options = options, options_under(saved, options)
     reading = _Reading(options, progress)
     sides = [list(reading.parts(side)) for side in inputs]
-    reading.check_options([*sides[0], *sides[1]])
+    reading.check_options(given, [*sides[0], *sides[1]])
     templates: dict[str, str] = {}
     if "log" in reading.formats:
         from tracelore.traces.rawlogs.naming import name_lines
@@ -69,7 +74,13 @@ def load(
         raise InputError(*log.notes, *(replace(p, severity=Severity.ERROR) for p in reading.empty))
     lookalikes = () if reading.formats <= {"lore", "plan"} else lookalike_warnings(log)
     notes = _condensed([*log.notes, *reading.empty, *lookalikes])
-    return replace(log, notes=notes, templates={**log.templates, **templates})
+    own = Reading(settings_of(options), tuple(templates.items()))
+    return replace(
+        log if reading.formats <= {"lore", "plan"} and reading.formats else redacted(log),
+        notes=notes,
+        templates={**log.templates, **templates},
+        reading=own or log.reading,
+    )
 
 
 def _inputs(sources: Any, folder: str | Path | None) -> list[Any]:
@@ -112,16 +123,16 @@ class _Reading:
 
             yield Log.of(file_traces(plans, task=self.options.task))
 
-    def check_options(self, parts: Sequence[Part]) -> None:
+    def check_options(self, options: ReadOptions, parts: Sequence[Part]) -> None:
         """An option that nothing would obey is a mistake."""
-        given = [name for name in _TABLE_OPTIONS if getattr(self.options, name)]
+        given = [name for name in _TABLE_OPTIONS if getattr(options, name)]
         if given and not any(isinstance(part, Table) for part in parts):
             kinds = " and ".join(sorted(self.formats)) or "traces"
             raise InputError.because(
                 f"--{given[0].replace('_', '-')} is for tables, XES, spans and raw logs, and the "
                 f"input was read as {kinds}; leave it out, or give --format"
             )
-        if self.options.task and not self.formats & {"lore", "plan"}:
+        if options.task and not self.formats & {"lore", "plan"}:
             raise InputError.because("--task is for plans, and the input has none; leave it out")
 
     def log(self, parts: Sequence[Part]) -> Log:

@@ -16,6 +16,7 @@ from tracelore.model.slicing import keys_of
 from tracelore.model.spec import Spec, SpecOptions
 from tracelore.options import from_file
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
+from tracelore.traces.saved_reading import reading_of
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document
@@ -56,6 +57,10 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
     declared = declared_propositions(document)
     logs = [Log.of([], declared)] if declared else []
     problems: list[Problem] = []
+    try:
+        used.read_under(reading_of(document))
+    except InputError as error:
+        problems += error.problems
     holders = (block for block in document.blocks if isinstance(block.statement, TraceLine | Use))
     for is_use, blocks in groupby(holders, lambda block: isinstance(block.statement, Use)):
         for group in [[block] for block in blocks] if is_use else [list(blocks)]:

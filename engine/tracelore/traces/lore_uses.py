@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.model.log import Label, Log
+from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import from_file
 from tracelore.traces.detection import expand
 from tracelore.traces.options import ReadOptions
@@ -46,6 +47,12 @@ class UsedLogs:
     def __init__(self, progress: Progress = no_progress) -> None:
         self.progress = progress
         self._known: dict[Use, tuple[list[str], Stamp, Log | InputError]] = {}
+        self._saved = NO_READING
+
+    def read_under(self, saved: Reading) -> None:
+        """The document's `read` and `event` lines apply to each of its `use` lines."""
+        if saved != self._saved:
+            self._saved, self._known = saved, {}
 
     def refresh(self, document: Document) -> bool:
         """Forget what the document no longer uses, and what has changed. Did any file change?"""
@@ -83,7 +90,8 @@ class UsedLogs:
         log: Log | InputError
         try:
             with _reading(block.source, paths):
-                log = _marked(load(use.path.text, options, self.progress, folder=folder), use.mark)
+                log = load(use.path.text, options, self.progress, folder=folder, saved=self._saved)
+                log = _marked(log, use.mark)
         except InputError as error:
             log = error
         return paths, stamp + stamp_of(paths[own:]), log

@@ -12,6 +12,7 @@ from tracelore.mining.result import MineResult, Rule
 from tracelore.outputs import write_output
 from tracelore.traces.declare import constraint_text, write_declare
 from tracelore.traces.lore import write_props, write_spec
+from tracelore.traces.saved_reading import reading_lines
 from tracelore.traces.text import read_text
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.parser import parse_document
@@ -48,6 +49,8 @@ def rules_text(result: MineResult) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
+    if reading := reading_lines(result.spec_file.reading):
+        lines += [*reading, ""]
     lines += (
         write_props(names[i : i + NAMES_PER_LINE]) for i in range(0, len(names), NAMES_PER_LINE)
     )

@@ -39,7 +39,7 @@ def options_under(saved: Reading, given: ReadOptions) -> ReadOptions:
     }
     redefined = set(map(_defined_name, given.prop))
     kept = (prop for prop in own.prop if _defined_name(prop) not in redefined)
-    return replace(given, **changes | {"prop": (*kept, *given.prop)})
+    return replace(replace(given, **changes), prop=(*kept, *given.prop))
 
 
 def reading_of(document: Document) -> Reading:

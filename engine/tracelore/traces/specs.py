@@ -15,11 +15,13 @@ def load_spec_file(path: str | Path) -> SpecFile:
 
         return read_declare(source.text(), source.name)
     from tracelore.traces.lore import specs_of
+    from tracelore.traces.saved_reading import reading_of
     from tracelore_grammar.declarations import declared_propositions, require_sound
     from tracelore_grammar.parser import parse_document
 
     document = require_sound(parse_document(source.text(), source.name))
-    return SpecFile(tuple(specs_of(document)), tuple(declared_propositions(document)))
+    declared = tuple(declared_propositions(document))
+    return SpecFile(tuple(specs_of(document)), declared, reading_of(document))
 
 
 def load_specs(path: str | Path) -> list[Spec]:

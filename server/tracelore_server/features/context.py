@@ -27,6 +27,7 @@ _OPTIONS: dict[str, type[Options]] = {
     "learn": LearnOptions,
     "mine": MineOptions,
     "use": ReadOptions,
+    "read": ReadOptions,
     "spec": SpecOptions,
     "classify": ClassifyOptions,
     "htn": HtnOptions,
