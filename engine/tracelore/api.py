@@ -20,6 +20,7 @@ from tracelore.learning.options import LearnOptions
 from tracelore.logic.options import AutomatonOptions
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Log
+from tracelore.model.reading import NO_READING, Reading
 from tracelore.model.spec import SpecFile
 from tracelore.outputs import OutputOptions, guard
 from tracelore.queries.caller import caller
@@ -49,12 +50,16 @@ _READING = ReadOptions, OutputOptions
 @takes(*_READING)
 def load(traces: Traces, negative: Traces = (), **options: Any) -> Log:
     """Read files, folders, globs, data frames, or lists of traces."""
-    reading = options_from(ReadOptions, options)
+    return _load(traces, negative, options_from(ReadOptions, options), NO_READING)
+
+
+def _load(traces: Traces, negative: Traces, reading: ReadOptions, saved: Reading) -> Log:
     # A file of labels is opened only after the templates are saved.
     guard().protect(filter(None, [reading.label]))
     guard().claim(reading.save_templates, Kind.TEMPLATES)
     with caller().watching() as progress:
-        log = loading.load(traces, reading, progress, negative=() if negative is None else negative)
+        others = () if negative is None else negative
+        log = loading.load(traces, reading, progress, negative=others, saved=saved)
     guard().require_replaceable()
     told = [note for side in (traces, negative) if isinstance(side, Log) for note in side.notes]
     caller().tell(note for note in log.notes if note not in told)
@@ -150,7 +155,7 @@ def classify(
     from tracelore.learning.classification.inputs import load_test, require_plain_labels
     from tracelore.learning.classification.learner import ClassLearner, apply_classifier
     from tracelore.learning.classification.rules import Classifier
-    from tracelore.traces.specs import load_specs
+    from tracelore.traces.specs import load_spec_file
 
     classifying = options_from(ClassifyOptions, options)
     require_plain_labels(reading := options_from(ReadOptions, options))
@@ -158,8 +163,8 @@ def classify(
         if test is not None or classifying.folds or classifying.holdout:
             message = "--saved only labels the inputs; leave out --test, --folds and --holdout"
             raise InputError.because(message)
-        classifier = Classifier.of(load_specs(saved), str(saved))
-        log = _read(traces, negative, options)
+        classifier = Classifier.of((file := load_spec_file(saved)).specs, str(saved))
+        log = _read(traces, negative, options, file.reading)
         result = apply_classifier(classifier, log, abstain=classifying.abstain)
     else:
         # Templates are saved before the test traces are opened.
@@ -223,8 +228,12 @@ def learn_htn(
     )
 
 
-def _read(traces: Traces, negative: Traces, options: Mapping[str, Any]) -> Log:
-    return load(traces, negative, **keywords_of(ReadOptions, options))
+def _read(
+    traces: Traces, negative: Traces, options: Mapping[str, Any], saved: Reading = NO_READING
+) -> Log:
+    return _load(
+        traces, negative, options_from(ReadOptions, keywords_of(ReadOptions, options)), saved
+    )
 
 
 def _paths_in(inputs: Traces) -> list[str]:

@@ -57,7 +57,7 @@ class LearnResult(Displayed):
     def spec_file(self) -> SpecFile:
         if self.formula is None:
             raise InputError.because(f"no formula was learned: {self.reason}")
-        return SpecFile((Spec(self.formula),))
+        return SpecFile((Spec(self.formula),), reading=self.log.reading)
 
     @property
     def unsettled(self) -> bool:

@@ -35,8 +35,11 @@ def save_mined(result: MineResult, path: Path) -> None:
 
 def save_learned(result: LearnResult | ClassifyResult, path: Path) -> None:
     from tracelore.traces.lore import write_spec
+    from tracelore.traces.saved_reading import reading_lines
 
-    write_output(path, "".join(f"{write_spec(spec)}\n" for spec in result.spec_file.specs))
+    saved = result.spec_file
+    lines = [*reading_lines(saved.reading), *map(write_spec, saved.specs)]
+    write_output(path, "".join(f"{line}\n" for line in lines))
 
 
 def save_domain(result: HtnResult, path: Path) -> None:

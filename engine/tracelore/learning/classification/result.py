@@ -46,7 +46,7 @@ class ClassifyResult(Displayed):
     def spec_file(self) -> SpecFile:
         if not self.complete:
             raise InputError.because("a class has no formula, so there is no classifier")
-        return SpecFile(tuple(self.specs))
+        return SpecFile(tuple(self.specs), reading=self.tested.reading)
 
     @property
     def complete(self) -> bool:
