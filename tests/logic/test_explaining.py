@@ -103,7 +103,7 @@ def test_comparisons(first, second, relation):
         ("X !a", "The trace reaches step 2, where a does not hold."),
         (
             "F r -> (!a U r)",
-            "If r ever holds, then in the stretch before it first does, a never holds.",
+            "Before the first r, if one comes, a never holds.",
         ),
         (
             "!q W (q & G(a -> X b))",

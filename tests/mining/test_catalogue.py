@@ -4,8 +4,10 @@ from itertools import product
 import pytest
 
 from tests.oracles import holds, random_trace
+from tracelore.logic.english import english
 from tracelore.logic.patterns.catalogue import catalogue, declare_template, own_patterns, resolve
 from tracelore.logic.patterns.pattern import fill
+from tracelore.logic.reasoning import equivalent
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 
@@ -105,6 +107,14 @@ def test_only_activating_traces_break_a_pattern_and_its_backward_form_agrees():
             assert verdict or holds(fill(pattern.activation, names), states), pattern.name
             if pattern.backwards:
                 assert holds(fill(pattern.backwards, names), states[::-1]) == verdict, pattern.name
+
+
+@pytest.mark.parametrize("pattern", [p for p in catalogue() if p.spellings], ids=lambda p: p.name)
+def test_other_spellings_mean_and_read_the_same(pattern):
+    names = {hole: hole.name for hole in pattern.holes}
+    for spelling in pattern.spellings:
+        assert equivalent(fill(spelling, names), named(pattern))
+        assert english(spelling, events=True) == english(pattern.formula, events=True)
 
 
 def test_users_define_their_own_patterns():

@@ -17,7 +17,7 @@ MOST_SUBFORMULAS = 300
 def english(formula: Formula, *, events: bool = False) -> str:
     """Full sentences. With `events`, propositions "happen"; otherwise they "hold"."""
     verb = "happen" if events else "hold"
-    scope = None if find_idiom(formula) else find_scope(formula)
+    scope = None if find_idiom(formula, events) else find_scope(formula)
     claims = [_scoped(scope, verb)] if scope else _claims(formula, verb)
     return " ".join(re.sub(r"^\(*\w", lambda start: start[0].upper(), c) + "." for c in claims)
 
@@ -30,7 +30,7 @@ def _claims(formula: Formula, verb: str) -> list[str]:
 
 
 def _idiom(formula: Formula, verb: str) -> str | None:
-    if found := find_idiom(formula):
+    if found := find_idiom(formula, verb == "happen"):
         template, atoms = found
         names = {hole: quoted(atom) for hole, atom in atoms.items()}
         return template.format(hold=verb, holds=f"{verb}s", **names)

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from tracelore.logic.patterns import declare, dwyer
-from tracelore.logic.patterns.pattern import OWN, Pattern
+from tracelore.logic.patterns.pattern import OWN, Pattern, Row
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.formula import Op
@@ -19,12 +19,13 @@ from tracelore_grammar.source import InputError, Problem, did_you_mean
 
 FAMILIES = ("declare", "dwyer")
 MAX_COUNT = 50
+"""Of `existence50` and its like, whose formulas nest once for each occurrence."""
 
 
 @cache
 def family(name: str) -> tuple[Pattern, ...]:
     if name == "declare":
-        return tuple(map(_from_template, declare.templates()))
+        return tuple(map(_from_template, declare.rows()))
     # Four of Dwyer's patterns are Declare templates too, and stay one pattern.
     shared = {pattern.name: pattern for pattern in family("declare")}
     return tuple(shared.get(pattern.name, pattern) for pattern in dwyer.patterns())
@@ -94,10 +95,8 @@ def _with_setting(pattern: Pattern, setting: syntax.Setting) -> Pattern:
 
 
 @cache
-def _from_template(row: declare.Template) -> Pattern:
-    formula, activation = parse_formula(row.formula), parse_formula(row.activation)
-    backwards = parse_formula(row.backwards) if row.backwards else None
-    return Pattern(formula, activation, row.name, "declare", row.wording, backwards)
+def _from_template(row: Row) -> Pattern:
+    return Pattern.of_row(row, "declare")
 
 
 def _find(name: str, patterns: Iterable[Pattern]) -> Pattern | None:

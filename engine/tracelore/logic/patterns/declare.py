@@ -3,16 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-
-class Template(NamedTuple):
-    name: str
-    formula: str
-    activation: str
-    wording: str
-    backwards: str = ""
-
+from tracelore.logic.patterns.pattern import Row
 
 _RESPONSE = "G(?a -> F ?b)"
 _PRECEDENCE = "!?b W ?a"
@@ -25,28 +17,27 @@ _NOT_CHAIN = "G(?a -> N !?b)"
 _EITHER = "F ?a | F ?b"
 
 
-def counting(kind: str, times: int) -> Template:
+def counting(kind: str, times: int) -> Row:
     """`existence`, `absence` or `exactly` with Declare's count: absence2 allows one occurrence."""
     name = kind if times == 1 and kind != "exactly" else f"{kind}{times}"
+    at_least = "F(?a & X " * (times - 1) + "F ?a" + ")" * (times - 1)
     if kind == "existence":
-        wording = f"Every trace has {{a}} at least {_times(times)}."
-        return Template(name, _at_least(times), "true", wording)
+        return Row(name, at_least, "true", f"{{a}} occurs at least {_times(times)}")
     if kind == "exactly":
-        formula = f"{_at_least(times)} & {_fewer_than(times + 1)}"
-        return Template(name, formula, "true", f"Every trace has {{a}} exactly {_times(times)}.")
+        formula, count = f"{at_least} & {_fewer_than(times + 1)}", f"exactly {_times(times)}"
+        return Row(name, formula, "true", f"{{a}} occurs {count}", f"{{a}} {{holds}} {count}")
     if times == 1:
-        return Template(name, _fewer_than(1), "true", "{a} never occurs.")
-    return Template(name, _fewer_than(times), "F ?a", f"{{a}} occurs at most {_times(times - 1)}.")
+        return Row(name, _fewer_than(1), "true", "{a} never occurs")
+    count = f"at most {_times(times - 1)}"
+    return Row(
+        name, _fewer_than(times), "F ?a", f"{{a}} occurs {count}", f"{{a}} {{holds}} {count}"
+    )
 
 
-def templates() -> Iterator[Template]:
+def rows() -> Iterator[Row]:
     for kind, most in (("existence", 3), ("absence", 3), ("exactly", 2)):
         yield from (counting(kind, times) for times in range(1, most + 1))
-    yield from (Template(*row) for row in _RELATIONS)
-
-
-def _at_least(times: int) -> str:
-    return "F(?a & X " * (times - 1) + "F ?a" + ")" * (times - 1)
+    yield from _RELATIONS
 
 
 def _fewer_than(times: int) -> str:
@@ -57,66 +48,46 @@ def _times(count: int) -> str:
     return {1: "once", 2: "twice"}.get(count, f"{count} times")
 
 
-_RELATIONS: list[tuple[str, ...]] = [
-    ("init", "?a", "true", "Every trace starts with {a}."),
-    ("end", "F(?a & last)", "true", "Every trace ends with {a}."),
-    ("choice", _EITHER, "true", "Every trace has {a} or {b}."),
-    ("exclusive-choice", "F ?a <-> G !?b", "true", "Every trace has {a} or {b}, but not both."),
-    ("responded-existence", "F ?a -> F ?b", "F ?a", "A trace with {a} also has {b}."),
-    ("co-existence", "F ?a <-> F ?b", _EITHER, "A trace has both {a} and {b}, or neither."),
-    ("response", _RESPONSE, "F ?a", "{a} is eventually followed by {b}."),
-    (
-        "alternate-response",
-        _ALTERNATE_RESPONSE,
-        "F ?a",
-        "Each {a} is followed by its own {b}.",
-    ),
-    ("chain-response", _CHAIN_RESPONSE, "F ?a", "{a} is directly followed by {b}."),
-    ("precedence", _PRECEDENCE, "F ?b", "{b} occurs only after {a}."),
-    (
-        "alternate-precedence",
-        _ALTERNATE_PRECEDENCE,
-        "F ?b",
-        "Each {b} comes after its own {a}.",
-        "G(?b -> (?a | X(!?b U (?a & !?b))))",
-    ),
-    (
-        "chain-precedence",
-        _CHAIN_PRECEDENCE,
-        "F ?b",
-        "{b} occurs only directly after {a}.",
-        "G(?b -> X ?a)",
-    ),
-    (
-        "succession",
-        f"{_RESPONSE} & ({_PRECEDENCE})",
-        _EITHER,
-        "{a} is eventually followed by {b}, which occurs only after it.",
-    ),
-    (
-        "alternate-succession",
-        f"{_ALTERNATE_RESPONSE} & {_ALTERNATE_PRECEDENCE}",
-        _EITHER,
-        "{a} and {b} alternate in pairs, in that order.",
-    ),
-    (
-        "chain-succession",
-        f"{_CHAIN_RESPONSE} & {_CHAIN_PRECEDENCE}",
-        _EITHER,
-        "{a} and {b} occur only as a pair, one directly after the other.",
-    ),
-    ("not-responded-existence", "F ?a -> G !?b", "F ?a", "A trace with {a} has no {b}."),
-    ("not-co-existence", "!(F ?a & F ?b)", _EITHER, "No trace has both {a} and {b}."),
-    ("not-response", _NOT_RESPONSE, "F ?a", "After {a}, there is no {b}."),
-    ("not-precedence", _NOT_RESPONSE, "F ?b", "Before {b}, there is no {a}.", "G(?b -> G !?a)"),
-    ("not-succession", _NOT_RESPONSE, _EITHER, "{a} and {b} never occur in that order."),
-    ("not-chain-response", _NOT_CHAIN, "F ?a", "{a} is never directly followed by {b}."),
-    (
-        "not-chain-precedence",
-        _NOT_CHAIN,
-        "F ?b",
-        "{b} never comes directly after {a}.",
-        "G(?b -> N !?a)",
-    ),
-    ("not-chain-succession", _NOT_CHAIN, _EITHER, "{a} and {b} are never adjacent in that order."),
-]
+_RELATIONS = [
+    Row("init", "?a", "true", "{a} comes first"),
+    Row("end", "F(?a & last)", "true", "{a} comes last", "{a} {holds} at the last step",
+        ("G(last -> ?a)",)),
+    Row("choice", _EITHER, "true", "{a} or {b} occurs", "{a} or {b} {holds} at some step"),
+    Row("exclusive-choice", "F ?a <-> G !?b", "true", "{a} or {b} occurs, but not both",
+        "exactly one of {a} and {b} ever {holds}", ("(F ?a | F ?b) & !(F ?a & F ?b)",)),
+    Row("responded-existence", "F ?a -> F ?b", "F ?a", "if {a} occurs, so does {b}",
+        "if {a} ever {holds}, so does {b}, at some step"),
+    Row("co-existence", "F ?a <-> F ?b", _EITHER, "{a} and {b} both occur, or neither does",
+        "{a} and {b} both {hold} at some point, or neither does",
+        ("(F ?a -> F ?b) & (F ?b -> F ?a)",)),
+    Row("response", _RESPONSE, "F ?a", "{a} is eventually followed by {b}"),
+    Row("alternate-response", _ALTERNATE_RESPONSE, "F ?a", "each {a} is followed by its own {b}",
+        "whenever {a} {holds}, {b} {holds} later, by the next {a} if any"),
+    Row("chain-response", _CHAIN_RESPONSE, "F ?a", "{a} is directly followed by {b}"),
+    Row("precedence", _PRECEDENCE, "F ?b", "{b} occurs only after {a}",
+        "whenever {b} {holds}, {a} {holds} then or earlier",
+        ("(!?b U ?a) | G !?b", "F ?b -> (!?b U ?a)")),
+    Row("alternate-precedence", _ALTERNATE_PRECEDENCE, "F ?b", "each {b} comes after its own {a}",
+        "whenever {b} {holds}, {a} {holds} then or earlier, and after any previous {b}",
+        backwards="G(?b -> (?a | X(!?b U (?a & !?b))))"),
+    Row("chain-precedence", _CHAIN_PRECEDENCE, "F ?b", "{b} occurs only directly after {a}",
+        "whenever {b} {holds}, {a} has done so at the step before", backwards="G(?b -> X ?a)"),
+    Row("succession", f"{_RESPONSE} & ({_PRECEDENCE})", _EITHER,
+        "{a} is eventually followed by {b}, which occurs only after it"),
+    Row("alternate-succession", f"{_ALTERNATE_RESPONSE} & {_ALTERNATE_PRECEDENCE}", _EITHER,
+        "{a} and {b} alternate in pairs, in that order"),
+    Row("chain-succession", f"{_CHAIN_RESPONSE} & {_CHAIN_PRECEDENCE}", _EITHER,
+        "{a} and {b} occur only as a pair, one directly after the other"),
+    Row("not-responded-existence", "F ?a -> G !?b", "F ?a",
+        "if {a} occurs, {b} does not occur at all"),
+    Row("not-co-existence", "!(F ?a & F ?b)", _EITHER, "{a} and {b} do not both occur",
+        "{a} and {b} never both {hold} in one trace"),
+    Row("not-response", _NOT_RESPONSE, "F ?a", "after {a}, there is no {b}",
+        "once {a} {holds}, {b} never does, then or later"),
+    Row("not-precedence", _NOT_RESPONSE, "F ?b", backwards="G(?b -> G !?a)"),
+    Row("not-succession", _NOT_RESPONSE, _EITHER),
+    Row("not-chain-response", _NOT_CHAIN, "F ?a", "{a} is never directly followed by {b}",
+        "{b} never {holds} right after {a}"),
+    Row("not-chain-precedence", _NOT_CHAIN, "F ?b", backwards="G(?b -> N !?a)"),
+    Row("not-chain-succession", _NOT_CHAIN, _EITHER),
+]  # fmt: skip

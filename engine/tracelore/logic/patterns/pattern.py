@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
+from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 
 MOST_PARTS = 1_000
@@ -25,6 +26,21 @@ class Obligation(NamedTuple):
     """Both speak of the trace read from its end, so that F means "earlier"."""
 
 
+class Row(NamedTuple):
+    """A built-in pattern as its table has it. A wording has a `{field}` for each hole."""
+
+    name: str
+    formula: str
+    activation: str
+    for_events: str = ""
+    """Its wording where no two propositions hold at one step."""
+    for_states: str = ""
+    """Its wording elsewhere, if the clause for each operator would be clumsy."""
+    spellings: tuple[str, ...] = ()
+    """Other formulas with the same meaning."""
+    backwards: str = ""
+
+
 @dataclass(frozen=True)
 class Pattern:
     formula: Formula
@@ -32,8 +48,9 @@ class Pattern:
     """True of the traces that activate an instance."""
     name: str = ""
     family: str = ""
-    wording: str = ""
-    """A sentence with a `{field}` for each hole, where the general English would be clumsy."""
+    for_events: str = ""
+    for_states: str = ""
+    spellings: tuple[Formula, ...] = ()
     backwards: Formula | None = None
     """The same rule as `G(a -> g)` on reversed traces, if its triggers look into the past."""
     fillers: tuple[tuple[Formula, Formula], ...] = ()
@@ -50,6 +67,13 @@ class Pattern:
                 f"this pattern has {parts:,} subformulas; the limit is {MOST_PARTS:,}"
             )
         return cls(formula, activation or activation_of(formula), name)
+
+    @classmethod
+    def of_row(cls, row: Row, family: str) -> Pattern:
+        formula, activation, *spellings = map(parse_formula, (*row[1:3], *row.spellings))
+        wordings = row.for_events, row.for_states
+        backwards = parse_formula(row.backwards) if row.backwards else None
+        return cls(formula, activation, row.name, family, *wordings, tuple(spellings), backwards)
 
     @cached_property
     def holes(self) -> tuple[Formula, ...]:
@@ -88,6 +112,10 @@ def fill(formula: Formula, names: Mapping[Formula, str]) -> Formula:
 
 def eventually(formula: Formula) -> Formula:
     return Formula(Op.EVENTUALLY, formula)
+
+
+def whenever(trigger: Formula, guarantee: Formula) -> Formula:
+    return Formula(Op.ALWAYS, Formula(Op.IMPLIES, trigger, guarantee))
 
 
 def activation_of(formula: Formula) -> Formula:

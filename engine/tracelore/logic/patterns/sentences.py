@@ -34,10 +34,6 @@ def _written(name: str) -> str:
 
 @cache
 def _sentence_form(pattern: Pattern, one_event: bool) -> str:
-    # Declare's short wordings take it that events never coincide.
-    if pattern.wording and (one_event or pattern.family != "declare"):
-        fields = {hole.name: f"{{{place}}}" for place, hole in enumerate(pattern.holes)}
-        return pattern.wording.format(**fields)
     marks = _marks(pattern)
     return _form(english(pattern.formula.substitute(marks), events=one_event), marks)
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from tracelore.logic.normal_form import nnf
+from tracelore.logic.patterns.matching import Bindings, Matcher
+from tracelore.logic.phrasing.wordings import worded_patterns
 from tracelore_grammar.formula import Formula, Op, operands
 
 ATOMS = frozenset({Op.PROP, Op.PROP_HOLE, Op.FORMULA_HOLE})
 CONNECTIVES = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
-
-Bindings = dict[str, Formula]
 
 
 class Window(NamedTuple):
@@ -24,13 +22,12 @@ class Window(NamedTuple):
     somewhere: bool
 
 
-def find_idiom(formula: Formula) -> tuple[str, Bindings] | None:
-    """The wording of the idiom that the formula is an instance of, and the atom for each hole."""
-    candidates = _idioms().get(formula.size, [])
-    normal = nnf(formula) if candidates else formula
-    for pattern, wording in candidates:
-        for bindings in _match(pattern, normal, {}):
-            return wording, bindings
+def find_idiom(formula: Formula, events: bool) -> tuple[str, Bindings] | None:
+    """The wording of the pattern that the formula is an instance of, and the atom for each hole."""
+    for pattern, atoms in _matcher().matches(formula):
+        apart = events and len(set(atoms.values())) == len(atoms)
+        if wording := (apart and pattern.for_events) or pattern.for_states:
+            return wording, atoms
     return None
 
 
@@ -75,37 +72,5 @@ def _joins(formula: Formula, op: Op, parts: set[Formula]) -> bool:
 
 
 @cache
-def _idioms() -> dict[int, list[tuple[Formula, str]]]:
-    from tracelore.logic.phrasing.wordings import WORDINGS
-    from tracelore_grammar.parser import parse_formula
-
-    by_size: dict[int, list[tuple[Formula, str]]] = {}
-    for text, wording in WORDINGS.items():
-        pattern = nnf(parse_formula(text))
-        by_size.setdefault(pattern.size, []).append((pattern, wording))
-    return by_size
-
-
-def _match(pattern: Formula, formula: Formula, bindings: Bindings) -> Iterator[Bindings]:
-    """Recursion is safe here, since it goes no deeper than the pattern."""
-    if pattern.op is Op.PROP_HOLE:
-        if formula.op in ATOMS and bindings.get(pattern.name, formula) is formula:
-            yield {**bindings, pattern.name: formula}
-    elif pattern.op is formula.op and pattern.op in (Op.AND, Op.OR):
-        wanted, given = operands(pattern, pattern.op), operands(formula, pattern.op)
-        if len(wanted) == len(given):
-            yield from _match_parts(wanted, given, bindings, any_order=True)
-    elif pattern.op is formula.op:
-        yield from _match_parts([*pattern.children], [*formula.children], bindings, any_order=False)
-
-
-def _match_parts(
-    wanted: list[Formula], given: list[Formula], bindings: Bindings, any_order: bool
-) -> Iterator[Bindings]:
-    if not wanted:
-        yield bindings
-        return
-    for index in range(len(given) if any_order else 1):
-        for extended in _match(wanted[0], given[index], bindings):
-            rest = given[:index] + given[index + 1 :]
-            yield from _match_parts(wanted[1:], rest, extended, any_order)
+def _matcher() -> Matcher:
+    return Matcher(worded_patterns())

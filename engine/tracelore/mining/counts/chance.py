@@ -36,7 +36,7 @@ class ChanceModel:
     def of(cls, corpus: Corpus) -> ChanceModel:
         total, frequencies = corpus.counts.steps, corpus.frequencies
         middles = (np.arange(LENGTH_QUANTILES) + 0.5) / LENGTH_QUANTILES
-        lengths = np.sort(corpus.lengths)[(middles * len(corpus.lengths)).astype(np.intp)]
+        lengths = np.sort(corpus.log.lengths)[(middles * len(corpus.log)).astype(np.intp)]
         wanted = max(total, min(OVERSAMPLING * total, AMPLE_STEPS))
         most = MOST_STEPS if corpus.one_event else min(MOST_STEPS, MOST_DRAWS // len(frequencies))
         steps = max(LEAST_STEPS, min(most, 1 << round(math.log2(wanted))))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,9 @@ from tracelore.mining.counts.packing import Block, Ints
 from tracelore.model.log import Log, offsets_of, ranges
 
 MAX_BATCHES = 12
+"""Each change adds a batch, and each batch a pass to every count. Past this they are merged."""
 Variant = bytes
-"""A sequence of states, as the bytes of their numbers."""
+"""As `Log.contents` gives it."""
 _STEP = np.dtype(np.int32)
 
 
@@ -50,7 +51,8 @@ class Corpus:
         """Whether no step has two propositions."""
         self.frequencies: dict[str, int] = {}
         """At how many steps each proposition that occurs holds."""
-        self.lengths = np.zeros(0, np.int64)
+        self.log = Log.of([])
+        """The traces that are mined, in the order given."""
         self._letters: dict[tuple[int, ...], int] = {}
         self._variants: Counter[Variant] = Counter()
         self._example: dict[Variant, int] = {}
@@ -61,14 +63,9 @@ class Corpus:
         ids = self.vocabulary.ids(log.propositions).tolist()
         renamed = (tuple(sorted(ids[p] for p in letter)) for letter in log.letters)
         codes = [self._letters.setdefault(letter, len(self._letters)) for letter in renamed]
-        self.lengths = log.lengths[traces]
-        steps = log.steps
-        if len(traces) < len(log):
-            steps = steps[ranges(log.offsets[traces], self.lengths)]
-        self._note_frequencies(log, steps)
-        data = np.array(codes, _STEP)[steps].tobytes()
-        bounds = (offsets_of(self.lengths) * _STEP.itemsize).tolist()
-        words = [data[start:end] for start, end in pairwise(bounds)]
+        self.log = log if len(traces) == len(log) else log.select(traces)
+        self._note_frequencies(self.log)
+        words = self.log.contents(codes)
         self._example = dict(zip(reversed(words), reversed(traces.tolist()), strict=True))
         self._change_to(Counter(words))
 
@@ -81,8 +78,8 @@ class Corpus:
                     found = [self._example.get(variants[t], -1) for t in block.traces.tolist()]
                     yield block, np.array(found, np.int64)
 
-    def _note_frequencies(self, log: Log, steps: NDArray[np.int32]) -> None:
-        uses = np.bincount(steps, minlength=len(log.letters))
+    def _note_frequencies(self, log: Log) -> None:
+        uses = np.bincount(log.steps, minlength=len(log.letters))
         letters = _Letters.of(log.letters)
         sizes = np.diff(letters.offsets)
         totals = np.bincount(letters.members, np.repeat(uses, sizes), len(log.propositions))

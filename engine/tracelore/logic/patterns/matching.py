@@ -1,0 +1,59 @@
+"""Tells which of some patterns a formula is an instance of."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from tracelore.logic.normal_form import nnf
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore_grammar.formula import Formula, Op, operands
+from tracelore_grammar.operators import ATOMS
+
+Bindings = dict[str, Formula]
+"""The atom in each hole, by the hole's name."""
+
+_normal = cache(nnf)
+
+
+class Matcher:
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._by_size: dict[int, list[tuple[Formula, Pattern]]] = defaultdict(list)
+        for pattern in patterns:
+            for spelling in (pattern.formula, *pattern.spellings):
+                self._by_size[spelling.size].append((spelling, pattern))
+
+    def matches(self, formula: Formula) -> Iterator[tuple[Pattern, Bindings]]:
+        """First as it is written, then in normal form; `&` and `|` match in any order."""
+        candidates = self._by_size.get(formula.size, [])
+        for spelling, pattern in candidates:
+            yield from ((pattern, found) for found in _match(spelling, formula, {}))
+        normal = nnf(formula) if candidates else formula
+        for spelling, pattern in candidates:
+            yield from ((pattern, found) for found in _match(_normal(spelling), normal, {}))
+
+
+def _match(pattern: Formula, formula: Formula, bindings: Bindings) -> Iterator[Bindings]:
+    """Recursion is safe here, since it goes no deeper than the pattern."""
+    if pattern.op is Op.PROP_HOLE:
+        if formula.op in ATOMS and bindings.get(pattern.name, formula) is formula:
+            yield {**bindings, pattern.name: formula}
+    elif pattern.op is formula.op and pattern.op in (Op.AND, Op.OR):
+        wanted, given = operands(pattern, pattern.op), operands(formula, pattern.op)
+        if len(wanted) == len(given):
+            yield from _match_parts(wanted, given, bindings, any_order=True)
+    elif pattern.op is formula.op and pattern.bound == formula.bound:
+        yield from _match_parts([*pattern.children], [*formula.children], bindings, any_order=False)
+
+
+def _match_parts(
+    wanted: list[Formula], given: list[Formula], bindings: Bindings, any_order: bool
+) -> Iterator[Bindings]:
+    if not wanted:
+        yield bindings
+        return
+    for index in range(len(given) if any_order else 1):
+        for extended in _match(wanted[0], given[index], bindings):
+            rest = given[:index] + given[index + 1 :]
+            yield from _match_parts(wanted[1:], rest, extended, any_order)
