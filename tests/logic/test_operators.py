@@ -18,6 +18,7 @@ from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import negation, nnf, readable
 from tracelore.logic.simplify import simplified, with_constants
+from tracelore.logic.stepping.stepper import Stepper
 from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.operators import ATOMS, OPERATORS
@@ -59,6 +60,16 @@ def _alternating_accepts(states, trace):
     return accepts(0, 0)
 
 
+def stepper(formula, traces):
+    stepping, verdicts = Stepper(formula), []
+    for trace in traces:
+        run = stepping.start()
+        for state, time in zip(trace.states, trace.times, strict=True):
+            stepping.step(run, state, time)
+        verdicts.append(stepping.verdict(run).holds)
+    return verdicts
+
+
 def rewritten(rewrite):
     return lambda formula, traces: evaluator(rewrite(formula), traces)
 
@@ -66,6 +77,7 @@ def rewritten(rewrite):
 # Each takes a formula and traces, and gives each trace's verdict; then the bounds that it takes.
 BACK_ENDS = {
     "evaluator": (evaluator, ["steps", "clock"]),
+    "stepper": (stepper, ["steps", "clock"]),
     "dfa": (dfa, ["steps"]),
     "alternating": (alternating, ["steps"]),
     "normal form": (rewritten(lambda f: ~negation(f)), ["steps", "clock"]),

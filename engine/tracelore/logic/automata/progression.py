@@ -145,7 +145,7 @@ class Progression:
         if node.op not in TEMPORAL and node.op not in ATOMS:
             parts = [self._obligation[child] for child in node.children]
             return self._diagrams.expand(OPERATORS[node.op].expansion, parts)
-        # An outer step of an unrolled bound is tested first, so that it shares the diagram of the rest.
+        # An outer step of an unrolled bound is tested first, to share the diagram of the rest.
         is_link = self._has_chains and node.children and node.op not in RECURRING
         variable = self._unused.pop() if is_link else self._unused.popleft()
         self._meaning[variable] = node
