@@ -14,6 +14,8 @@ from tests.mining.helpers import (
 )
 from tests.oracles import holds
 from tracelore.deadline import Deadline
+from tracelore.logic.checking import check
+from tracelore.logic.english import english
 from tracelore.logic.patterns.catalogue import family
 from tracelore.logic.patterns.pattern import Pattern, fill
 from tracelore.mining import instances
@@ -126,6 +128,16 @@ def test_what_activates_a_formula(text, activated):
     log = log_of("a z", "b a z", "z a z", "z")
     [rule] = mine(log, text, confidence=0).rules
     assert rule.cases.triggered == activated
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_mine_and_check_name_the_same_step_in_the_same_english(seed):
+    log = random_log(random.Random(seed), one_event=True)
+    broken = [r for r in mine(log, "declare", all=True, confidence=0.5).rules if r.cases.broken]
+    checked = check(log, [rule.formula for rule in broken])
+    for rule, result in zip(broken, checked.specs, strict=True):
+        assert rule.counterexample in result.violations.pairs()
+        assert rule.english == english(rule.formula, events=checked.events)
 
 
 def test_a_threshold_that_is_met_exactly_is_met():

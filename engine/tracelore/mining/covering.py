@@ -23,10 +23,13 @@ STRICT_PRICE, EVEN_PRICE = 30.0, 1.0
 """What a share of false alarms costs, in shares of outsiders caught. Outsiders are often far
 rarer in life than in a labelled sample, so strict rules stand unless even ones do much better."""
 WORTH_LENIENCY = 0.05
+"""Much better is this much more recall, net of false alarms."""
 UNSEEN_ALARMS = 0.5
 """A rule that no insider has broken yet will still be broken by some, so each rule has a cost."""
 MOST_COST = 0.005
+"""Or a small sample would price every rule out."""
 PRICE_OF_SIZE = 0.005
+"""Only enough to break ties in favour of the shorter rule."""
 
 
 @dataclass(frozen=True, eq=False)

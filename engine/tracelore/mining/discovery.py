@@ -23,10 +23,15 @@ _STATES_ONLY = ["universality", "G(?a -> ?b)", "G(?a -> !?b)", "G(?a -> N !?b)",
 _TO_SEPARATE = ["absence", "existence2", "existence3", "absence3", "not-chain-response"]
 
 FALSE_DISCOVERY_RATE = 0.01
+"""The share of logs in which a rule that is pure chance gets listed."""
 WEAKEST_SHARE_OF_BEST = 1 / 8
+"""In a log too small to prove anything, weaker rules would bury the few that stand out."""
 LEAST_BITS_PER_TRACE = 0.02
+"""Brings the bar up to significance by about a thousand traces."""
 LEAST_GAIN = 1.05
+"""A further proposition must add this much evidence, or it only fits the noise."""
 LEAST_REPEATS = 1.05
+"""Triggers for each trace, below which one in twenty or fewer tests an alternation."""
 
 
 def default_patterns(one_event: bool, separating: bool = False) -> list[Pattern]:

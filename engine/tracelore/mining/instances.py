@@ -23,8 +23,11 @@ from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError
 
 MAX_CANDIDATES = 500_000_000
+"""Minutes of counting, even if the first block refutes nearly all."""
 MAX_INSTANCES = 1_000_000
+"""As rules they take about a gigabyte."""
 CHUNK_ROWS = 2**18
+"""Candidates are made this many at a time, so that memory does not grow with their number."""
 _ROUNDING = 1e-9
 
 Domains = Mapping[Formula, NDArray[np.int32]]

@@ -57,7 +57,7 @@ class Listing:
             if not separating:
                 self._search(patterns)
                 if options.thresholds:
-                    self.thresholds += threshold_rules(self.log, mined, self.asked, self.population)
+                    self.thresholds += threshold_rules(self.asked, self.population)
         except Stopped:
             pass
         found = _ranked(self.rules + self._supported(), patterns)

@@ -25,8 +25,11 @@ from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import InputError
 
 DEFAULT_SIZE = 5
+"""The least that takes in a sequence or an until of two propositions."""
 COMFORTABLE_CANDIDATES = 40_000_000
+"""Some ten seconds of counting."""
 MAX_CHOICES = 5000
+"""Each choice of shapes costs milliseconds, however few instances it has."""
 
 Choice = tuple[Shape, ...]
 """A shape for each `??` hole."""

@@ -33,8 +33,8 @@ class Tally(NamedTuple):
 class Counterexample(NamedTuple):
     trace: int
     """An index into the result's log."""
-    step: int | None
-    """The first failing trigger, counted from 1, if the rule has triggers."""
+    step: int
+    """From 1, as `check` names it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Rule:
 
     @property
     def activation(self) -> Formula:
-        return fill(self.pattern.activation, self._filling)
+        return self.fill(self.pattern.activation)
 
     @property
     def english(self) -> str:
@@ -101,7 +101,11 @@ class Rule:
         shapes = dict(self.pattern.fillers)
         inner = {hole for shape in shapes.values() for hole in shape.holes()}
         plain = {hole.name: name for hole, name in filling.items() if hole not in inner}
-        return plain | {hole.name: str(fill(shape, filling)) for hole, shape in shapes.items()}
+        return plain | {hole.name: str(self.fill(shape)) for hole, shape in shapes.items()}
+
+    def fill(self, formula: Formula) -> Formula:
+        """A formula over the pattern's holes, with this rule's names in them."""
+        return fill(formula, self._filling)
 
     @property
     def _filling(self) -> dict[Formula, str]:

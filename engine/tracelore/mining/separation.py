@@ -24,8 +24,11 @@ from tracelore.mining.result import SeparatingRule, Separation
 from tracelore.model.log import Label, Log
 
 MAX_RULES = 8
+"""A screenful."""
 MAX_CLASSES = 20
+"""Each is mined twice. More are rather identifiers than classes."""
 LEAST_TO_HOLD_OUT = 5
+"""On each side. A rate measured on fewer says nothing."""
 
 
 def groups_of(log: Log) -> list[Groups]:

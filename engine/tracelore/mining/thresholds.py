@@ -14,7 +14,6 @@ from functools import cache, cached_property
 from itertools import islice, product
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_sides
@@ -23,7 +22,7 @@ from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
 from tracelore.mining.evidence import Contrast, Floats
 from tracelore.mining.population import Population
-from tracelore.mining.result import Counterexample, Rule
+from tracelore.mining.result import Rule
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log, offsets_of, ranges
 from tracelore_grammar.formula import Formula, Op, prop
@@ -76,10 +75,9 @@ class _Lead:
     bits: float
 
 
-def threshold_rules(
-    log: Log, traces: NDArray[np.intp], asked: Sequence[Pattern], population: Population
-) -> list[Rule]:
+def threshold_rules(asked: Sequence[Pattern], population: Population) -> list[Rule]:
     """For each attribute, direction and consequence, the best rule, if it beats chance."""
+    log = population.corpus.log
     goals = list(islice(_goals(asked, population), MAX_GUARANTEES)) if log.attributes else []
     quantities = {
         name: values
@@ -88,8 +86,7 @@ def threshold_rules(
     }
     if not quantities:
         return []
-    bare = replace(log, attributes=quantities, times=None)
-    whole = _Steps(bare if len(traces) == len(log) else bare.select(traces))
+    whole = _Steps(replace(log, attributes=quantities))
     significant = significant_score(len(quantities) * len(goals) * RANGES)
     leads = [lead for lead in _leads(whole, goals, population) if lead.bits >= significant]
     rules: dict[tuple[str, int, tuple[str, ...]], Rule] = {}
@@ -97,7 +94,7 @@ def threshold_rules(
         population.corpus.counts.stop_if_late()
         topic = lead.attribute, lead.sign, lead.goal.names
         if topic not in rules and len(rules) < MAX_RULES:
-            rule = _cut_exactly(lead, whole, traces, population)
+            rule = _cut_exactly(lead, whole, population)
             if rule and rule.score >= significant:
                 rules[topic] = rule
     return list(rules.values())
@@ -195,25 +192,14 @@ def _is_clock(values: Floats, trace: Ints) -> bool:
     return bool(within.any() and (np.diff(values)[within] > 0).all())
 
 
-def _cut_exactly(
-    lead: _Lead, whole: _Steps, traces: NDArray[np.intp], population: Population
-) -> Rule | None:
+def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | None:
     log = whole.log
     steps, values = whole.measured(log.attributes[lead.attribute], lead.event)
     values = values * lead.sign
     met = whole.evaluator.steps(lead.goal.guarantee)[steps]
     levels, level = np.unique(values, return_inverse=True)
     cut = best_cut(levels, level, whole.trace[steps], met, population.demands, len(log))
-    if cut is None:
-        return None
-    rule = _rule(lead, cut, population)
-    if not cut.cases.broken:
-        return rule
-    failing = steps[(values > cut.value) & ~met]
-    step = failing[log.lengths[whole.trace[failing]].argmin()]
-    trace = whole.trace[step]
-    example = Counterexample(int(traces[trace]), int(step - log.offsets[trace]) + 1)
-    return replace(rule, counterexample=example)
+    return cut and _rule(lead, cut, population)
 
 
 def _rule(lead: _Lead, cut: Cut, population: Population) -> Rule:

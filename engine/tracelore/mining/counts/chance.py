@@ -11,13 +11,14 @@ from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.counting import Batch, Counts, Vocabulary
 from tracelore.mining.counts.packing import Ints
 
-LEAST_STEPS = 2**13
-AMPLE_STEPS = 2**18
-MOST_STEPS = 2**20
-MOST_DRAWS = 2**24
+# The random log is several times the real one, so that its own noise hardly lowers a score. Past
+# the ample size it is only as large, and past the limits it would take longer than the search.
 OVERSAMPLING = 8
+LEAST_STEPS, AMPLE_STEPS, MOST_STEPS = 2**13, 2**18, 2**20
+MOST_DRAWS = 2**24
 LENGTH_QUANTILES = 32
 _GRADES_PER_DOUBLING = 16
+"""Figures are rounded by up to 2%, which is less than the sample's noise."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.mining.counts.counting import Batch, Counts, Vocabulary
-from tracelore.mining.counts.packing import Block, Ints
+from tracelore.mining.counts.packing import Ints
 from tracelore.model.log import Log, offsets_of, ranges
 
 MAX_BATCHES = 12
@@ -53,10 +53,10 @@ class Corpus:
         """At how many steps each proposition that occurs holds."""
         self.log = Log.of([])
         """The traces that are mined, in the order given."""
+        self.traces = np.zeros(0, np.intp)
+        """Their indices in the log that they are from."""
         self._letters: dict[tuple[int, ...], int] = {}
         self._variants: Counter[Variant] = Counter()
-        self._example: dict[Variant, int] = {}
-        self._variants_of: dict[Batch, list[Variant]] = {}
 
     def update(self, log: Log, traces: NDArray[np.intp]) -> None:
         """Make these the traces, and count only what differs from before."""
@@ -64,19 +64,9 @@ class Corpus:
         renamed = (tuple(sorted(ids[p] for p in letter)) for letter in log.letters)
         codes = [self._letters.setdefault(letter, len(self._letters)) for letter in renamed]
         self.log = log if len(traces) == len(log) else log.select(traces)
+        self.traces = traces
         self._note_frequencies(self.log)
-        words = self.log.contents(codes)
-        self._example = dict(zip(reversed(words), reversed(traces.tolist()), strict=True))
-        self._change_to(Counter(words))
-
-    def examples(self, backwards: bool) -> Iterator[tuple[Block, Ints]]:
-        """Blocks, and for each of their traces its index in the log, or -1 if it has gone."""
-        for batch in self.counts.batches:
-            if batch.weights[0] > 0:
-                variants = self._variants_of[batch]
-                for block in batch.blocks(backwards):
-                    found = [self._example.get(variants[t], -1) for t in block.traces.tolist()]
-                    yield block, np.array(found, np.int64)
+        self._change_to(Counter(self.log.contents(codes)))
 
     def _note_frequencies(self, log: Log) -> None:
         uses = np.bincount(log.steps, minlength=len(log.letters))
@@ -91,21 +81,18 @@ class Corpus:
         before, self._variants = self._variants, variants
         added, removed = (variants - before, before - variants) if before else (variants, before)
         if 2 * (len(added) + len(removed)) > len(variants):
-            self.counts, self._variants_of = Counts(self.vocabulary), {}
+            self.counts = Counts(self.vocabulary)
             added, removed = variants, Counter()
         for changed, sign in ((added, 1), (removed, -1)):
             if changed:
                 self.counts.include(self._batch(changed, sign))
         if len(self.counts.batches) > MAX_BATCHES:
-            self._variants_of = {}
             self.counts.batches = [self._batch(variants, 1)]
 
     def _batch(self, variants: Mapping[Variant, int], sign: int) -> Batch:
         word = np.frombuffer(b"".join(variants), _STEP)
-        batch = Batch(
+        return Batch(
             lengths=np.fromiter(map(len, variants), np.int64) // _STEP.itemsize,
             weights=np.fromiter(variants.values(), np.int64) * sign,
             occurrences=partial(_Letters.of(list(self._letters)).occurrences, word),
         )
-        self._variants_of[batch] = list(variants)
-        return batch

@@ -26,10 +26,11 @@ Claim = tuple[Pattern, tuple[int, ...], bool]
 Proof = list[int] | None
 """The places of the premises that imply a goal."""
 
-SHORT_PROBES = 2000
-RANDOM_PROBES = 2000
+# A claim's probes are a set of a few thousand bits, so that one AND compares two claims.
+SHORT_PROBES = RANDOM_PROBES = 2000
 LONGEST_PROBE = 12
 MAX_STATES = 2000
+"""A proof that needs more is given up, which only leaves a rule listed."""
 CACHED = 2**16
 # In units of one look at a claim's probes.
 PROBING_EFFORT = 100
