@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tracelore.logic.evaluation import Evaluator
-from tracelore.model.log import Log
+from tracelore.logic.phrasing.distances import say_bound, say_distance, say_limit
+from tracelore.logic.truth import Truth
 from tracelore_grammar.formula import LAST, Formula, Op, operands
+from tracelore_grammar.operators import FUTURE, OPERATORS, RECURRING, TEMPORAL
 
 
 class Fact(NamedTuple):
@@ -33,6 +30,8 @@ class Blame:
     """The assumption that made the subformula matter, if there is one."""
     awaited: Formula | None
     """What had to come first, in an until or a release, and had not."""
+    near_miss: Fact | None = None
+    """What would have met a bound, had it not come too early or too late."""
 
     @property
     def lasts(self) -> bool:
@@ -40,37 +39,24 @@ class Blame:
         return _runs_to_the_end(self.formula)
 
 
-class Truth:
-    """Where each subformula of a formula holds on one trace of a log."""
+class _Context(NamedTuple):
+    """The innermost facts of each kind that a cause was reached through."""
 
-    def __init__(self, formula: Formula, log: Log, trace: int) -> None:
-        evaluator = Evaluator(log.select([trace]))
-        bits: dict[Formula, int] = {}
-        for node in formula.subformulas():
-            bits[node] = evaluator.combine(node, [bits[child] for child in node.children])
-        self.formula = formula
-        self.length = int(log.lengths[trace])
-        self._steps = cache(lambda node: evaluator.at_all_steps(bits[node]))
-
-    def steps(self, node: Formula) -> NDArray[np.bool_]:
-        return self._steps(node)
-
-    def at(self, node: Formula, step: int) -> bool:
-        return bool(self._steps(node)[step - 1])
-
-    def first(self, node: Formula, value: bool, since: int) -> int | None:
-        """The first step, from `since` on, at which the node has the value."""
-        matches = self._steps(node)[since - 1 :] == value
-        return since + int(matches.argmax()) if matches.any() else None
+    trigger: Fact | None = None
+    waiting: Fact | None = None
+    bounded: Fact | None = None
 
 
-def blame(truth: Truth) -> Blame:
+def blame(truth: Truth, step: int | None = None) -> Blame:
     """Follow the failure down for as long as one part accounts for it.
 
-    Where several parts fail, it is the one whose failure shows first.
+    Where several parts fail, it is the one whose failure shows first. For `G body`, `step` chooses
+    one of the steps at which the body fails.
     """
     root = Fact(truth.formula, 1)
-    context: dict[Fact, tuple[Fact | None, Formula | None]] = {root: (None, None)}
+    if step is not None and root.formula.op is Op.ALWAYS:
+        root = Fact(root.formula.children[0], step)
+    contexts = {root: _Context()}
     stack, ends = [root], []
     while stack:
         fact = stack.pop()
@@ -78,14 +64,15 @@ def blame(truth: Truth) -> Blame:
         if not causes:
             ends.append(fact)
         for cause in reversed(causes):
-            if cause not in context:
-                trigger, awaited = context[fact]
-                context[cause] = _trigger(truth, fact) or trigger, _awaited(truth, fact) or awaited
+            if cause not in contexts:
+                contexts[cause] = _through(truth, fact, contexts[fact])
                 stack.append(cause)
-    fact = min(ends, key=lambda end: truth.length if _runs_to_the_end(end.formula) else end.step)
-    trigger, awaited = context[fact]
-    reason = _reason(truth, fact) + (f", while waiting for {_subject(awaited)}" if awaited else "")
-    return Blame(*fact, truth.at(*fact), reason, trigger, awaited)
+    fact = min(ends, key=lambda end: _shows_at(truth, end))
+    context, miss = contexts[fact], _near_miss(truth, fact)
+    reason = _missed(truth, fact, miss) if miss else _reason(truth, fact)
+    awaited = context.waiting and _awaited(context.waiting.formula)
+    reason += _circumstances(truth, fact, context)
+    return Blame(*fact, truth.at(*fact), reason, context.trigger, awaited, miss)
 
 
 def _causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
@@ -93,27 +80,37 @@ def _causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
     node, step = fact
     value = truth.at(node, step)
     here = [Fact(child, step) for child in node.children]
-    match node.op:
-        case Op.NOT:
-            yield from here
-        case Op.AND | Op.OR if value == (node.op is Op.OR):
-            yield from (cause for cause in here if truth.at(*cause) == value)
-        case Op.IMPLIES:
-            yield here[0] if value and not truth.at(*here[0]) else here[1]
-        case Op.OR if len(demands := _split(node, Op.NOT)[1]) == 1:
-            yield Fact(demands[0], step)
-        case Op.NEXT | Op.WEAK_NEXT if step < truth.length:
-            yield Fact(node.children[0], step + 1)
-        case Op.EVENTUALLY | Op.ALWAYS if value == (node.op is Op.EVENTUALLY):
-            yield from _first(truth, node.children[0], value, step)
-        case Op.UNTIL | Op.WEAK_UNTIL:
-            yield from _first(truth, node.children[value], value, step)
-        case Op.RELEASE:
-            yield from _first(truth, node.children[not value], value, step)
+    if node.op in TEMPORAL and here:
+        yield from _temporal_causes(truth, fact)
+    elif node.op is Op.NOT:
+        yield from here
+    elif node.op is (Op.OR if value else Op.AND):
+        yield from (cause for cause in here if truth.at(*cause) == value)
+    elif node.op is Op.IMPLIES:
+        yield here[0] if value and not truth.at(*here[0]) else here[1]
+    elif node.op is Op.OR and len(demands := _split(node, Op.NOT)[1]) == 1:
+        yield Fact(demands[0], step)
 
 
-def _first(truth: Truth, node: Formula, value: bool, since: int) -> Iterator[Fact]:
-    if (step := truth.first(node, value, since)) is not None:
+def _temporal_causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
+    node, value = fact.formula, truth.at(*fact)
+    *kept, goal = node.children
+    near, window, _ = truth.window(*fact)
+    if node.op not in RECURRING or value == _seeks(node):
+        yield from _first(truth, goal, value, window)
+    elif kept:
+        # Past the last step of a window, nothing has to be kept up.
+        steps = truth.onward(*fact)[: max(len(near) + len(window) - bool(node.bound), 0)]
+        yield from _first(truth, kept[0], value, steps)
+
+
+def _seeks(node: Formula) -> bool:
+    """The value of its goal that settles a temporal operator."""
+    return not OPERATORS[node.op].at_edge or node.op is Op.WEAK_UNTIL
+
+
+def _first(truth: Truth, node: Formula, value: bool, steps: range) -> Iterator[Fact]:
+    if (step := truth.first(node, value, steps)) is not None:
         yield Fact(node, step)
 
 
@@ -123,42 +120,103 @@ def _split(disjunction: Formula, op: Op) -> tuple[list[Formula], list[Formula]]:
     return [p for p in parts if p.op is op], [p for p in parts if p.op is not op]
 
 
+def _through(truth: Truth, fact: Fact, outer: _Context) -> _Context:
+    waits = fact.formula.op in RECURRING and fact.formula.children[1:] and not truth.at(*fact)
+    return _Context(
+        _trigger(truth, fact) or outer.trigger,
+        fact if waits else outer.waiting,
+        fact if fact.formula.bound and fact.formula.op in RECURRING else outer.bounded,
+    )
+
+
 def _trigger(truth: Truth, fact: Fact) -> Fact | None:
     node, step = fact
     if node.op not in (Op.IMPLIES, Op.OR) or truth.at(node, step):
         return None
     assumption = (node if node.op is Op.IMPLIES else _split(node, Op.NOT)[0][0]).children[0]
-    if assumption.op is Op.EVENTUALLY:
-        return next(_first(truth, assumption.children[0], True, step))
+    if assumption.op in (Op.EVENTUALLY, Op.ONCE):
+        return next(_temporal_causes(truth, Fact(assumption, step)))
     return Fact(assumption, step)
 
 
-def _awaited(truth: Truth, fact: Fact) -> Formula | None:
-    node = fact.formula
-    if node.op not in (Op.UNTIL, Op.WEAK_UNTIL, Op.RELEASE) or truth.at(*fact):
-        return None
-    return node.children[node.op is not Op.RELEASE]
+def _awaited(node: Formula) -> Formula:
+    return node.children[_seeks(node)]
 
 
 def _runs_to_the_end(node: Formula) -> bool:
     """Whether a fact with no single cause needs the whole trace to be seen."""
-    open_ended = (Op.EVENTUALLY, Op.ALWAYS, Op.UNTIL, Op.WEAK_UNTIL, Op.RELEASE)
-    return any(part.op in open_ended for part in node.subformulas())
+    return any(
+        _looks_ahead(part) and part.op in RECURRING and not (part.bound and part.bound.high)
+        for part in node.subformulas()
+    )
+
+
+def _looks_ahead(node: Formula) -> bool:
+    return node.op in TEMPORAL and OPERATORS[node.op].direction is FUTURE
+
+
+def _shows_at(truth: Truth, fact: Fact) -> int:
+    if fact.formula.bound and _looks_ahead(fact.formula):
+        return min(truth.window(*fact)[2].start, truth.length)
+    return truth.length if _runs_to_the_end(fact.formula) else fact.step
+
+
+def _near_miss(truth: Truth, fact: Fact) -> Fact | None:
+    node = fact.formula
+    if not node.bound:
+        return None
+    near, _, far = truth.window(*fact)
+    goal = node.children[-1]
+    if node.op not in RECURRING:
+        return next((Fact(goal, step) for step in (*near, *far)), None)
+    found = (*_first(truth, goal, True, near[::-1]), *_first(truth, goal, True, far))
+    return found[0] if found and _seeks(node) else None
+
+
+def _missed(truth: Truth, fact: Fact, miss: Fact) -> str:
+    node, ahead = fact.formula, _looks_ahead(fact.formula)
+    assert node.bound
+    distance, limit = say_limit(node.bound, truth.distance(fact.step, miss.step, node.bound))
+    step = "the next step" if ahead else "the step before"
+    subject = _subject(miss.formula) if node.op in RECURRING else step
+    return f"{subject} came {f'after {distance}' if ahead else f'{distance} earlier'}; {limit}"
 
 
 def _reason(truth: Truth, fact: Fact) -> str:
-    node, step = fact
-    value = truth.at(node, step)
-    since = f" from step {step} on" if step > 1 else ""
-    if node.op in (Op.NEXT, Op.WEAK_NEXT) or (node is LAST and value):
-        return f"the trace ends at step {step}"
-    if node is LAST:
+    node, value, step = fact.formula, truth.at(*fact), truth.number(fact.step)
+    if node.op not in TEMPORAL:
+        return f"{_subject(node)} {'holds' if value else 'does not hold'} at step {step}"
+    ahead = _looks_ahead(node)
+    if node is LAST and not value:
         return f"the trace goes on after step {step}"
-    if node.op in (Op.EVENTUALLY, Op.UNTIL):
-        return f"{_subject(node.children[-1])} never holds{since}"
-    if node.op in (Op.ALWAYS, Op.RELEASE, Op.WEAK_UNTIL):
-        return f"{_subject(node.children[node.op is Op.RELEASE])} holds at every step{since}"
-    return f"{_subject(node)} {'holds' if value else 'does not hold'} at step {step}"
+    if node.op not in RECURRING:
+        return f"the trace {'ends' if ahead else 'starts'} at step {step}"
+    span = f" up to step {step}" if not ahead else f" from step {step} on" if step > 1 else ""
+    if value:
+        if node.bound:
+            span = f" that is {say_bound(node.bound)} {'after' if ahead else 'before'} step {step}"
+        return f"{_subject(node.children[0 if _seeks(node) else -1])} holds at every step{span}"
+    if node.bound and node.bound.high is not None:
+        span += f"; {say_limit(node.bound, node.bound.high + 1)[1]}"
+    return f"{_subject(node.children[-1])} never holds{span}"
+
+
+def _circumstances(truth: Truth, fact: Fact, context: _Context) -> str:
+    """The operator that was waiting, or else the window in which the fault lies."""
+    if context.waiting:
+        node = context.waiting.formula
+        awaited = _subject(_awaited(node))
+        return (
+            f", while waiting for {awaited}" if _looks_ahead(node) else f", with no {awaited} since"
+        )
+    if not context.bounded or fact.formula.op in TEMPORAL:
+        return ""
+    (node, origin), bound = context.bounded, context.bounded.formula.bound
+    if not (bound and fact.step in truth.window(node, origin)[1]):
+        return ""
+    distance = say_distance(truth.distance(origin, fact.step, bound), bound.clock, exactly=False)
+    side = "after" if _looks_ahead(node) else "before"
+    return f", {distance} {side} step {truth.number(origin)}, which is {say_bound(bound)}"
 
 
 def _subject(node: Formula) -> str:

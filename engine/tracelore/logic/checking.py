@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Progress, no_progress
-from tracelore.logic.blame import Blame, Truth, blame
+from tracelore.logic.blame import Blame, blame
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
+from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import NewEvent, new_events, unknown_names
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Label, Log

@@ -12,6 +12,8 @@ from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import TooManyStates
+from tracelore.logic.normal_form import nnf
+from tracelore.logic.stepping.stepper import Stepper, suits_automaton
 from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op, operands
 
@@ -34,9 +36,9 @@ def failure_steps(formula: Formula, evaluator: Evaluator, failing: Traces) -> tu
     if not len(failing):
         return np.zeros(0, np.int64), True
     if formula.op is Op.ALWAYS:
-        broken = np.flatnonzero(~evaluator.steps(formula.children[0]))
-        starts = log.offsets[failing]
-        return broken[np.searchsorted(broken, starts)] - starts + 1, True
+        return _first_breach(formula, evaluator, failing), True
+    if not suits_automaton(formula):
+        return _steps_with_no_automaton(formula, evaluator, failing), False
     if (steps := _certain_steps(formula, log, failing)) is not None:
         return steps, True
     # Failure is certain once that of any conjunct is, though it may have been so before.
@@ -45,6 +47,39 @@ def failure_steps(formula: Formula, evaluator: Evaluator, failing: Traces) -> tu
         if (own := _certain_steps(part, log, failing)) is not None:
             steps = np.minimum(steps, own)
     return steps, False
+
+
+def _first_breach(always: Formula, evaluator: Evaluator, failing: Traces) -> Steps:
+    log, broken = evaluator.log, ~evaluator.steps(always.children[0])
+    if bound := always.bound:
+        numbers = np.arange(len(broken)) - np.repeat(log.offsets[:-1], log.lengths)
+        broken &= (log.elapsed if bound.clock else numbers) >= bound.low
+    rows, starts = np.flatnonzero(broken), log.offsets[failing]
+    return rows[np.searchsorted(rows, starts)] - starts + 1
+
+
+def _steps_with_no_automaton(formula: Formula, evaluator: Evaluator, failing: Traces) -> Steps:
+    """The earliest step of any conjunct that fails."""
+    log = evaluator.log
+    steps = log.lengths[failing]
+    for part in set(operands(nnf(formula), Op.AND)):
+        own = ~evaluator.verdicts(part)[failing]
+        if part.op is Op.ALWAYS or suits_automaton(part):
+            found = failure_steps(part, evaluator, failing[own])[0]
+        else:
+            stepper = Stepper(part)
+            found = np.array([_stepped(stepper, log, trace) for trace in failing[own]], np.int64)
+        steps[own] = np.minimum(steps[own], found)
+    return steps
+
+
+def _stepped(stepper: Stepper, log: Log, trace: int) -> int:
+    run = stepper.start()
+    for row in range(log.offsets[trace], log.offsets[trace + 1]):
+        time = int(log.elapsed[row]) if log.timed[trace] else 0
+        if stepper.step(run, log.states[log.steps[row]], time):
+            break
+    return run.steps
 
 
 def _certain_steps(formula: Formula, log: Log, traces: Traces) -> Steps | None:

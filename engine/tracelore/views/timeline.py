@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracelore.logic.blame import Blame, Truth, blame
+from tracelore.logic.blame import Blame, blame
 from tracelore.logic.checking import check
+from tracelore.logic.truth import Truth
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
 from tracelore_grammar.formula import Formula, Op

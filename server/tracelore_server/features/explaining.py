@@ -9,11 +9,11 @@ from itertools import islice
 from tracelore.deadline import Deadline
 from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.edges import edges
-from tracelore.logic.blame import Truth
 from tracelore.logic.english import english
 from tracelore.logic.explanation import explain
 from tracelore.logic.limits import Undecided
 from tracelore.logic.options import AutomatonOptions
+from tracelore.logic.truth import Truth
 from tracelore.model.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.wording import counted, first_few
