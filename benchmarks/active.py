@@ -19,7 +19,7 @@ from tracelore.learning.active.loops import learn_from, learn_target
 from tracelore.learning.active.options import ActiveOptions
 from tracelore.learning.active.oracles import holds
 from tracelore.learning.active.result import ActiveResult, Ending
-from tracelore.learning.search.native import load_kernel
+from tracelore.learning.search.sieve import KERNEL
 from tracelore.logic.automata.translation import forget
 from tracelore.logic.reasoning import equivalent
 from tracelore_grammar.formula import Formula, Op, prop
@@ -109,7 +109,7 @@ def main() -> None:
     parser.add_argument("--random", type=int, default=5, help="random targets of each size")
     by_family = families(parser.parse_args().random)
     print_table(("target", "examples in the paper", "examples", "ending", "ms"), _paper_rows())
-    load_kernel()
+    KERNEL.load()
     counts = "targets", "exact", "proved smallest", "largest answer", "most examples"
     rows = (_family_row(name, targets) for name, targets in by_family.items())
     print_table(("family", *counts, "median s", "most s"), rows)

@@ -16,7 +16,7 @@ from statistics import geometric_mean, median
 from benchmarks.measure import TRACELORE, Run, median_run, print_table, run_process
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.search.native import load_kernel
+from tracelore.learning.search.sieve import KERNEL
 from tracelore.traces.loading import load
 from tracelore_grammar.parser import parse_formula
 
@@ -53,7 +53,7 @@ def main() -> None:
         if record["tool"].startswith("bolt") and record["size"]:
             name = Path(record["file"]).name
             published[name] = min(int(record["size"]), published.get(name, 1 << 30))
-    load_kernel()
+    KERNEL.load()
     rows: list[Row] = []
 
     def measured(path: Path) -> list[object]:

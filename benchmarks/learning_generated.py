@@ -17,7 +17,7 @@ from benchmarks.ltlf_instances import Family, Instance, instance, instances, ran
 from benchmarks.measure import print_table
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.search.native import load_kernel
+from tracelore.learning.search.sieve import KERNEL
 from tracelore.logic.evaluation import Evaluator
 from tracelore.model.log import Label, Log, Trace
 
@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("tables", nargs="*", default=list(tables))
     arguments = parser.parse_args()
-    load_kernel()
+    KERNEL.load()
     for name in arguments.tables:
         tables[name](arguments.seed)
 

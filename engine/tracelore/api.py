@@ -152,9 +152,9 @@ def classify(
     **options: Any,
 ) -> ClassifyResult:
     """Learn a formula for each class and label the `test` traces, or apply a `saved` classifier."""
-    from tracelore.learning.classification.inputs import load_test, require_plain_labels
     from tracelore.learning.classification.learner import ClassLearner, apply_classifier
     from tracelore.learning.classification.rules import Classifier
+    from tracelore.traces.inputs_to_label import load_test, require_plain_labels
     from tracelore.traces.specs import load_spec_file
 
     classifying = options_from(ClassifyOptions, options)

@@ -175,21 +175,33 @@ def test_the_kernel_needs_no_cache(tmp_path):
         tmp_path,
         "import platformdirs, pathlib\n"
         "platformdirs.user_cache_path = lambda name: pathlib.Path('runs.lore', name)\n"
-        "from tracelore.learning.search.native import load_kernel\n"
-        "load_kernel()",
+        "from tracelore.learning.search.sieve import KERNEL\n"
+        "KERNEL.load()",
     )
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_the_search_goes_on_where_numba_is_switched_off(tmp_path):
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "os.environ['NUMBA_DISABLE_JIT'] = '1'",
+        "sys.modules['numba'] = None",
+        "sys.modules['llvmlite'] = None",
+    ],
+)
+def test_the_plain_path_is_taken_where_the_compiler_is_missing(tmp_path, fault):
     done = script(
         tmp_path,
-        "import os; os.environ['NUMBA_DISABLE_JIT'] = '1'\n"
-        "from tracelore.learning.search import native\n"
-        "native._cached_code = lambda: None\n"
-        "print(native.kernel_if_worth(100), native._loading)",
+        f"import os, sys, pathlib, platformdirs; {fault}\n"
+        "platformdirs.user_cache_path = pathlib.Path\n"
+        "import tracelore\n"
+        "from tracelore.htn.decomposition import cheapest\n"
+        "from tracelore.learning.search.sieve import KERNEL\n"
+        "cheapest.COMPILE_ABOVE = 0\n"
+        "print(KERNEL.if_worth(100), KERNEL.load(), tracelore.learn('runs.lore').minimal)\n"
+        "tracelore.learn_htn('plans.lore')",
     )
-    assert done.stdout == "None None\n"
+    assert (done.stdout, done.returncode) == ("None None True\n", 0), done.stderr
 
 
 def test_ctrl_c_while_the_program_loads(tmp_path):

@@ -8,7 +8,6 @@ from random import Random
 import pytest
 
 from tests.oracles import holds, random_formula
-from tracelore.learning.active.journal import Journal
 from tracelore.learning.active.learner import ActiveLearner
 from tracelore.learning.active.loops import learn_from, learn_target
 from tracelore.learning.active.options import ActiveOptions, CommandOptions
@@ -17,6 +16,7 @@ from tracelore.learning.active.questions import best_split, next_question
 from tracelore.learning.active.result import Ending
 from tracelore.learning.learner import Learner
 from tracelore.model.log import Label, Trace
+from tracelore.traces.journal import Journal
 from tracelore.traces.lore import read_lore
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError

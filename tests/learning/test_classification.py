@@ -16,7 +16,7 @@ from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.classification.rules import Classifier
 from tracelore.learning.learner import Learner
 from tracelore.model.log import Label, Log, Trace
-from tracelore.traces.lore import read_lore, specs_of
+from tracelore.traces.lore import read_lore, specs_of, write_spec
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 
@@ -82,7 +82,10 @@ def test_a_tie_doubts_the_larger_formula_unless_told_to_abstain():
 def test_a_saved_classifier_predicts_as_the_learned_one_did():
     test = random_classes(1, 60)
     learned = ClassLearner(random_classes(0, 8, ["a", "two words", "F"]), test=test).learn()
-    assert apply_classifier(saved(learned.text), test).predictions == learned.predictions
+    assert (
+        apply_classifier(saved("\n".join(map(write_spec, learned.specs))), test).predictions
+        == learned.predictions
+    )
 
 
 def test_scores_agree_with_scikit_learn():

@@ -12,11 +12,11 @@ from tracelore.learning.examples import Examples
 from tracelore.learning.learner import Learner
 from tracelore.learning.memorise import patched
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.pattern import Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import Outcome
 from tracelore.learning.sat.feasibility import fill_somehow
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.sketch import Sketch
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.reasoning import equivalent, language_key
@@ -161,7 +161,7 @@ def test_a_pattern_is_filled_whenever_it_can_be(pattern):
     rng = random.Random(pattern)
     log = Log.of(random_trace(rng, "abcde", 8, Label(number % 2)) for number in range(8))
     log = log.select([n for n, t in enumerate(log) if n % 2 == 0 or "a" not in t.states[0]])
-    best = Best(Examples(log, {}), Pattern(parse_formula(pattern)), 0, None)
+    best = Best(Examples(log, {}), Sketch(parse_formula(pattern)), 0, None)
     list(fill_somehow(Sieve(), best, Proof(1), EVERYTHING))
     assert separates(best.formula, log)
 

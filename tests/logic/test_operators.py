@@ -5,6 +5,7 @@ from random import Random
 
 import pytest
 
+from tests.learning.back_ends import sat, sieve
 from tests.oracles import (
     EVERY_OPERATOR,
     holds,
@@ -80,6 +81,9 @@ BACK_ENDS = {
     "stepper": (stepper, ["steps", "clock"]),
     "dfa": (dfa, ["steps"]),
     "alternating": (alternating, ["steps"]),
+    "numpy programs": (sieve(compiled=False), []),
+    "kernel": (sieve(compiled=True), []),
+    "sat": (sat, []),
     "normal form": (rewritten(lambda f: ~negation(f)), ["steps", "clock"]),
     "readable": (rewritten(readable), ["steps", "clock"]),
     "simplifier": (rewritten(lambda f: simplified(nnf(f))), ["steps", "clock"]),

@@ -110,10 +110,10 @@ def _learner(
     output: Path | None,
 ) -> ActiveLearner:
     from tracelore import api
-    from tracelore.learning.active.journal import Journal
     from tracelore.learning.active.learner import ActiveLearner
     from tracelore.learning.active.questions import has_one_event_a_step
     from tracelore.model.building import join
+    from tracelore.traces.journal import Journal
 
     # It is only added to, and no other output may replace it.
     guard().protect(filter(None, [output]))

@@ -9,21 +9,30 @@ import numpy as np
 
 from tracelore.learning.best import Best
 from tracelore.learning.composition.rounds import compose
-from tracelore.learning.composition.workshop import Workshop
+from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.memorise import memorise, memorising_work
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.pattern import Fillings
 from tracelore.learning.portfolio import Engine, take_turn
 from tracelore.learning.proof import Proof
-from tracelore.learning.search.refutation import Search
+from tracelore.learning.search.refutation import Refutation
 from tracelore.learning.search.sieve import Sieve
 from tracelore.learning.search.tradeoff import Row, tabulate
+from tracelore.learning.sketch import Fillings
 from tracelore_grammar.formula import Op
 
+# Python, numpy and LLVM take this much before any search.
 _RESERVED_BYTES = 150e6
+# Exact search alone settles most small problems within this, and the others have set-up costs.
 _HEAD_START_NANOSECONDS = 12e6
+# Last resorts give huge answers, so they wait until a person would notice having none.
 _PATIENCE_NANOSECONDS = 60e6
+# The table of errors is an extra: it may go on for as long as the answer took, and this more.
 _TABLE_NANOSECONDS = 300e6
+# Exact search's share of the work, against composition's 1, by the sizes left to refute. The
+# fewer they are, the likelier it is that the best is smallest, and composing on is wasted.
+_SHARE_BY_GAP = {1: 8.0, 2: 4.0, 3: 2.0}
+# Each size costs some seven times the last, so from here on no proof is in reach.
+_HOPELESS_GAP = 10
 
 
 class Attempt:
@@ -47,7 +56,7 @@ class Attempt:
     def memorise(self) -> None:
         """Make sure of an answer, however large, where the pattern and operators allow one."""
         best, examples = self.best, self.best.examples
-        if self._memorised or best.formula is not None or not best.pattern.is_any_formula:
+        if self._memorised or best.formula is not None or not best.sketch.is_any_formula:
             return
         self._memorised = True
         outvoted = examples.outvoted()
@@ -64,7 +73,7 @@ class Attempt:
         engines = [exact, table]
         if composing:
             engines.append(self._engine(self._compose, lambda: 1, _HEAD_START_NANOSECONDS))
-        if not self.best.pattern.is_any_formula:
+        if not self.best.sketch.is_any_formula:
             engines.append(self._engine(self._fill_somehow, lambda: 0.5, _PATIENCE_NANOSECONDS))
         work = 0.0
         while not self.proof.exhausted and (
@@ -92,14 +101,13 @@ class Attempt:
         return self.best.ceiling <= self.proof.lower_bound
 
     def _exact_share(self) -> float:
-        """The fewer sizes are left to refute, the likelier it is that the best is smallest."""
         if self._proved:
             return math.inf
         gap = self.best.ceiling - self.proof.lower_bound
-        return {1: 8.0, 2: 4.0, 3: 2.0}.get(gap, 1.2 if gap < 10 else 0.8)
+        return _SHARE_BY_GAP.get(gap, 1.2 if gap < _HOPELESS_GAP else 0.8)
 
     def _refute(self, sieve: Sieve) -> Iterator[None]:
-        search = Search(sieve, self.best, self.proof, self.operators, self.memory * 0.6)
+        search = Refutation(sieve, self.best, self.proof, self.operators, self.memory * 0.6)
         yield from search.turns()
         self.out_of_memory = search.out_of_memory
 
@@ -115,8 +123,8 @@ class Attempt:
             yield from fill_somehow(sieve, self.best, self.proof, self.operators)
 
     def _compose(self, sieve: Sieve) -> Iterator[None]:
-        shop = Workshop(sieve, self.best, self.operators, self.memory * 0.25)
-        yield from compose(shop, self._earlier)
+        state = CompositionState(sieve, self.best, self.operators, self.memory * 0.25)
+        yield from compose(state, self._earlier)
 
     def _tabulate(self, sieve: Sieve) -> Iterator[None]:
         if self.best.budget and not self._options.shared:

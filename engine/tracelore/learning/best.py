@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import deque
 
 from tracelore.learning.examples import Examples, Indices
-from tracelore.learning.pattern import MOST_READ_SIZE, Fillings, Pattern
+from tracelore.learning.sketch import MOST_READ_SIZE, Fillings, Sketch
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.operators import PAST_TWIN, TEMPORAL
 
 _UNBOUNDED = 1 << 40
 _SPARES = 32
@@ -23,7 +24,7 @@ _AWKWARDNESS = {
     Op.NOT: 1,
     Op.OR: 1,
 }
-_TEMPORAL = {Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS, Op.UNTIL, Op.RELEASE, Op.WEAK_UNTIL}
+_AWKWARDNESS |= {past: _AWKWARDNESS.get(future, 0) + 1 for future, past in PAST_TWIN.items()}
 
 
 def awkwardness(formula: Formula) -> int:
@@ -31,16 +32,16 @@ def awkwardness(formula: Formula) -> int:
 
     def score(node: Formula, children: list[tuple[int, int]]) -> tuple[int, int]:
         cost = _AWKWARDNESS.get(node.op, 0) + sum(cost for cost, _ in children)
-        return cost, (node.op in _TEMPORAL) + max((depth for _, depth in children), default=0)
+        return cost, (node.op in TEMPORAL) + max((depth for _, depth in children), default=0)
 
     return sum(formula.fold(score)) if formula.size <= MOST_READ_SIZE else 0
 
 
 class Best:
     def __init__(
-        self, examples: Examples, pattern: Pattern, budget: int, max_size: int | None
+        self, examples: Examples, sketch: Sketch, budget: int, max_size: int | None
     ) -> None:
-        self.examples, self.pattern, self.budget = examples, pattern, budget
+        self.examples, self.sketch, self.budget = examples, sketch, budget
         self.ceiling = _UNBOUNDED if max_size is None else max_size + 1
         """Only a size below this is progress."""
         self.fillings: Fillings | None = None
@@ -53,7 +54,7 @@ class Best:
 
     def offer(self, fillings: Fillings) -> Indices | None:
         """Keep it if it is better. If it does not fit, return the examples that it gets wrong."""
-        wrong = self.examples.wrong(self.pattern.fill(fillings))
+        wrong = self.examples.wrong(self.sketch.fill(fillings))
         errors = self.examples.weight(wrong)
         if errors > self.budget:
             return wrong
@@ -62,10 +63,10 @@ class Best:
 
     def keep(self, fillings: Fillings, wrong: Indices) -> None:
         """For a formula that is known to get exactly these examples wrong."""
-        size, errors = self.pattern.size(fillings), self.examples.weight(wrong)
+        size, errors = self.sketch.size(fillings), self.examples.weight(wrong)
         self.spares.append(fillings)
         if (size, errors) <= self._rank[:2]:
-            formula = self.pattern.present(fillings)
+            formula = self.sketch.present(fillings)
             if (rank := (size, errors, awkwardness(formula))) < self._rank:
                 self.fillings, self.formula, self.wrong = fillings, formula, wrong
                 self.ceiling, self.errors, self._rank = size, errors, rank

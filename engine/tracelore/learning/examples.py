@@ -20,22 +20,15 @@ class Examples:
     def __init__(self, log: Log, letters: dict[State, int]) -> None:
         """Examples that share `letters` give equal traces equal keys, whatever their logs."""
         self._traces = log.labelled(Label.POSITIVE, Label.NEGATIVE)
-        codes = np.array([letters.setdefault(s, len(letters)) for s in log.states], np.int32)
-        content = codes[log.steps].tobytes()
-        rows = zip(
-            (log.labels[self._traces] == Label.POSITIVE).tolist(),
-            (log.offsets[self._traces] * codes.itemsize).tolist(),
-            (log.offsets[self._traces + 1] * codes.itemsize).tolist(),
-            strict=True,
-        )
-        self.index: dict[Key, int] = {}
-        numbers = [self.index.setdefault((p, content[a:b]), len(self.index)) for p, a, b in rows]
-        self._example_of = np.array(numbers, np.intp)
-        _, first, self.counts = np.unique(self._example_of, return_index=True, return_counts=True)
-        self.keys = list(self.index)
+        log = log if len(self._traces) == len(log) else log.select(self._traces)
+        first, self._example_of = log.variants(labels=True)
+        self.counts = np.bincount(self._example_of)
         self.first_trace = self._traces[first]
-        self.log = log if len(first) == len(log) else log.select(self.first_trace)
+        self.log = log if len(first) == len(log) else log.select(first)
         self.positive: NDArray[np.bool_] = self.log.labels == Label.POSITIVE
+        contents = self.log.contents([letters.setdefault(s, len(letters)) for s in log.states])
+        self.keys: list[Key] = list(zip(self.positive.tolist(), contents, strict=True))
+        self.index = {key: number for number, key in enumerate(self.keys)}
         self._evaluator = Evaluator(self.log)
 
     def __len__(self) -> int:

@@ -15,10 +15,10 @@ from tracelore.learning.memorise import memorising_work
 from tracelore.learning.operators import parse_operators
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.outcomes import inseparable, result_of
-from tracelore.learning.pattern import ANY_FORMULA, Fillings, Pattern
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.sketch import ANY_FORMULA, Fillings, Sketch
 from tracelore.logic.vocabulary import unknown_names
 from tracelore.model.building import join
 from tracelore.model.log import Log, State, Trace
@@ -26,6 +26,7 @@ from tracelore.model.spec import Spec
 from tracelore_grammar.formula import FALSE, TRUE, Formula
 from tracelore_grammar.source import InputError, Problem
 
+# A late answer beats none, within reason. After Ctrl-C the user is waiting.
 _LATE_MEMORISING_NANOSECONDS = 5e9
 _INTERRUPTED_MEMORISING_NANOSECONDS = 0.3e9
 
@@ -37,7 +38,7 @@ class Learner:
         self, log: Log | Iterable[Trace] = (), options: LearnOptions | None = None
     ) -> None:
         self.options = options or LearnOptions()
-        self.pattern = _pattern_of(self.options)
+        self.sketch = _sketch_of(self.options)
         self._letters: dict[State, int] = {}
         self._setting: object = None
         self._known: list[Fillings] = []
@@ -69,8 +70,8 @@ class Learner:
         self.log, self._examples = log, Examples(log, self._letters)
         budget = math.floor(options.noise * self._examples.total + 1e-9)
         # A proposition that is new to the log is false in the old traces, like the constant.
-        setting = operators, budget, self.pattern.named and set(log.propositions)
-        proof = Proof(self.pattern.least_size)
+        setting = operators, budget, self.sketch.named and set(log.propositions)
+        proof = Proof(self.sketch.least_size)
         if earlier and setting == self._setting and earlier.proof.holds_for(self._examples):
             proof = earlier.proof
         if earlier and earlier.operators != operators:
@@ -78,7 +79,7 @@ class Learner:
         elif earlier and earlier.best.fillings:
             self._known = [earlier.best.fillings, *reversed(earlier.best.spares)]
         alphabet = set(log.propositions)
-        best = Best(self._examples, self.pattern, budget, options.max_size)
+        best = Best(self._examples, self.sketch, budget, options.max_size)
         seeds = []
         for fillings in self._known:
             if alphabet.issuperset(name for part in fillings for name in part.propositions()):
@@ -93,7 +94,7 @@ class Learner:
 
     def misspellings(self) -> list[Problem]:
         """The names in the pattern that no trace has."""
-        return list(unknown_names([Spec(self.pattern.written)], self.log.propositions, ()))
+        return list(unknown_names([Spec(self.sketch.written)], self.log.propositions, ()))
 
     def learn(self, deadline: Deadline | None = None) -> LearnResult:
         *_, result = self.improve(deadline)
@@ -189,16 +190,16 @@ class Learner:
         examples, best = self._examples, self._current.best
         if examples.weight(examples.outvoted()) > best.budget:
             return inseparable(examples)
-        if examples.lacks_a_label and self.pattern.is_any_formula:
+        if examples.lacks_a_label and self.sketch.is_any_formula:
             best.offer((TRUE if examples.positive.all() else FALSE,))
         elif len(examples):
             return None
         return result_of(self._current)
 
 
-def _pattern_of(options: LearnOptions) -> Pattern:
+def _sketch_of(options: LearnOptions) -> Sketch:
     if options.pattern is None:
-        return Pattern(ANY_FORMULA, shared=options.shared)
+        return Sketch(ANY_FORMULA, shared=options.shared)
     from tracelore_grammar.parser import parse_formula
 
-    return Pattern(parse_formula(options.pattern, "pattern"), shared=options.shared)
+    return Sketch(parse_formula(options.pattern, "pattern"), shared=options.shared)

@@ -1,30 +1,29 @@
-"""Operator lists, as `--operators` and `.trace` files give them."""
+"""The operators of an answer, and lists of them as `--operators` and `.trace` files give them."""
 
 from __future__ import annotations
 
 import re
 
-from tracelore_grammar.formula import Op
+from tracelore_grammar.operators import OPERATORS, PAST_TWIN, Op
 from tracelore_grammar.source import InputError
 
-UNARY = (Op.EVENTUALLY, Op.ALWAYS, Op.NEXT, Op.WEAK_NEXT)
-BINARY = (Op.AND, Op.OR, Op.UNTIL, Op.RELEASE)
-ALL_OPERATORS = frozenset({Op.NOT, *UNARY, *BINARY})
+_FUTURE = (Op.EVENTUALLY, Op.ALWAYS, Op.AND, Op.OR, Op.UNTIL, Op.NEXT, Op.WEAK_NEXT, Op.RELEASE)
+PLAINEST_FIRST = (*_FUTURE, *(PAST_TWIN[op] for op in _FUTURE if op in PAST_TWIN))
+"""Those of negation normal form. Of formulas that behave alike, the first in this order is kept."""
+UNARY = tuple(op for op in PLAINEST_FIRST if OPERATORS[op].arity == 1)
+BINARY = tuple(op for op in PLAINEST_FIRST if OPERATORS[op].arity == 2)
+DEFAULT_OPERATORS = frozenset({Op.NOT, *_FUTURE})
 
-_SPELLINGS = {op.value: op for op in ALL_OPERATORS} | {
-    **dict.fromkeys(["~", "¬"], Op.NOT),
-    **dict.fromkeys(["&&", "∧"], Op.AND),
-    **dict.fromkeys(["||", "∨", "->", "→"], Op.OR),
-    "X[!]": Op.NEXT,
-    "WX": Op.WEAK_NEXT,
-    "<>": Op.EVENTUALLY,
-    "[]": Op.ALWAYS,
+_SPELLINGS = {
+    spelling: Op.OR if op is Op.IMPLIES else op
+    for op in (*DEFAULT_OPERATORS, Op.IMPLIES)
+    for spelling in (op.value, *OPERATORS[op].spellings)
 }
 
 
 def parse_operators(text: str | None) -> frozenset[Op]:
     if text is None or text.strip().casefold() in ("all", "all operators"):
-        return ALL_OPERATORS
+        return DEFAULT_OPERATORS
     names = re.findall(r"[^,;\s]+", text)
     for name in names:
         if name.upper() not in _SPELLINGS:
@@ -32,3 +31,14 @@ def parse_operators(text: str | None) -> frozenset[Op]:
                 f'"{name}" cannot be in an operator list; choose from !,&,|,X,N,F,G,U,R'
             )
     return frozenset(_SPELLINGS[name.upper()] for name in names)
+
+
+def unary_case(op: Op) -> Op:
+    """What an operator like `U` is with a constant on its left: `true U a` is `F a`."""
+    ours = OPERATORS[op]
+    return next(
+        unary
+        for unary in UNARY
+        if (row := OPERATORS[unary]).recurs
+        and (row.direction, row.at_edge) == (ours.direction, ours.at_edge)
+    )

@@ -42,7 +42,7 @@ def result_of(attempt: Attempt) -> LearnResult:
         bound,
         misclassified=best.examples.traces(best.wrong) if best.errors else (),
         tradeoff=(*table, (best.formula, best.errors)) if best.budget else (),
-        shared_size=best.ceiling if best.pattern.shared else None,
+        shared_size=best.ceiling if best.sketch.shared else None,
         reason=reason,
     )
 
@@ -64,7 +64,7 @@ def _without_formula(attempt: Attempt) -> tuple[Outcome, str]:
     best, proof = attempt.best, attempt.proof
     if not len(best.examples):
         return Outcome.TRIVIAL, _NO_TRACES
-    within = "" if best.pattern.is_any_formula else " within the pattern"
+    within = "" if best.sketch.is_any_formula else " within the pattern"
     if proof.exhausted:
         return (
             Outcome.IMPOSSIBLE,

@@ -54,6 +54,15 @@ def until(a: Bits, b: Bits, after: Bits) -> Bits:
     return b | (either & ((either + b + after) ^ either ^ b))
 
 
+def since(a: Any, b: Any, before: Any, longest: int) -> NDArray[np.uint64]:
+    """a S b within machine words, by doubling, since numpy cannot mirror a word quickly."""
+    b, distance = b | (a & before), 1
+    while distance < longest:
+        b = b | (a & (b >> distance))
+        a, distance = a & (a >> distance), 2 * distance
+    return np.asarray(b)
+
+
 def apply(op: Op, values: Sequence[int], mask: int, last: int) -> int:
     """An operator's vector from its operands'. `last` marks each trace's last state."""
     a, b = (*values, 0, 0)[:2]

@@ -40,7 +40,8 @@ class TreeFinder:
             arrays = *self._graph, np.ascontiguousarray(prices, np.float64), uses, *scratch
             return self._native(*self._sizes, *(array.ctypes.data for array in arrays)), uses
         lists = [0.0] * nodes, [0] * nodes, [0] * nodes
-        return _cheapest_trees(*self._sizes, *self._graph, prices.tolist(), uses, *lists), uses
+        arguments = [*self._graph, prices.tolist(), uses, *lists]
+        return _cheapest_trees(*self._sizes, *arguments), uses
 
 
 def _cheapest_trees(

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
+from typing import Protocol
 
-from tracelore.learning.active.journal import Journal
 from tracelore.learning.active.options import ActiveOptions
 from tracelore.learning.active.oracles import holds
 from tracelore.learning.active.questions import Question, next_question
-from tracelore.learning.active.result import ActiveResult, Ending, Round
+from tracelore.learning.active.result import ActiveResult, Ending, Exchange
 from tracelore.learning.delegation import Turn, delegated
 from tracelore.learning.learner import Learner
 from tracelore.learning.result import LearnResult, Outcome
@@ -26,6 +26,16 @@ _MOST_PATIENCE_SECONDS = 2.0
 _LABELS = {True: Label.POSITIVE, False: Label.NEGATIVE, None: Label.UNLABELLED}
 
 
+class AnswerStore(Protocol):
+    """Keeps each answer as it is given, so that stopping loses nothing."""
+
+    log: Log
+
+    def declare(self, propositions: Sequence[str]) -> None: ...
+    def add(self, trace: Trace) -> None: ...
+    def take_back(self) -> None: ...
+
+
 class ActiveLearner:
     """Starts from the examples of `log` and `journal`, and adds each answer to the journal."""
 
@@ -35,7 +45,7 @@ class ActiveLearner:
         options: ActiveOptions | None = None,
         *,
         log: Log | None = None,
-        journal: Journal | None = None,
+        journal: AnswerStore | None = None,
     ) -> None:
         self.options, self._journal = options or ActiveOptions(), journal
         logs = [Log.of([], propositions), log, journal.log if journal else None]
@@ -44,8 +54,8 @@ class ActiveLearner:
         if not self.propositions:
             raise InputError.because("there is nothing to ask about; give --props, as in p,q,r")
         self._learner = Learner(self.given, delegated(self.options))
-        self.require_known(self._learner.pattern.written.propositions())
-        self.rounds: list[Round] = []
+        self.require_known(self._learner.sketch.written.propositions())
+        self.rounds: list[Exchange] = []
         self.seconds = 0.0
         """Spent on search, without the waits for answers."""
         self.cut_short = False
@@ -87,18 +97,18 @@ class ActiveLearner:
             question = next_question(self._learner, one_event=self.options.one_event)
         return question or Ending.UNRIVALLED
 
-    def answer(self, trace: Trace, good: bool | None) -> Round:
+    def answer(self, trace: Trace, good: bool | None) -> Exchange:
         """Label any trace, whether it was asked about or not. None skips it for good."""
         self.require_known(name for state in trace.states for name in sorted(state))
         good = None if good is None else bool(good)
         labelled, guess = Trace(trace.states, _LABELS[good]), self._learned.formula
         if self._journal:
             self._journal.add(labelled)
-        self.rounds.append(Round(guess, labelled, bool(guess and holds(guess, trace) == good)))
+        self.rounds.append(Exchange(guess, labelled, bool(guess and holds(guess, trace) == good)))
         self._is_outdated = True
         return self.rounds[-1]
 
-    def undo(self) -> Round | None:
+    def undo(self) -> Exchange | None:
         """Take back the last answer since the start, if there is one."""
         if not self.rounds:
             return None

@@ -21,7 +21,7 @@ class Ending(Enum):
 
 
 @dataclass(frozen=True)
-class Round:
+class Exchange:
     guess: Formula | None
     """The best formula when the question was asked."""
     trace: Trace
@@ -40,7 +40,7 @@ class ActiveResult:
     learned: LearnResult
     log: Log
     """Every example, with those that were there at the start."""
-    rounds: tuple[Round, ...]
+    rounds: tuple[Exchange, ...]
     foreseen: int
     """How many of the latest answers the formula gave before it was told."""
     seconds: float

@@ -14,11 +14,11 @@ from tracelore.learning.classification.labels import (
     Membership,
     class_names,
 )
+from tracelore.learning.classification.one_against_rest import OneAgainstRest
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.classification.result import ClassifyResult, ClassRule, classifier_of
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
-from tracelore.learning.classification.search import OneAgainstRest
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote

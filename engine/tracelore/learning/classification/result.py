@@ -60,10 +60,6 @@ class ClassifyResult(Displayed):
     def specs(self) -> list[Spec]:
         return self.classifier.specs
 
-    @property
-    def text(self) -> str:
-        return self.classifier.text
-
 
 def classifier_of(rules: tuple[ClassRule, ...]) -> Classifier:
     return Classifier({rule.name: rule.formula for rule in rules if rule.formula is not None})

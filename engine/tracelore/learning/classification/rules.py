@@ -60,13 +60,6 @@ class Classifier:
     def specs(self) -> list[Spec]:
         return [Spec(formula, name, name) for name, formula in self.formulas.items()]
 
-    @property
-    def text(self) -> str:
-        """The `.lore` lines that `check`, `monitor` and `classify --saved` read."""
-        from tracelore.traces.lore import write_spec
-
-        return "".join(f"{write_spec(spec)}\n" for spec in self.specs)
-
     def predict(
         self,
         log: Log,

@@ -9,16 +9,16 @@ from itertools import count
 import numpy as np
 
 from tracelore.learning.composition.moves import Neighbour, Reach, neighbours
-from tracelore.learning.composition.workshop import Workshop
-from tracelore.learning.pattern import Fillings
+from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.search.sample import Objective
+from tracelore.learning.sketch import Fillings
 
 MOST_SIZE = 400
 _NO_LIMIT = 1 << 50
 
 
 def beam_search(
-    shop: Workshop,
+    state: CompositionState,
     seeds: Iterable[Fillings],
     objective: Objective,
     *,
@@ -30,19 +30,19 @@ def beam_search(
 
     If the work runs out, it returns the cheapest formula that it had still to expand.
     """
-    limit = shop.sieve.work + work
+    limit = state.sieve.work + work
     # Row k holds the lowest costs of the formulas that are no larger than k.
-    lowest = np.full((min(shop.ceiling, MOST_SIZE), width), _NO_LIMIT)
+    lowest = np.full((min(state.ceiling, MOST_SIZE), width), _NO_LIMIT)
     smallest_with: dict[int, int] = {}
     queue: list[tuple[int, int, int, Fillings]] = []
     arrivals = count()
 
     def consider(size: int, cost: int, fillings: Fillings) -> None:
-        if cost <= shop.tolerance * max(objective) and shop.submit(fillings):
+        if cost <= state.tolerance * max(objective) and state.submit(fillings):
             return
-        if size >= len(lowest) or cost >= lowest[size, -1] or not shop.pattern.admits(fillings):
+        if size >= len(lowest) or cost >= lowest[size, -1] or not state.sketch.admits(fillings):
             return
-        verdicts = shop.sample.verdicts(shop.pattern.fill(fillings))
+        verdicts = state.sample.verdicts(state.sketch.fill(fillings))
         if smallest_with.get(verdicts, _NO_LIMIT) > size:
             smallest_with[verdicts] = size
             lowest[size:, -1] = np.minimum(lowest[size:, -1], cost)
@@ -50,14 +50,14 @@ def beam_search(
             heapq.heappush(queue, (size, cost, next(arrivals), fillings))
 
     for seed in seeds:
-        cost = shop.sample.cost(shop.pattern.fill(seed), objective)
-        consider(shop.pattern.size(seed), cost, seed)
-    while queue and shop.sieve.work < limit:
+        cost = state.sample.cost(state.sketch.fill(seed), objective)
+        consider(state.sketch.size(seed), cost, seed)
+    while queue and state.sieve.work < limit:
         size, cost, _, fillings = heapq.heappop(queue)
-        if size < shop.ceiling and cost <= lowest[size, -1]:
+        if size < state.ceiling and cost <= lowest[size, -1]:
             origin = Neighbour(size, cost, fillings)
-            budgets = lowest[: shop.ceiling, -1] - 1
-            for neighbour in neighbours(shop, origin, objective, budgets, reach, width):
+            budgets = lowest[: state.ceiling, -1] - 1
+            for neighbour in neighbours(state, origin, objective, budgets, reach, width):
                 consider(*neighbour)
             yield
     return min(queue, key=lambda entry: entry[1:3])[3] if queue else None

@@ -6,17 +6,19 @@ import math
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from tracelore.learning.composition.workshop import OPEN, Workshop
-from tracelore.learning.pattern import Fillings, with_filling
+from tracelore.learning.composition.state import OPEN, CompositionState
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.sample import ACCEPTS, MISSES, Objective
+from tracelore.learning.sketch import Fillings, with_filling
 from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 
 _KEPT_PER_SIZE = 8
+# Added to a rule's size when it is judged, or a literal that settles two traces would always win.
 _SIZE_HANDICAP = 4
 _MOST_RULE_SIZE = 14
 _MOST_RULES = 40
+# After so many rules that only memorise, `patch` does the same faster.
 _MOST_TRIFLES = 5
 _NANOSECONDS_PER_PAIR = 12
 _LEAST_WORK_NANOSECONDS = 1e6
@@ -38,30 +40,32 @@ class _Choice(NamedTuple):
     rule: Formula
 
 
-def cover(shop: Workshop, fillings: Fillings, hole: int, work: float) -> Iterator[None]:
+def cover(state: CompositionState, fillings: Fillings, hole: int, work: float) -> Iterator[None]:
     """Fill `OPEN` rule by rule, with this much work for the first. Its hole has one polarity."""
-    joins = [(Op.AND, TRUE), (Op.OR, FALSE)][:: shop.pattern.polarities[hole]]
+    joins = [(Op.AND, TRUE), (Op.OR, FALSE)][:: state.sketch.polarities[hole]]
     sides = [
-        _Side(*joins[0], shop.keep_positives, ACCEPTS),
-        _Side(*joins[1], shop.keep_negatives, MISSES),
+        _Side(*joins[0], state.keep_positives, ACCEPTS),
+        _Side(*joins[1], state.keep_negatives, MISSES),
     ]
     # However many propositions there are, the first rules may relate two of them.
-    work = max(work, len(shop.bank.levels[1]) ** 2 * shop.sample.width * _NANOSECONDS_PER_PAIR)
+    work = max(work, len(state.bank.levels[1]) ** 2 * state.sample.width * _NANOSECONDS_PER_PAIR)
     # A list of plain rules is the commonest truth, and mixing sides would fit it by chance.
     for usable in sides[:1], sides:
-        if (yield from _Covering(shop, fillings, hole, sides).run(usable, work)):
+        if (yield from _Covering(state, fillings, hole, sides).run(usable, work)):
             return
 
 
 class _Covering:
-    def __init__(self, shop: Workshop, fillings: Fillings, hole: int, sides: list[_Side]) -> None:
-        self._shop, self._fillings, self._hole, self._sides = shop, fillings, hole, sides
+    def __init__(
+        self, state: CompositionState, fillings: Fillings, hole: int, sides: list[_Side]
+    ) -> None:
+        self._state, self._fillings, self._hole, self._sides = state, fillings, hole, sides
 
     def run(self, usable: list[_Side], work: float) -> Generator[None, None, bool]:
         """Tells whether a few worthwhile rules did the whole job."""
-        shop, trifles = self._shop, 0
+        state, trifles = self._state, 0
         for _ in range(_MOST_RULES):
-            if shop.pattern.size(self._fillings) > 1.3 * shop.ceiling:
+            if state.sketch.size(self._fillings) > 1.3 * state.ceiling:
                 return False
             choices: list[_Choice] = []
             for side in usable:
@@ -77,28 +81,28 @@ class _Covering:
             self._fillings = self._with(Formula(side.connective, rule, OPEN))
             # The first rules are the large true ones, if any. The last mop up exceptions.
             work = max(work * (0.5 if trifles else 0.9), _LEAST_WORK_NANOSECONDS)
-        if len(usable) > 1 and shop.pattern.is_any_formula:
+        if len(usable) > 1 and state.sketch.is_any_formula:
             ends = (simplified(self._with(end)[0]) for end in (TRUE, FALSE))
-            shop.patch(min(ends, key=shop.sample.cost))
+            state.patch(min(ends, key=state.sample.cost))
         return False
 
     def _choices(self, side: _Side, work: float) -> Generator[None, None, list[_Choice] | None]:
         """None if a rule finishes the job."""
-        shop = self._shop
+        state = self._state
         before = self._cost(side.neutral, side.objective)
-        rules = yield from shop.fill(
+        rules = yield from state.fill(
             *(self._fillings, self._hole, side.objective, before - 1),
             most_size=_MOST_RULE_SIZE,
             work=work,
             keep=_KEPT_PER_SIZE,
             breadth=Breadth.RULES,
         )
-        shop.remember([rule.formula for rule in rules])
+        state.remember([rule.formula for rule in rules])
         for rule, cost in [(side.neutral, before), *rules]:
-            near = cost <= shop.tolerance * max(side.objective)
-            if near and shop.submit(tuple(map(simplified, self._with(rule)))):
+            near = cost <= state.tolerance * max(side.objective)
+            if near and state.submit(tuple(map(simplified, self._with(rule)))):
                 return None
-        if side.connective not in shop.operators:
+        if side.connective not in state.operators:
             return []
         ours, theirs = (
             self._cost(s.neutral, s.unsettled) for s in sorted(self._sides, key=side.__ne__)
@@ -117,7 +121,7 @@ class _Covering:
         return with_filling(self._fillings, self._hole, filled)
 
     def _cost(self, formula: Formula, objective: Objective) -> int:
-        return self._shop.sample.cost(self._shop.pattern.fill(self._with(formula)), objective)
+        return self._state.sample.cost(self._state.sketch.fill(self._with(formula)), objective)
 
 
 def _entropy(some: int, others: int) -> float:

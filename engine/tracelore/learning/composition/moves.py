@@ -10,22 +10,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracelore.learning.composition.workshop import OPEN, Workshop
-from tracelore.learning.pattern import Fillings, with_filling
+from tracelore.learning.composition.state import OPEN, CompositionState
+from tracelore.learning.operators import BINARY, UNARY
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.contexts import joined
+from tracelore.learning.search.programs import joined, kind_of
 from tracelore.learning.search.sample import Objective
 from tracelore.learning.search.sieve import Columns, Integers
+from tracelore.learning.sketch import Fillings, with_filling
 from tracelore.logic.simplify import build
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.operators import OPERATORS
 
 Step = tuple[int, Formula | None]
 """A kind of step with its side operand."""
 
-_NESTED_WRAPS = (
-    (steps.EVENTUALLY, steps.AND),
-    (steps.ALWAYS, steps.OR),
-)
+# `F(a & _)` and `G(a | _)` each take two steps, of which the first alone is rarely progress.
+_NESTED_WRAPS = [
+    (kind_of(op), steps.OR if OPERATORS[op].at_edge else steps.AND)
+    for op in UNARY
+    if OPERATORS[op].recurs
+]
+# Measured: the Python that encodes a move, and that builds and judges its formula.
 _MOVE_NANOSECONDS = 2500
 _NEIGHBOUR_NANOSECONDS = 80e3
 
@@ -70,17 +75,16 @@ def sites(fillings: Fillings, holes: list[int]) -> Iterator[Site]:
     while stack:
         hole, node, path = site = stack.pop()
         yield site
-        if node.op in steps.UNARY_KINDS:
-            stack.append(Site(hole, node.children[0], (*path, (steps.UNARY_KINDS[node.op], None))))
-        elif node.op in steps.BINARY_KINDS:
-            pairs = zip(
-                steps.BINARY_KINDS[node.op], node.children, node.children[::-1], strict=True
-            )
-            stack += [Site(hole, child, (*path, (kind, other))) for kind, child, other in pairs]
+        if node.op in UNARY and not node.bound:
+            stack.append(Site(hole, node.children[0], (*path, (kind_of(node.op), None))))
+        elif node.op in BINARY and not node.bound:
+            left, right = node.children
+            stack.append(Site(hole, left, (*path, (kind_of(node.op, True), right))))
+            stack.append(Site(hole, right, (*path, (kind_of(node.op), left))))
 
 
 def neighbours(
-    shop: Workshop,
+    state: CompositionState,
     origin: Neighbour,
     objective: Objective,
     budgets: Integers,
@@ -90,9 +94,9 @@ def neighbours(
     """For each size, the `keep` cheapest within `budgets[size]`. Only smaller may cost more."""
     budgets = np.append(budgets, -1)
     budgets[origin.size :] = np.minimum(budgets[origin.size :], origin.cost - 1)
-    moves = _Moves(shop, origin)
-    bank = shop.bank
-    rules, pool, rule_sizes = shop.pool()
+    moves = _Moves(state, origin)
+    bank = state.bank
+    rules, pool, rule_sizes = state.pool()
 
     def within(count: int) -> range:
         return bank.up_to(max(1, sum(level.stop <= count for level in bank.levels[1:])))
@@ -105,7 +109,7 @@ def neighbours(
         (moves.top, within(reach.top), *from_bank),
         (moves.top, range(len(rules)), pool, rule_sizes, rules.__getitem__),
     ]
-    columns = Columns(shop.sample.words, bank.columns, shop.columns(moves.extras))
+    columns = Columns(state.sample.words, bank.columns, state.columns(moves.extras))
     found = []
     for number, (batch, span, candidates, candidate_sizes, _) in enumerate(passes):
         if not batch or not span:
@@ -115,11 +119,13 @@ def neighbours(
             base + copies * candidate_sizes[span.start : span.stop].min(), len(budgets) - 1
         )
         loosest = np.maximum.accumulate(budgets[::-1])[::-1][least]
-        hits = shop.sieve.sift(columns, moves.programs(batch), candidates, span, objective, loosest)
+        hits = state.sieve.sift(
+            columns, moves.programs(batch), candidates, span, objective, loosest
+        )
         sizes = base[hits.program] + copies[hits.program] * candidate_sizes[hits.candidate]
         rows = np.column_stack([sizes, hits.cost, np.full_like(sizes, number), *hits[:2]])
         found.append(rows[hits.cost <= budgets[np.minimum(sizes, len(budgets) - 1)]])
-        shop.sieve.work += len(batch) * _MOVE_NANOSECONDS + len(sizes) * 100
+        state.sieve.work += len(batch) * _MOVE_NANOSECONDS + len(sizes) * 100
     rows = np.concatenate([np.empty((0, 5), np.int64), *found])
     cheapest: list[int] = []
     for _, cost, number, row, candidate in _best_of_each_size(rows, keep).tolist():
@@ -129,8 +135,8 @@ def neighbours(
             move = batch[row]
             core = formula_of(candidate) if formula_of else move.core
             fillings = move.site.replaced(origin.fillings, _wrapped(move.wrap, core))
-            shop.sieve.work += _NEIGHBOUR_NANOSECONDS
-            yield Neighbour(shop.pattern.size(fillings), cost, fillings)
+            state.sieve.work += _NEIGHBOUR_NANOSECONDS
+            yield Neighbour(state.sketch.size(fillings), cost, fillings)
 
 
 class _Move(NamedTuple):
@@ -146,11 +152,11 @@ class _Move(NamedTuple):
 
 
 class _Moves:
-    def __init__(self, shop: Workshop, origin: Neighbour) -> None:
-        self._pattern, self._origin = shop.pattern, origin
+    def __init__(self, state: CompositionState, origin: Neighbour) -> None:
+        self._sketch, self._origin = state.sketch, origin
         self.extras: list[Formula] = []
         self._frames = [
-            shop.frame(with_filling(origin.fillings, hole, OPEN), self.extras)
+            state.frame(with_filling(origin.fillings, hole, OPEN), self.extras)
             for hole in range(len(origin.fillings))
         ]
         self._operands: dict[Formula | None, int] = {None: 0}
@@ -158,11 +164,13 @@ class _Moves:
         self.inner: list[_Move] = []
         self.top: list[_Move] = []
         self.renamings: list[_Move] = []
-        self._allowed = {kind for kind, op in steps.OP_OF_KIND.items() if op in shop.operators}
+        self._allowed = {kind for kind, op in steps.OP_OF_KIND.items() if op in state.operators}
+        self._unary = [kind_of(op) for op in UNARY if op in state.operators]
+        self._until = [kind for kind in steps.UNTIL_KINDS if kind in self._allowed]
         for site in sites(origin.fillings, list(range(len(origin.fillings)))):
             self._site = site
             self._program = self._frames[site.hole] + self._encoded(site.path)
-            if site.hole in shop.pattern.named:
+            if site.hole in state.sketch.named:
                 self._add(self.renamings, ())
             else:
                 self._add_insertions(site)
@@ -182,20 +190,20 @@ class _Moves:
             # Joining any operand of a run of & is the same as joining the run.
             if kind != above:
                 self._add(batch, ((kind, site.node),))
-        for kind in steps.UNTIL_KINDS:
+        for kind in self._until:
             self._add(self.inner, ((kind, site.node),))
         for outer, kind in _NESTED_WRAPS:
             self._add(self.inner, ((outer, None), (kind, site.node)))
 
     def _add_edits(self, node: Formula) -> None:
-        children = () if node.op is Op.NOT else node.children
+        children = () if node.op is Op.NOT or node.bound else node.children
         for core in node, *children:
-            for kind in steps.UNARY_KINDS.values():
+            for kind in self._unary:
                 self._add(self.edits, ((kind, None),), core)
         for child in children:
             self._add(self.edits, (), child)
         if len(children) == 2:
-            for kind in {kind for kinds in steps.BINARY_KINDS.values() for kind in kinds}:
+            for kind in steps.AND, steps.OR, *self._until:
                 self._add(self.edits, ((kind, children[0]),), children[1])
 
     def _add(self, batch: list[_Move], wrap: tuple[Step, ...], core: Formula | None = None) -> None:
@@ -205,7 +213,7 @@ class _Moves:
                 return
             size += 1 if s is None else 1 + s.size
         site = self._site
-        copies = self._pattern.occurrences[site.hole]
+        copies = self._sketch.occurrences[site.hole]
         program = self._program + self._encoded(
             wrap if core is None else (*wrap, (steps.LOAD, core))
         )

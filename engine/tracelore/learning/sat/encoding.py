@@ -9,17 +9,18 @@ needed. Making a node false takes the row of its dual operator.
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations
+from functools import cache
+from itertools import combinations, product
 
 from pysat.card import CardEnc, EncType
 from pysat.formula import IDPool
 
 from tracelore.learning.operators import BINARY, UNARY
-from tracelore.learning.pattern import Pattern
+from tracelore.learning.sketch import Sketch
 from tracelore.model.log import State
 from tracelore.sat_calls import shielded
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
-from tracelore_grammar.operators import DUAL
+from tracelore_grammar.operators import BEYOND, DUAL, OPERATORS, A, B, Part
 
 Clause = list[int]
 Node = tuple[int, int]
@@ -29,12 +30,12 @@ Node = tuple[int, int]
 class Encoding:
     def __init__(
         self,
-        pattern: Pattern,
+        sketch: Sketch,
         sizes: Sequence[int],
         propositions: Sequence[str],
         operators: frozenset[Op],
     ) -> None:
-        self._pattern, self._sizes = pattern, sizes
+        self._sketch, self._sizes = sketch, sizes
         self._pool = IDPool()
         self._names = [prop(name) for name in propositions]
         self._literals = [TRUE, FALSE, *self._names]
@@ -57,17 +58,17 @@ class Encoding:
                 for child, link in links.items():
                     parents[child].append(link)
         for links_in in parents.values():
-            yield from [links_in] if self._pattern.shared else self._exactly_one(links_in)
-        for first, second in combinations(self._pattern.named, 2):
+            yield from [links_in] if self._sketch.shared else self._exactly_one(links_in)
+        for first, second in combinations(self._sketch.named, 2):
             for name in self._names:
                 yield [-self._is((first, 0), name), -self._is((second, 0), name)]
 
     def example(self, trace: int, states: Sequence[State], positive: bool) -> Iterator[Clause]:
         """Clauses that give the trace its label, unless `excused(trace)`."""
-        pattern = self._pattern
-        yield [self.excused(trace), self._run(trace, 0, pattern.normal, positive)]
-        truths: dict[Formula, set[bool]] = {pattern.normal: {positive}}
-        for part in reversed(list(pattern.normal.subformulas())):
+        sketch = self._sketch
+        yield [self.excused(trace), self._run(trace, 0, sketch.normal, positive)]
+        truths: dict[Formula, set[bool]] = {sketch.normal: {positive}}
+        for part in reversed(list(sketch.normal.subformulas())):
             for child in part.children:
                 truths.setdefault(child, set()).update(
                     t != (part.op is Op.NOT) for t in truths[part]
@@ -76,7 +77,7 @@ class Encoding:
                 for step in range(len(states)):
                     yield from self._fixed_part(trace, states, step, part, truth)
         for node in self._nodes:
-            for truth in truths[pattern.holes[node[0]]]:
+            for truth in truths[sketch.holes[node[0]]]:
                 for step in range(len(states)):
                     yield from self._skeleton_node(trace, states, step, node, truth)
 
@@ -85,7 +86,7 @@ class Encoding:
         suffix = 0
         for step in reversed(range(len(states))):
             suffix = self._id("suffix", states[step], suffix)
-            for hole in self._pattern.free:
+            for hole in self._sketch.free:
                 label = self._id("label", hole, suffix)
                 yield [-self._run(trace, step, (hole, 0), True), label]
                 yield [-self._run(trace, step, (hole, 0), False), -label]
@@ -130,8 +131,8 @@ class Encoding:
         self, trace: int, states: Sequence[State], step: int, part: Formula, truth: bool
     ) -> Iterator[Clause]:
         here = self._run(trace, step, part, truth)
-        if part in self._pattern.holes:
-            yield [-here, self._run(trace, step, (self._pattern.holes.index(part), 0), truth)]
+        if part in self._sketch.holes:
+            yield [-here, self._run(trace, step, (self._sketch.holes.index(part), 0), truth)]
         elif part.op is Op.NOT:
             yield [-here, self._run(trace, step, part.children[0], not truth)]
         elif not part.children:
@@ -164,25 +165,20 @@ class Encoding:
     def _rows(
         self, trace: int, length: int, step: int, op: Op, truth: bool, *parts: Hashable
     ) -> list[Clause]:
-        """What an operator asks of itself and of its two operands: the paper's table."""
-        final = step + 1 == length
-        a, b = (self._run(trace, step, operand, truth) for operand in parts[1:])
-        again, next_a = ([] if final else [self._run(trace, step + 1, p, truth)] for p in parts[:2])
-        return {
-            Op.AND: [[a], [b]],
-            Op.OR: [[a, b]],
-            Op.NEXT: [next_a],
-            Op.WEAK_NEXT: [] if final else [next_a],
-            Op.UNTIL: [[b, a], [b, *again]],
-            Op.RELEASE: [[b]] if final else [[b], [a, *again]],
-            Op.EVENTUALLY: [[a, *again]],
-            Op.ALWAYS: [[a]] if final else [[a], again],
-        }[op if truth else DUAL[op]]
+        """What an operator asks of itself and of its two operands."""
+        op = op if truth else DUAL[op]
+        row = OPERATORS[op]
+        inside = 0 <= (beyond := step + row.direction) < length
+        variables = {A: self._run(trace, step, parts[1], truth)}
+        variables[B] = self._run(trace, step, parts[2], truth)
+        if inside and row.direction:
+            variables[BEYOND] = self._run(trace, beyond, parts[not row.recurs], truth)
+        return [[variables[part] for part in clause] for clause in _clauses(op, inside)]
 
     def _children(self, node: Node, side: int) -> list[Node]:
         hole, position = node
         later = [(hole, child) for child in range(position + 1, self._sizes[hole])]
-        if self._pattern.shared:
+        if self._sketch.shared:
             return later
         # A tree can always be numbered so that a first child follows its parent.
         return later[1:] if side else later[:1]
@@ -194,7 +190,7 @@ class Encoding:
         return [op for op in self._operators if self._children(node, int(op in BINARY))]
 
     def _literals_of(self, node: Node) -> list[Formula]:
-        return self._names if node[0] in self._pattern.named else self._literals
+        return self._names if node[0] in self._sketch.named else self._literals
 
     def _is(self, node: Node, kind: Op | Formula) -> int:
         return self._id("is", node, kind)
@@ -217,6 +213,15 @@ class Encoding:
         method = EncType.seqcounter if bound == 1 else EncType.kmtotalizer
         encoded = shielded(CardEnc.atmost, literals, bound, vpool=self._pool, encoding=method)
         return list(encoded.clauses)
+
+
+@cache
+def _clauses(op: Op, inside: bool) -> list[list[Part]]:
+    """The operator's row in conjunctive form, for a step that has one beyond it or has none."""
+    row = OPERATORS[op]
+    choices = row.expansion if inside else row.settles + row.continues * row.at_edge
+    clauses = dict.fromkeys(map(frozenset, product(*choices)))
+    return [sorted(clause) for clause in clauses if not any(other < clause for other in clauses)]
 
 
 def _holds(literal: Formula, state: State) -> bool:

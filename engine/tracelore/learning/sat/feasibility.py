@@ -28,8 +28,8 @@ def fill_somehow(
     sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]
 ) -> Iterator[None]:
     """Gives way as soon as another engine has an answer."""
-    examples, pattern = best.examples, best.pattern
-    if pattern.free and (examples.log.lengths**2).sum() <= 2 * _MOST_SUFFIX_STEPS:
+    examples, sketch = best.examples, best.sketch
+    if sketch.free and (examples.log.lengths**2).sum() <= 2 * _MOST_SUFFIX_STEPS:
         for _ in _solve(sieve, best, proof, operators):
             if best.formula is not None:
                 return
@@ -37,9 +37,9 @@ def fill_somehow(
 
 
 def _solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> Iterator[None]:
-    examples, pattern = best.examples, best.pattern
-    sizes = [int(hole in pattern.named) for hole in range(len(pattern.holes))]
-    encoding = Encoding(pattern, sizes, examples.log.propositions, operators)
+    examples, sketch = best.examples, best.sketch
+    sizes = [int(hole in sketch.named) for hole in range(len(sketch.holes))]
+    encoding = Encoding(sketch, sizes, examples.log.propositions, operators)
     traces = [trace.states for trace in examples.log]
     with Solver("cadical195", list(encoding.structure())) as solver:
         for number, states in enumerate(traces):
@@ -55,7 +55,7 @@ def _solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> 
             return
         model = solver.get_model()
     fillings = encoding.decode(model)
-    for hole in pattern.free:
+    for hole in sketch.free:
         suffixes = _suffix_examples(encoding.demands(model, hole, traces))
         if (filling := memorise(suffixes, range(len(suffixes)), operators)) is None:
             return

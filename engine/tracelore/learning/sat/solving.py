@@ -15,6 +15,7 @@ from tracelore.learning.search.sieve import Sieve
 from tracelore.sat_calls import shielded
 from tracelore_grammar.formula import Op
 
+# Either takes about one turn, measured.
 _CONFLICTS_PER_TURN = 500
 _CLAUSES_PER_TURN = 3000
 _TURN_NANOSECONDS = 10e6
@@ -23,13 +24,13 @@ _TURN_NANOSECONDS = 10e6
 def solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> Iterator[None]:
     """Ends when the best formula is proved smallest, or no size is left to try."""
     while not proof.exhausted and proof.lower_bound < best.ceiling:
-        for sizes in best.pattern.divisions(proof.lower_bound):
-            encoding = Encoding(best.pattern, sizes, best.examples.log.propositions, operators)
+        for sizes in best.sketch.divisions(proof.lower_bound):
+            encoding = Encoding(best.sketch, sizes, best.examples.log.propositions, operators)
             if sizes not in proof.refuted and (yield from _fits(sieve, encoding, best, proof)):
                 return
             proof.refuted.add(sizes)
         proof.raise_bound()
-        proof.exhausted |= not best.pattern.free
+        proof.exhausted |= not best.sketch.free
         yield
 
 

@@ -6,14 +6,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tracelore.learning.operators import BINARY, UNARY
+from tracelore.learning.operators import PLAINEST_FIRST, UNARY, unary_case
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.sample import Matrix, Sample
+from tracelore.learning.search.programs import Matrix
+from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Integers
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
+from tracelore_grammar.operators import RECURRING
 
+# With more literals, even the formulas of size 4 are too many to keep.
 _MANY_LITERALS = 64
 _CHUNK_WORDS = 1 << 15
+# Measured over a whole level: building, hashing, comparing and copying.
 _NANOSECONDS_PER_WORD = 16
 _PEAK_BYTES_PER_WORD = 32
 
@@ -30,6 +34,8 @@ class Bank:
     def __init__(self, sample: Sample, operators: frozenset[Op], *, merged: bool = True) -> None:
         """Unless `merged`, formulas that behave alike on the sample are all kept."""
         self.sample, self.operators, self.merged = sample, operators, merged
+        unary = {unary_case(op) for op in operators & RECURRING}
+        self._needs_no_constants = merged and unary <= operators
         names = [prop(name) for name in sample.examples.log.propositions]
         literals = [TRUE, FALSE, *names, *(~name for name in names if Op.NOT in operators)]
         if merged:
@@ -63,8 +69,9 @@ class Bank:
 
     def operands(self, size: int) -> range:
         """A level without the constants, unless `true U _` has to stand in for a missing F."""
-        plain = self.merged and {Op.EVENTUALLY, Op.ALWAYS} <= self.operators
-        return self.levels[size][2:] if size == 1 and plain else self.levels[size]
+        return (
+            self.levels[size][2:] if size == 1 and self._needs_no_constants else self.levels[size]
+        )
 
     def formula(self, index: int) -> Formula:
         if index not in self._formulas:
@@ -96,10 +103,10 @@ class Bank:
         )
         filled = known
         for turn, (op, left, right) in enumerate(self._chunks(), 1):
-            kind = steps.UNARY_KINDS[op] if op in UNARY else steps.BINARY_KINDS[op][1]
+            kind = steps.kind_of(op)
             s = self.columns[:, left.start : left.stop, None]
             x = self.columns[:, None, right.start : right.stop]
-            values = steps.advance(kind, x, s, self.sample.words).reshape(width, -1)
+            values = steps.advance(kind, x, s, self.sample.words.layout).reshape(width, -1)
             here = slice(filled, filled := filled + values.shape[1])
             columns[:, here], hashes[here] = values, _hashes(values)
             recipe = recipes[here].reshape(len(left), len(right), 3)
@@ -126,9 +133,8 @@ class Bank:
         return sum(len(left) * len(right) for _, left, right in self._next_recipes())
 
     def _next_recipes(self) -> Iterator[Recipe]:
-        """The plainest operators come first, since the first of a behaviour stands for it."""
         size = self.depth + 1
-        for op in (*UNARY[:2], *BINARY[:3], *UNARY[2:], Op.RELEASE):
+        for op in PLAINEST_FIRST:
             if op not in self.operators:
                 continue
             if op in UNARY:

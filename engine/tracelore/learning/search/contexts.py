@@ -11,36 +11,49 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.learning.operators import BINARY, UNARY, unary_case
 from tracelore.learning.search import programs as steps
 from tracelore.learning.search.bank import Bank, pieces
-from tracelore.learning.search.programs import Programs, appended
-from tracelore.learning.search.sample import Matrix, Objective
+from tracelore.learning.search.programs import Matrix, Programs, appended, joined, kind_of
+from tracelore.learning.search.sample import Objective
 from tracelore.learning.search.sieve import Columns, Hits, Sieve, program_work
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.operators import DUAL, OPERATORS, PAST_TWIN, RECURRING
 
 Shape = tuple[int, ...]
 """The size of each step's side operand, from the top; 0 for a unary step."""
 
-_MOST_PAIRS = 1 << 16
+MOST_PAIRS = 1 << 16
+"""Programs are made in batches of about this many, which keeps each to a few megabytes."""
+# Short enough for Ctrl-C and the editor to seem immediate.
 _TURN_NANOSECONDS = 12e6
 
-# Outer and inner steps that a smaller formula, or the same steps swapped, can always replace.
-_REDUNDANT = np.zeros((steps.KIND_BITS + 1, steps.KIND_BITS + 1), np.bool_)
-_REDUNDANT[steps.EVENTUALLY, [steps.EVENTUALLY, steps.S_UNTIL_X, steps.X_UNTIL_S]] = True
-_REDUNDANT[steps.ALWAYS, [steps.ALWAYS, steps.S_RELEASE_X, steps.X_RELEASE_S]] = True
-_REDUNDANT[[steps.S_UNTIL_X, steps.EVENTUALLY], [steps.EVENTUALLY, steps.NEXT]] = True
-_REDUNDANT[[steps.S_RELEASE_X, steps.ALWAYS], [steps.ALWAYS, steps.WEAK_NEXT]] = True
 
-# Outer and inner steps that make two rules in one, or a rule about the last step alone.
-_NOT_ONE_RULE = np.zeros_like(_REDUNDANT)
-_NOT_ONE_RULE[steps.EVENTUALLY, [steps.OR, steps.ALWAYS]] = True
-_NOT_ONE_RULE[steps.ALWAYS, [steps.AND, steps.EVENTUALLY]] = True
-_NOT_ONE_RULE[[steps.NEXT, steps.WEAK_NEXT], [steps.WEAK_NEXT, steps.NEXT]] = True
-_NOT_ONE_RULE[[steps.AND, steps.OR], [steps.OR, steps.AND]] = True
+def _table(*pairs: tuple[int, int]) -> NDArray[np.bool_]:
+    """By outer and inner kind. What is so of a pair is so of its dual, and of both in the past."""
+    table = np.zeros((steps.KIND_BITS + 1, steps.KIND_BITS + 1), np.bool_)
+    for pair, negated, mirrored in product(pairs, ({}, DUAL), ({}, PAST_TWIN)):
+        outer, inner = (
+            kind_of(mirrored.get(dual := negated.get(op, op), dual), left)
+            for op, left in map(steps.OPERATOR_STEPS.__getitem__, pair)
+        )
+        table[outer, inner] = True
+    return table
+
+
+_F, _G, _X, _N = map(kind_of, (Op.EVENTUALLY, Op.ALWAYS, Op.NEXT, Op.WEAK_NEXT))
+_S_U_X, _X_U_S = kind_of(Op.UNTIL), kind_of(Op.UNTIL, True)
+# Steps that a smaller formula, or the same steps swapped, can replace at every step of a trace.
+_REDUNDANT = _table((_F, _F), (_F, _S_U_X), (_F, _X_U_S), (_S_U_X, _F), (_F, _X))
+# Steps that make two rules in one, or a rule about the last step alone.
+_NOT_ONE_RULE = _table((_F, steps.OR), (_F, _G), (_X, _N), (steps.AND, steps.OR))
+_ALL_LIVE = np.ones((1, 1), np.bool_)
+_SHIFTS = [kind_of(op) for op in UNARY if op not in RECURRING]
 
 
 class Breadth(Enum):
@@ -57,14 +70,6 @@ def shapes(size: int, depth: int, most_operand: int) -> Iterator[tuple[Shape, in
     for operand in range(min((size - 1) // 2, most_operand) + 1):
         for rest, hole in shapes(size - 1 - operand, depth, most_operand):
             yield (operand, *rest), hole
-
-
-def joined(kind: int, s: Formula | None, x: Formula) -> Formula:
-    """The formula that one step makes of x. A unary step has no side operand."""
-    if s is None:
-        return Formula(steps.OP_OF_KIND[kind], x)
-    on_the_left = kind in (steps.X_UNTIL_S, steps.X_RELEASE_S)
-    return Formula(steps.OP_OF_KIND[kind], *((x, s) if on_the_left else (s, x)))
 
 
 @dataclass
@@ -100,7 +105,7 @@ class Contexts:
         formula = self.bank.formula(int(candidate))
         for step in reversed(program[self.frames.shape[1] :].tolist()):
             kind = step & steps.KIND_BITS
-            unary = kind in steps.UNARY_KINDS.values()
+            unary = kind in steps.UNARY_KINDS
             s = None if unary else self.bank.formula(step >> steps.INDEX_SHIFT)
             formula = joined(kind, s, formula)
         return formula
@@ -113,11 +118,11 @@ class Contexts:
         operands = self.bank.operands(size) if size else range(1)
         batches = 0
         for parents in self._of_shape(shape[:-1]):
-            for rows in pieces(range(len(parents)), _MOST_PAIRS // (len(operands) + 16)):
+            for rows in pieces(range(len(parents)), MOST_PAIRS // (len(operands) + 16)):
                 batch = self._extended(parents[rows.start : rows.stop], size, operands)
                 batches += 1
                 yield batch
-        if batches == 1 and len(batch) < _MOST_PAIRS // 8:
+        if batches == 1 and len(batch) < MOST_PAIRS // 8:
             self._kept[shape] = batch
 
     def _extended(self, parents: Programs, size: int, operands: range) -> Programs:
@@ -137,34 +142,29 @@ class Contexts:
         return np.concatenate(children)
 
     def _unary(self, parents: Programs) -> Iterator[tuple[int, NDArray[np.bool_]]]:
+        """`X _` is at most `X true`, and `N _` at least `N false`."""
         true, false = self.bank.levels[1][:1], self.bank.levels[1][1:2]
-        for op, kind in steps.UNARY_KINDS.items():
-            if op not in self.bank.operators:
-                continue
-            if op in (Op.NEXT, Op.WEAK_NEXT):
-                strong = op is Op.NEXT
+        for op in filter(self.bank.operators.__contains__, UNARY):
+            kind, weak = kind_of(op), OPERATORS[op].at_edge
+            if op in RECURRING:
+                yield kind, _ALL_LIVE
+            else:
                 yield (
                     kind,
-                    self._bearable(appended(parents, kind), true if strong else false, strong),
+                    self._bearable(appended(parents, kind), false if weak else true, not weak),
                 )
-            else:
-                yield kind, np.ones((1, 1), np.bool_)
 
     def _binary(self, parents: Programs, span: range) -> Iterator[tuple[int, NDArray[np.bool_]]]:
         """Each step with its live pairs. `_ U s`, for one, lies between `s` and `F s`."""
         ceiling, floor = self._bearable(parents, span, True), self._bearable(parents, span, False)
-        if Op.AND in self.bank.operators:
-            yield steps.AND, ceiling
-        if Op.OR in self.bank.operators:
-            yield steps.OR, floor
-        if Op.UNTIL in self.bank.operators:
-            yield steps.S_UNTIL_X, np.ones((1, 1), np.bool_)
-            eventually = appended(parents, steps.EVENTUALLY)
-            yield steps.X_UNTIL_S, floor & self._bearable(eventually, span, True)
-        if Op.RELEASE in self.bank.operators:
-            yield steps.S_RELEASE_X, np.ones((1, 1), np.bool_)
-            always = appended(parents, steps.ALWAYS)
-            yield steps.X_RELEASE_S, ceiling & self._bearable(always, span, False)
+        for op in filter(self.bank.operators.__contains__, BINARY):
+            if op not in RECURRING:
+                yield kind_of(op), ceiling if op is Op.AND else floor
+                continue
+            weak = OPERATORS[op].at_edge
+            far = self._bearable(appended(parents, kind_of(unary_case(op))), span, not weak)
+            yield kind_of(op), _ALL_LIVE
+            yield kind_of(op, True), far & (ceiling if weak else floor)
 
     def _bearable(self, programs: Programs, span: range, as_ceiling: bool) -> NDArray[np.bool_]:
         """Whether the mistakes that a candidate forces, as a bound on the hole, are in budget."""
@@ -190,7 +190,7 @@ def _ends_in_until(programs: Programs) -> NDArray[np.bool_]:
 
 def _stays_one_rule(paths: Programs, kind: int) -> NDArray[np.bool_]:
     kinds = paths & steps.KIND_BITS
-    only_next = np.isin(kinds, (steps.NEXT, steps.WEAK_NEXT)).all(axis=1)
+    only_next = np.isin(kinds, _SHIFTS).all(axis=1)
     splits = _NOT_ONE_RULE[kinds[:, -1:], kind].any(axis=1)
     return np.asarray(~(splits | (only_next & (kind in (steps.AND, steps.OR))))[:, None])
 
@@ -201,6 +201,7 @@ def _is_redundant(outer: Programs, kind: int, step: Programs) -> NDArray[np.bool
     if kind in (steps.AND, steps.OR):
         # The operands of one run of & or | are taken in the bank's order only.
         return np.asarray(redundant | ((outer_kind == kind) & (step <= outer)))
-    if kind in (steps.S_UNTIL_X, steps.S_RELEASE_X):
+    if kind in steps.UNTIL_KINDS and not steps.OPERATOR_STEPS[kind][1]:
+        # `s U (s U x)` is `s U x`.
         return np.asarray(redundant | (step == outer))
     return np.asarray(redundant)

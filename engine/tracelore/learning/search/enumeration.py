@@ -8,20 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tracelore.learning.pattern import Fillings, Pattern
 from tracelore.learning.search import programs as steps
 from tracelore.learning.search.bank import Bank, pieces
-from tracelore.learning.search.contexts import Breadth, Contexts, Shape, shapes
+from tracelore.learning.search.contexts import MOST_PAIRS, Breadth, Contexts, Shape, shapes
 from tracelore.learning.search.frames import compile_frame
-from tracelore.learning.search.programs import Programs
-from tracelore.learning.search.sample import ACCEPTS, ERRORS, MISSES, Matrix
+from tracelore.learning.search.programs import Matrix, Programs
+from tracelore.learning.search.sample import ACCEPTS, ERRORS, MISSES
 from tracelore.learning.search.sieve import Columns, Hits, Integers, Sieve
+from tracelore.learning.sketch import Fillings, Sketch
 from tracelore_grammar.formula import Formula
 
 Part = tuple[tuple[int, ...], Shape]
 """The size of each hole, and the shape of the largest. It means the same on every sample."""
 
-_MOST_PAIRS = 1 << 16
+# A level that takes less is always built: no scan is much shorter.
 _FREE_GROWTH_NANOSECONDS = 3e6
 
 
@@ -29,7 +29,7 @@ _FREE_GROWTH_NANOSECONDS = 3e6
 class Enumeration:
     sieve: Sieve
     bank: Bank
-    pattern: Pattern
+    sketch: Sketch
     budget: int
     breadth: Breadth = Breadth.MEANINGS
 
@@ -38,29 +38,29 @@ class Enumeration:
 
     def parts(self, size: int) -> Iterator[Part]:
         """Parts that together hold every formula of this size, once `deepen` has succeeded."""
-        for division in self.pattern.divisions(size):
+        for division in self.sketch.divisions(size):
             for shape, _ in shapes(max(division), self.bank.depth, self.bank.depth):
                 yield division, shape
 
     def largest_size(self) -> float:
         """If nothing up to this size fits, nothing does."""
-        pattern, sample = self.pattern, self.bank.sample
-        misses = sample.cost(pattern.bounded(range(len(pattern.holes)), hopeful=True), MISSES)
-        accepts = sample.cost(pattern.bounded(range(len(pattern.holes)), hopeful=False), ACCEPTS)
-        if misses + accepts > self.budget or len(pattern.named) > len(self.bank.levels[0]):
+        sketch, sample = self.sketch, self.bank.sample
+        misses = sample.cost(sketch.extreme(range(len(sketch.holes)), hopeful=True), MISSES)
+        accepts = sample.cost(sketch.extreme(range(len(sketch.holes)), hopeful=False), ACCEPTS)
+        if misses + accepts > self.budget or len(sketch.named) > len(self.bank.levels[0]):
             return 0
-        spare = sum(pattern.occurrences[hole] for hole in pattern.free)
+        spare = sum(sketch.occurrences[hole] for hole in sketch.free)
         if spare and self.bank.largest is None:
             return math.inf
-        return pattern.least_size + spare * ((self.bank.largest or 1) - 1)
+        return sketch.least_size + spare * ((self.bank.largest or 1) - 1)
 
     def scan(self, part: Part) -> Iterator[Iterator[Fillings]]:
         """After each short turn, what it found, with the fewest errors first."""
         division, shape = part
-        if len(self.pattern.named) > len(self.bank.levels[0]):
+        if len(self.sketch.named) > len(self.bank.levels[0]):
             return
         *others, largest = sorted(range(len(division)), key=lambda hole: division[hole])
-        sizes = [0 if hole in self.pattern.named else size for hole, size in enumerate(division)]
+        sizes = [0 if hole in self.sketch.named else size for hole, size in enumerate(division)]
         sizes[largest] -= sum(shape) + len(shape)
         spans = [self.bank.levels[size] for size in sizes]
         for chosen in self._choices(others, largest, spans):
@@ -82,11 +82,11 @@ class Enumeration:
                 yield chosen
                 return
             hole, span = holes[done], spans[holes[done]]
-            for rows in pieces(range(len(chosen)), _MOST_PAIRS // (len(span) + 1)):
+            for rows in pieces(range(len(chosen)), MOST_PAIRS // (len(span) + 1)):
                 batch = chosen[rows.start : rows.stop]
                 live = np.zeros((len(batch), len(span)), np.int8)
                 for hopeful, objective in (True, MISSES), (False, ACCEPTS):
-                    frame = self.pattern.bounded([*holes[done + 1 :], last], hopeful=hopeful)
+                    frame = self.sketch.extreme([*holes[done + 1 :], last], hopeful=hopeful)
                     programs, extras = self._frames(frame, batch, holes[:done], hole)
                     columns = Columns(self.bank.sample.words, self.bank.columns, extras)
                     search = self.bank.columns, span, objective, self.budget
@@ -100,9 +100,9 @@ class Enumeration:
     def _contexts(self, chosen: Integers, others: list[int], hole: int) -> Contexts:
         # With one hole the frame never changes, so its contexts serve every size.
         if others or self._only_contexts is None:
-            frames, extras = self._frames(self.pattern.normal, chosen, others, hole)
+            frames, extras = self._frames(self.sketch.normal, chosen, others, hole)
             self._only_contexts = Contexts(
-                *(self.sieve, self.bank, frames, extras, self.pattern.polarities[hole]),
+                *(self.sieve, self.bank, frames, extras, self.sketch.polarities[hole]),
                 *(ERRORS, self.budget, self.breadth),
             )
         self._only_contexts.budget = self.budget
@@ -113,12 +113,12 @@ class Enumeration:
     ) -> tuple[Programs, Matrix]:
         """A program for each row of choices. It starts with a note of each choice."""
         fixed: list[Formula] = []
-        slots = {self.pattern.holes[other]: slot for slot, other in enumerate(others)}
-        code = compile_frame(frame, self.pattern.holes[hole], slots, fixed)
+        slots = {self.sketch.holes[other]: slot for slot, other in enumerate(others)}
+        code = compile_frame(frame, self.sketch.holes[hole], slots, fixed)
         notes = [steps.NOTE | slot << steps.INDEX_SHIFT for slot in slots.values()]
         programs = np.tile(np.array(notes + code, np.int64), (len(chosen), 1))
         for position, step in enumerate(notes + code):
-            unary = step & steps.KIND_BITS in (steps.NOT, *steps.UNARY_KINDS.values())
+            unary = step & steps.KIND_BITS in steps.UNARY_KINDS
             if not unary and step & steps.SOURCE_BITS in (steps.BANK, steps.NEGATED):
                 slot = step >> steps.INDEX_SHIFT
                 programs[:, position] += (chosen[:, slot] - slot) << steps.INDEX_SHIFT
@@ -134,7 +134,7 @@ class Enumeration:
             filled = dict(zip(others, map(self.bank.formula, notes), strict=True))
             filled[largest] = contexts.filling(program, hits.candidate[hit])
             fillings = tuple(filled[hole] for hole in range(len(filled)))
-            if self.pattern.admits(fillings):
+            if self.sketch.admits(fillings):
                 yield fillings
 
 
@@ -147,7 +147,7 @@ def deepen(
     built only if it costs little beside the scans that it shortens.
     """
     bank = enumeration.bank
-    sizes = [sorted((1, *division))[-2:] for division in enumeration.pattern.divisions(size)]
+    sizes = [sorted((1, *division))[-2:] for division in enumeration.sketch.divisions(size)]
     needed = max((max(second, (largest - 1) // 2) for second, largest in sizes), default=1)
     useful = max((largest for _, largest in sizes), default=1)
     while bank.depth < useful and bank.growth_bytes() <= memory:

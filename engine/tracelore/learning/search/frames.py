@@ -34,12 +34,13 @@ def compile_frame(
     def emit(node: Formula, register: int) -> list[int]:
         if (source := operand(node)) is not None:
             return [steps.LOAD | source]
+        assert not node.bound, "no step of a program has a bound"
         if len(node.children) == 1:
-            kind = steps.NOT if node.op is Op.NOT else steps.UNARY_KINDS[node.op]
-            return [*emit(node.children[0], register), kind]
+            return [*emit(node.children[0], register), steps.kind_of(node.op)]
         left, right = node.children
         first = int((varies[right], right.size) > (varies[left], left.size))
-        kinds, other = steps.BINARY_KINDS[node.op], node.children[1 - first]
+        kinds = steps.kind_of(node.op, True), steps.kind_of(node.op)
+        other = node.children[1 - first]
         code = emit(node.children[first], register)
         if (source := operand(other)) is not None:
             return [*code, kinds[first] | source]

@@ -1,8 +1,9 @@
-"""The sieve as numba compiles it. Only `native` imports this, and only when its cache is empty.
+"""The sieve as numba compiles it. It is imported only when the cache of compiled code is empty.
 
-Candidates go through a program a block at a time, word by word. Each step is one short loop over
-the block, which becomes vector instructions. Candidates drop out as they pass their budget, and
-the first word or two leave only a few.
+Candidates go through a program a block at a time, and a run of words at a time: one word of short
+traces, or all the words of a long one. Each step is one short loop over the block, which becomes
+vector instructions. Candidates drop out as they pass their budget, and the first word or two
+leave only a few.
 """
 
 from __future__ import annotations
@@ -13,31 +14,43 @@ import numba
 import numpy as np
 from numba.extending import intrinsic, register_jitable
 
-from tracelore.learning.search.native import BLOCK, SCRATCH_ROWS
 from tracelore.learning.search.programs import (
     BANK,
     EXTRA,
     INDEX_SHIFT,
     KIND_BITS,
     LOAD,
-    NEXT,
-    NOT,
     NOTE,
-    OR,
+    OPERATOR_STEPS,
     REGISTER,
+    REGISTERS,
     SOURCE_BITS,
     STORE,
-    TOP_BIT,
-    WEAK_NEXT,
-    as_until,
-    is_weak,
+    UNARY_KINDS,
 )
-from tracelore.logic.bits import shift, until
+from tracelore.logic.bits import CONTINUES, SETTLES, shift, until
+from tracelore_grammar.operators import OPERATORS
 
 ZERO: Any = np.uint64(0)
+ONE: Any = np.uint64(1)
+TOP: Any = np.uint64(63)
 
-for _function in (shift, until, as_until, is_weak):
-    register_jitable(forceinline=True)(_function)
+
+def _rows_by_kind() -> Any:
+    """The table of operators, with `continues` and `settles` as truth tables over x and s."""
+    x, s, mask = 0b1100, 0b1010, 0b1111
+    rows = np.zeros((KIND_BITS + 1, 5), np.int64)
+    rows[LOAD, 4] = s
+    for kind, (op, x_on_the_left) in OPERATOR_STEPS.items():
+        row, operands = OPERATORS[op], (x, s) if x_on_the_left or kind in UNARY_KINDS else (s, x)
+        halves = (half[op](*operands, mask) for half in (CONTINUES, SETTLES))
+        rows[kind] = row.direction, row.recurs, row.at_edge, *halves
+    return rows
+
+
+ROWS = _rows_by_kind()
+_inlined: Any = register_jitable(forceinline=True)
+_inlined(shift), _inlined(until)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -45,11 +58,26 @@ def _count_ones(_: Any, word: Any) -> Any:
     return numba.int64(word), lambda context, builder, types, values: builder.ctpop(values[0])
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _mirrored(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, types, values: builder.bitreverse(values[0])
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _in_x(truths: int, s: Any, mask: Any) -> tuple[Any, Any]:
+    """With s fixed, a truth table is `(x & high) ^ low`, which needs no branch in a loop."""
+    low = (~s & np.uint64(-(truths & 1))) | (s & np.uint64(-(truths >> 1 & 1)))
+    high = (~s & np.uint64(-(truths >> 2 & 1))) | (s & np.uint64(-(truths >> 3 & 1)))
+    return (high ^ low) & mask, low & mask
+
+
 def sift(
     program_data: Any,
     jobs: int,
     length: int,
     budgets: Any,
+    miss_cost: int,
+    accept_cost: int,
     candidate_data: Any,
     candidate_count: int,
     start: int,
@@ -60,102 +88,109 @@ def sift(
     extra_count: int,
     table_data: Any,
     words: int,
+    longest: int,
     hit_data: Any,
     room: int,
     scratch: Any,
+    stride: int,
 ) -> int:
     """Count the hits, and write as many as fit. `Sieve.sift` has the meaning of the arguments."""
     programs = numba.carray(program_data, (jobs, length), np.int64)
     candidates = numba.carray(candidate_data, (words, candidate_count), np.uint64)
     bank = numba.carray(bank_data, (words, bank_count), np.uint64)
     extras = numba.carray(extra_data, (words, extra_count), np.uint64)
-    table = numba.carray(table_data, (words, 8), np.uint64)
+    table = numba.carray(table_data, (words, 7), np.uint64)
     hits = numba.carray(hit_data, (room, 3), np.int64)
-    slack = numba.carray(scratch, BLOCK, np.int64)
-    rows = numba.carray(scratch, (SCRATCH_ROWS + length, BLOCK), np.uint64)
-    x, alive, registers, carries = rows[1], rows[2], rows[3:], rows[SCRATCH_ROWS:]
+    slack = numba.carray(scratch, stride, np.int64)
+    rows = numba.carray(scratch, (4 + (1 + REGISTERS) * longest, stride), np.uint64)
+    alive, carry, side, values = rows[1], rows[2], rows[3], rows[4:]
     found = 0
-    for base in range(start, stop, BLOCK):
-        for job in range(len(programs)):
-            count = block = min(BLOCK, stop - base)
+    # Rows are a cache line longer than a block, or those of a long trace would evict each other.
+    for base in range(start, stop, stride - 8):
+        for job in range(jobs):
+            count = block = min(stride - 8, stop - base)
             for j in range(count):
                 slack[j] = budgets[job]
-            for word in range(len(table)):
-                mask, last, positives = table[word, 0], table[word, 1], table[word, 2]
-                negatives, miss_cost, accept_cost = table[word, 3], table[word, 4], table[word, 5]
-                continues, goes_on = table[word, 6], table[word, 7]
-                if count == block:
-                    for j in range(count):
-                        x[j] = candidates[word, np.uint64(base + j)]
-                else:
-                    for j in range(count):
-                        x[j] = candidates[word, alive[j]]
+            end: Any = 0
+            while end < words and count:
+                begin, run = end, np.int64(table[end, 6])
+                end += run
+                for lane in range(run):
+                    x = values[lane]
+                    if count == block:
+                        for j in range(count):
+                            x[j] = candidates[begin + lane, np.uint64(base + j)]
+                    else:
+                        for j in range(count):
+                            x[j] = candidates[begin + lane, alive[j]]
 
-                for position in range(programs.shape[1] - 1, -1, -1):
+                for position in range(length - 1, -1, -1):
                     step = programs[job, position]
                     kind, source, index = step & KIND_BITS, step & SOURCE_BITS, step >> INDEX_SHIFT
                     if kind == NOTE:
                         continue
-                    after = last if is_weak(kind) else ZERO
-                    if source == EXTRA:
-                        s = extras[word, index]
-                    elif source == REGISTER:
-                        s = ZERO
-                    else:
-                        s = bank[word, index] ^ (ZERO if source == BANK else mask)
-
-                    if kind == LOAD:
-                        for j in range(count):
-                            x[j] = registers[index, j] if source == REGISTER else s
-                    elif kind == STORE:
-                        for j in range(count):
-                            registers[index, j] = x[j]
-                    elif kind == NOT:
-                        for j in range(count):
-                            x[j] ^= mask
-                    elif kind == NEXT or kind == WEAK_NEXT:  # noqa: SIM109
-                        if continues | goes_on:
-                            for j in range(count):
-                                carry = carries[position, j] & continues
-                                carries[position, j] = x[j] >> TOP_BIT
-                                x[j] = shift(x[j], mask, after | carry)
+                    direction, recurs, at_edge = ROWS[kind, 0], ROWS[kind, 1], ROWS[kind, 2]
+                    continues, settles = ROWS[kind, 3], ROWS[kind, 4]
+                    for turn in range(run):
+                        lane = int(run - 1 - turn) if direction < 0 else turn
+                        word, x = begin + lane, values[lane]
+                        mask, linked = table[word, 0], ONE if turn else ZERO
+                        edge = table[word, 2 if direction < 0 else 1] if at_edge else ZERO
+                        if source == EXTRA:
+                            s = extras[word, index]
+                        elif source == REGISTER:
+                            s = ZERO
                         else:
-                            for j in range(count):
-                                x[j] = shift(x[j], mask, after)
-                    elif source == REGISTER:
-                        for j in range(count):
-                            a, b = as_until(kind, x[j], registers[index, j], mask)
-                            x[j] = until(a, b, after | (carries[position, j] & continues))
-                            carries[position, j] = x[j] >> TOP_BIT
-                    else:
-                        # With s fixed, each operand is `(x & high) | low`: no branch in the loop.
-                        a_high, b_high = as_until(kind, mask, s, mask)
-                        a_low, b_low = as_until(kind, ZERO, s, mask)
-                        if kind <= OR:
-                            for j in range(count):
-                                x[j] = (x[j] & b_high) | b_low
-                        elif continues | goes_on:
-                            for j in range(count):
-                                a, b = (x[j] & a_high) | a_low, (x[j] & b_high) | b_low
-                                x[j] = until(a, b, after | (carries[position, j] & continues))
-                                carries[position, j] = x[j] >> TOP_BIT
-                        else:
-                            for j in range(count):
-                                a, b = (x[j] & a_high) | a_low, (x[j] & b_high) | b_low
-                                x[j] = until(a, b, after)
+                            s = bank[word, index] ^ (ZERO if source == BANK else mask)
 
-                if not positives | negatives:
-                    continue
+                        if kind == STORE:
+                            for j in range(count):
+                                values[(1 + index) * longest + lane, j] = x[j]
+                        elif direction and not recurs:
+                            _shift(x, count, direction, run, mask, edge, carry, linked)
+                        elif source == REGISTER:
+                            kept = values[(1 + index) * longest + lane]
+                            _any_step(x, kept, count, kind, mask, edge, carry, linked)
+                        elif direction < 0:
+                            for j in range(count):
+                                side[j] = s
+                            _any_step(x, side, count, kind, mask, edge, carry, linked)
+                        else:
+                            a_high, a_low = _in_x(continues, s, mask)
+                            b_high, b_low = _in_x(settles, s, mask)
+                            if not direction:
+                                for j in range(count):
+                                    x[j] = (x[j] & b_high) ^ b_low
+                            elif turn:
+                                below = values[lane - 1]
+                                for j in range(count):
+                                    a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
+                                    x[j] = until(a, b, edge | (below[j] >> TOP))
+                            else:
+                                for j in range(count):
+                                    a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
+                                    x[j] = until(a, b, edge)
+
+                # Only a run's last word has first states.
+                x, weight = values[run - 1], np.int64(table[end - 1, 5])
+                positives = table[end - 1, 3] if miss_cost else ZERO
+                negatives = table[end - 1, 4] if accept_cost else ZERO
                 left = 0
-                for j in range(count):
-                    slack[j] -= (_count_ones(positives & ~x[j]) << np.int64(miss_cost)) + (
-                        _count_ones(negatives & x[j]) << np.int64(accept_cost)
-                    )
-                    left += slack[j] >= 0
+                if miss_cost <= 1 and accept_cost <= 1:
+                    for j in range(count):
+                        wrong = (x[j] ^ positives) & (positives | negatives)
+                        slack[j] -= _count_ones(wrong) << weight
+                        left += slack[j] >= 0
+                else:
+                    for j in range(count):
+                        # The masks let it multiply 32 bits by 32, which every vector unit can.
+                        cost = _count_ones(positives & ~x[j]) * (miss_cost & 0xFFFFFFFF)
+                        cost += _count_ones(negatives & x[j]) * (accept_cost & 0xFFFFFFFF)
+                        slack[j] -= cost << weight
+                        left += slack[j] >= 0
                 if left == 0:
                     count = 0
-                    break
-                if left * 16 <= count and not goes_on:
+                elif left * 16 <= count:
                     left = 0
                     for j in range(count):
                         alive[left] = np.uint64(base + j) if count == block else alive[j]
@@ -165,7 +200,7 @@ def sift(
 
             for j in range(count):
                 if slack[j] >= 0:
-                    if found < len(hits):
+                    if found < room:
                         hits[found, 0] = job
                         hits[found, 1] = base + j if count == block else np.int64(alive[j])
                         hits[found, 2] = budgets[job] - slack[j]
@@ -173,9 +208,33 @@ def sift(
     return found
 
 
-def compiled() -> Any:
-    """`sift` as a C function. It cannot raise or allocate, so its code needs nothing of numba's."""
-    address, number = numba.types.voidptr, numba.int64
-    matrix = address, number
-    arguments = (*matrix, number, numba.types.CPointer(number), *matrix, number, number)
-    return numba.cfunc(number(*arguments, *matrix * 4, address), error_model="numpy")(sift)
+@_inlined  # type: ignore[untyped-decorator]
+def _shift(
+    x: Any, count: int, direction: int, run: int, mask: Any, edge: Any, carry: Any, linked: Any
+) -> None:
+    if direction < 0:
+        for j in range(count):
+            x[j], carry[j] = ((x[j] >> ONE) | edge | ((carry[j] & linked) << TOP)) & mask, x[j]
+    elif run > 1:
+        for j in range(count):
+            x[j], carry[j] = shift(x[j], mask, edge | (carry[j] & linked)), x[j] >> TOP
+    else:
+        for j in range(count):
+            x[j] = shift(x[j], mask, edge)
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _any_step(
+    x: Any, s: Any, count: int, kind: int, mask: Any, edge: Any, carry: Any, linked: Any
+) -> None:
+    """A connective is an until that never continues, and the past is the future in a mirror."""
+    past, continues, settles = ROWS[kind, 0] < 0, ROWS[kind, 3], ROWS[kind, 4]
+    edge = _mirrored(edge) if past else edge
+    for j in range(count):
+        a_high, a_low = _in_x(continues, s[j], mask)
+        b_high, b_low = _in_x(settles, s[j], mask)
+        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
+        if past:
+            a, b = _mirrored(a), _mirrored(b)
+        value = until(a, b, edge | (carry[j] & linked))
+        x[j], carry[j] = _mirrored(value) if past else value, value >> TOP

@@ -8,12 +8,12 @@ from itertools import count
 
 from tracelore.learning.best import Best, awkwardness
 from tracelore.learning.composition.moves import sites
-from tracelore.learning.pattern import MOST_PATTERN_SIZE, Fillings, Pattern
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.enumeration import Enumeration, deepen
 from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.sketch import MOST_PATTERN_SIZE, Fillings, Sketch
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import language_key
 from tracelore.logic.simplify import simplified
@@ -41,9 +41,9 @@ class Listing:
 
     def every(self, least: int, most: int) -> Iterator[None]:
         """Each formula of these sizes, once for all orders of the operands of & and |."""
-        pattern = self._best.pattern
+        sketch = self._best.sketch
         budget = self._best.budget
-        enumeration = Enumeration(self._sieve, self._bank, pattern, budget, Breadth.SPELLINGS)
+        enumeration = Enumeration(self._sieve, self._bank, sketch, budget, Breadth.SPELLINGS)
         for size in range(least, most + 1):
             if not (yield from deepen(enumeration, size, 0, self._memory)):
                 return
@@ -51,7 +51,7 @@ class Listing:
                 if fillings is None:
                     yield
                 elif self._is_new(fillings) and self._fits(fillings):
-                    self.formulas.append(pattern.present(fillings))
+                    self.formulas.append(sketch.present(fillings))
         self.complete = True
 
     def smallest(self, wanted: int, least: int, most: float) -> Iterator[None]:
@@ -60,7 +60,7 @@ class Listing:
         for known in filter(None, (best.fillings, *best.spares)):
             self._add_meaning(known, wanted)
         yield from self._nearby(wanted)
-        enumeration = Enumeration(self._sieve, self._bank, best.pattern, best.budget)
+        enumeration = Enumeration(self._sieve, self._bank, best.sketch, best.budget)
         for size in count(least):
             if size > min(most, enumeration.largest_size()) or self._has(wanted, size - 1):
                 break
@@ -81,8 +81,8 @@ class Listing:
         if best.fillings is None or best.ceiling > MOST_PATTERN_SIZE:
             return
         for extra in range(_NEARBY_HOLE_SIZE):
-            for site in sites(best.fillings, best.pattern.free):
-                around = Pattern(best.pattern.fill(site.opened(best.fillings)))
+            for site in sites(best.fillings, best.sketch.free):
+                around = Sketch(best.sketch.fill(site.opened(best.fillings)))
                 enumeration = Enumeration(self._sieve, self._bank, around, best.budget)
                 size = around.least_size + extra * around.occurrences[0]
                 if self._has(wanted, size) or not (
@@ -105,7 +105,7 @@ class Listing:
         fillings = tuple(map(simplified, fillings))
         if not self._is_new(fillings) or not self._fits(fillings):
             return
-        formula = self._best.pattern.present(fillings)
+        formula = self._best.sketch.present(fillings)
         try:
             meaning = language_key(formula, max_states=_MOST_STATES)
         except Undecided:
@@ -125,8 +125,8 @@ class Listing:
         return not known
 
     def _fits(self, fillings: Fillings) -> bool:
-        best, size = self._best, self._best.pattern.size
-        if best.examples.weight(best.examples.wrong(best.pattern.fill(fillings))) > best.budget:
+        best, size = self._best, self._best.sketch.size
+        if best.examples.weight(best.examples.wrong(best.sketch.fill(fillings))) > best.budget:
             return False
         if size(fillings) < (size(self.better) if self.better else best.ceiling):
             self.better = fillings

@@ -1,97 +1,65 @@
 """A context, such as `G(p | _)`, as a row of integers that can run on many formulas at once.
 
 A program is a list of steps, outermost first, and runs from its end. It starts with the hole's
-bit vector, and each step wraps the value so far in one more operator.
+bit vector, x, and each step wraps x in one more operator, perhaps with a side operand, s:
+
+    G(p | _)  is  [kind_of(G), kind_of(|) | BANK | p's column << INDEX_SHIFT]
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.learning.search.sample import Matrix, Words
-from tracelore.logic.bits import shift, until
-from tracelore_grammar.formula import Op
+from tracelore.learning.operators import BINARY, UNARY
+from tracelore.logic.words import Layout, Words
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.operators import CONNECTIVES, Op
 
 Programs = NDArray[np.int64]
+Matrix = Words
+"""A row for each word of a sample and a column for each formula."""
 
-# What a step does, with x the value so far and s its operand. NOTE does nothing.
-NOTE, LOAD, STORE, NOT, NEXT, WEAK_NEXT, AND, OR, EVENTUALLY, S_UNTIL_X, X_UNTIL_S = range(11)
-ALWAYS, S_RELEASE_X, X_RELEASE_S = range(11, 14)
-KIND_BITS = 0b1111
+# What a step does: nothing, put s for x, keep x in a register, or one of the operators.
+NOTE, LOAD, STORE = range(3)
+OPERATOR_STEPS = dict(
+    enumerate(
+        [(op, False) for op in (Op.NOT, *UNARY, *BINARY)]
+        + [(op, True) for op in BINARY if op not in CONNECTIVES],
+        STORE + 1,
+    )
+)
+"""For each further kind, its operator, and whether x is the left of two operands."""
+KIND_BITS = 0b11111
+OP_OF_KIND = {kind: op for kind, (op, _) in OPERATOR_STEPS.items()}
+_KINDS = {step: kind for kind, step in OPERATOR_STEPS.items()}
+UNARY_KINDS = frozenset(kind for kind, op in OP_OF_KIND.items() if op not in BINARY)
+UNTIL_KINDS = tuple(k for k, op in OP_OF_KIND.items() if op in BINARY and op not in CONNECTIVES)
+AND, OR = _KINDS[Op.AND, False], _KINDS[Op.OR, False]
 
-# Where its operand is: a column of the bank, the same negated, an extra column, or a register.
-BANK, NEGATED, EXTRA, REGISTER = (source << 4 for source in range(4))
-SOURCE_BITS = 0b11 << 4
-INDEX_SHIFT = 6
+# Where s is: a column of the bank, the same negated, an extra column, or a register.
+BANK, NEGATED, EXTRA, REGISTER = (source << 5 for source in range(4))
+SOURCE_BITS = 0b11 << 5
+INDEX_SHIFT = 7
 REGISTERS = 10
 
-UNARY_KINDS = {
-    Op.EVENTUALLY: EVENTUALLY,
-    Op.ALWAYS: ALWAYS,
-    Op.NEXT: NEXT,
-    Op.WEAK_NEXT: WEAK_NEXT,
-}
-BINARY_KINDS = {
-    Op.AND: (AND, AND),
-    Op.OR: (OR, OR),
-    Op.UNTIL: (X_UNTIL_S, S_UNTIL_X),
-    Op.RELEASE: (X_RELEASE_S, S_RELEASE_X),
-}
-"""The step that has x as the left child, and the one that has it as the right child."""
-UNTIL_KINDS = (*BINARY_KINDS[Op.UNTIL], *BINARY_KINDS[Op.RELEASE])
-OP_OF_KIND = {kind: op for op, kind in UNARY_KINDS.items()} | {
-    kind: op for op, kinds in BINARY_KINDS.items() for kind in kinds
-}
 
-TOP_BIT = np.uint64(63)
+def kind_of(op: Op, x_on_the_left: bool = False) -> int:
+    return _KINDS[op, x_on_the_left and op not in CONNECTIVES and op in BINARY]
 
 
-def is_weak(kind: int) -> bool:
-    """Whether the step takes what follows a trace's end to be true."""
-    return kind == WEAK_NEXT or kind >= ALWAYS
+def joined(kind: int, s: Formula | None, x: Formula) -> Formula:
+    """The formula that one step makes of x. A unary step has no side operand."""
+    op, x_on_the_left = OPERATOR_STEPS[kind]
+    return Formula(op, *((x,) if s is None else (x, s) if x_on_the_left else (s, x)))
 
 
-def as_until(kind: int, x: Any, s: Any, mask: Any) -> tuple[Any, Any]:
-    """Every step from AND on is one `until`, so one loop serves them all. Gives its operands."""
-    if kind == AND:
-        return mask ^ mask, x & s
-    if kind == OR:
-        return mask ^ mask, x | s
-    if kind == EVENTUALLY:
-        return mask, x
-    if kind == S_UNTIL_X:
-        return s, x
-    if kind == X_UNTIL_S:
-        return x, s
-    if kind == ALWAYS:
-        return x, mask ^ mask
-    if kind == S_RELEASE_X:
-        return x, x & s
-    return s, x & s
-
-
-def advance(kind: int, x: Matrix, s: Matrix, words: Words) -> Matrix:
+def advance(kind: int, x: Matrix, s: Matrix, layout: Layout) -> Matrix:
     """One operator step on numpy arrays whose first axis is the word; the others broadcast."""
-    shape = (-1,) + (1,) * (x.ndim - 1)
-    mask = words.mask.reshape(shape)
-    if kind == NOT:
-        return x ^ mask
-    after = words.last.reshape(shape) * np.uint64(is_weak(kind))
-    if kind in (NEXT, WEAK_NEXT):
-        result = shift(x, mask, after)
-        for rows in words.later_tiers:
-            result[rows] = shift(x[rows], mask[rows], after[rows] | (x[rows - 1] >> TOP_BIT))
-        return result
-    a, b = as_until(kind, x, s, mask)
-    if kind in (AND, OR):
-        return np.asarray(b)
-    result = until(a, b, after)
-    for rows in words.later_tiers:
-        result[rows] = until(a[rows], b[rows], after[rows] | (result[rows - 1] >> TOP_BIT))
-    return result
+    op, x_on_the_left = OPERATOR_STEPS[kind]
+    a, b = (x, s) if x_on_the_left or kind in UNARY_KINDS else (s, x)
+    word_last, word_first = (*range(1, x.ndim), 0), (-1, *range(x.ndim - 1))
+    return layout.apply(op, a.transpose(word_last), b.transpose(word_last)).transpose(word_first)
 
 
 def appended(programs: Programs, steps: Programs | int) -> Programs:

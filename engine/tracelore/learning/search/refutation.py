@@ -9,20 +9,23 @@ import numpy as np
 
 from tracelore.learning.best import Best
 from tracelore.learning.examples import Indices
-from tracelore.learning.pattern import Fillings
 from tracelore.learning.proof import Proof
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.enumeration import Enumeration, deepen
 from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.sketch import Fillings
 from tracelore_grammar.formula import Op
 
+# Each is checked on every trace, which costs more than finding it.
 _TRIED_PER_TURN = 12
+# Measured: how much more work a size takes than the one before.
 _GROWTH_PER_SIZE = 7
+# Too short to notice, and spent on a plainer formula of the size that is proved.
 _POLISH_NANOSECONDS = 25e6
 
 
-class Search:
+class Refutation:
     def __init__(
         self, sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op], memory: float
     ) -> None:
@@ -70,7 +73,7 @@ class Search:
     def _use(self, sample: Sample) -> None:
         self._proof.rest_on(sample.examples, sample.members, weighted=sample.weighted)
         bank = Bank(sample, self._operators)
-        self._enumeration = Enumeration(self._sieve, bank, self._best.pattern, self._best.budget)
+        self._enumeration = Enumeration(self._sieve, bank, self._best.sketch, self._best.budget)
         self._sieve.work += sample.setup_work
 
     def _scan_size(self) -> Generator[None, None, Indices | None]:
@@ -105,7 +108,7 @@ class Search:
             best.offer(fillings)
         # The first has the fewest errors on the sample. If it has more on all traces, a formula
         # that the bank took for its twin may still beat the best so far.
-        first = best.pattern.fill(tried[0])
+        first = best.sketch.fill(tried[0])
         if self._proved and best.errors <= sample.cost(first):
             return None
         return best.examples.wrong(first)

@@ -6,29 +6,30 @@ all. A formula that fits the sample and fails elsewhere brings its counterexampl
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.learning.examples import Examples, Indices
+from tracelore.learning.search.programs import Matrix
 from tracelore.logic.bits import apply
+from tracelore.logic.words import WORD, Layout, Words, to_integer
 from tracelore_grammar.formula import Formula, Op
 
-Matrix = NDArray[np.uint64]
-"""A row for each word of a sample and a column for each formula."""
-
-WORD = 64
+# Enough words to rule out most contexts, and to make most fits on the sample true ones. Under
+# noise a sample must hold more mistakes than the whole budget before it refutes anything.
 _HEAD_WORDS = 24
 _FIRST_WORDS = 48
 _FIRST_NOISY_WORDS = 256
-_REMEMBERED_WORDS = 1 << 22
+_REMEMBERED_WORDS = 1 << 22  # 32 MB
 
 
 class Objective(NamedTuple):
-    """What one mistake of each kind costs: zero or a power of two."""
+    """What one mistake of each kind costs. Both are below 2**32."""
 
     missed_positive: int
     accepted_negative: int
@@ -39,36 +40,48 @@ MISSES = Objective(1, 0)
 ACCEPTS = Objective(0, 1)
 
 
-@dataclass(frozen=True)
-class Words:
-    """The layout of a run of words. Every array has one row for each word."""
+@dataclass(frozen=True, eq=False)
+class SampleWords:
+    """What the sieve knows of each word."""
 
-    mask: Matrix
-    last: Matrix
-    positives: Matrix
+    layout: Layout
+    positives: Words
     """The first state of each positive trace."""
-    negatives: Matrix
-    weight: Matrix
+    negatives: Words
+    weight: Words
     """Each trace in the word stands for two to this power of them."""
-    tier: NDArray[np.intp]
-    """How many earlier words hold later states of the same trace."""
-    tables: dict[Objective, Matrix] = field(default_factory=dict)
-    """The same layout as the kernel reads it, kept by the sieve."""
 
-    def __getitem__(self, rows: slice) -> Words:
-        parts = self.mask, self.last, self.positives, self.negatives, self.weight
-        mask, last, positives, negatives, weight = (part[rows] for part in parts)
-        return Words(mask, last, positives, negatives, weight, self.tier[rows])
+    def __getitem__(self, rows: slice) -> SampleWords:
+        parts = self.positives[rows], self.negatives[rows], self.weight[rows]
+        return SampleWords(self.layout.take(rows), *parts)
 
     @cached_property
-    def head(self) -> Words:
-        """The first few words, which hold the short traces, and end with a whole trace."""
-        later = np.flatnonzero(self.tier[_HEAD_WORDS:] == 0)
-        return self[: _HEAD_WORDS + int(later[0])] if len(later) else self
+    def cuts(self) -> Indices:
+        """Where each run of words begins that holds whole traces, and where the last ends."""
+        every, continues = np.arange(len(self.weight) + 1), self.layout.continues
+        return every if continues is None else every[np.append(~continues, True)]
 
     @cached_property
-    def later_tiers(self) -> list[Indices]:
-        return [np.flatnonzero(self.tier == tier) for tier in range(1, self.tier.max() + 1)]
+    def longest_run(self) -> int:
+        return int(np.diff(self.cuts).max())
+
+    @cached_property
+    def head(self) -> SampleWords:
+        """The first few words, which hold the short traces."""
+        return self[: self.cuts.take(self.cuts.searchsorted(_HEAD_WORDS), mode="clip")]
+
+    @cached_property
+    def stages(self) -> list[tuple[slice, SampleWords]]:
+        """Ever longer parts, so that numpy can drop most candidates early."""
+        cuts = sorted({*self.cuts[:9:8].tolist(), *self.cuts[2:3].tolist(), len(self.weight)})
+        return [(slice(a, b), self[a:b]) for a, b in pairwise(cuts)]
+
+    @cached_property
+    def table(self) -> Matrix:
+        """A row for each word, in the order in which the kernel unpacks it."""
+        layout, runs = self.layout, np.diff(self.cuts)
+        parts = layout.mask, layout.last, layout.first, self.positives, self.negatives, self.weight
+        return np.column_stack([*parts, runs.repeat(runs).astype(np.uint64)])
 
 
 class Sample:
@@ -83,23 +96,20 @@ class Sample:
         self._placed = self.members[member]
         self._log = examples.log.select(self._placed)
         lengths = self._log.lengths
-        lowest, tier, weight = _pack(lengths.tolist(), powers[group].tolist())
-        self.width = len(tier)
-        self._first = lowest + lengths - 1
-        self._bit_of_step = np.repeat(self._first + self._log.offsets[:-1], lengths) - np.arange(
-            len(self._log.steps)
-        )
+        lowest, weight = _pack(lengths.tolist(), powers[group].tolist())
+        self.width = len(weight)
+        first = lowest + lengths - 1
+        self._bit_of_step = np.repeat(first + self._log.offsets[:-1], lengths)
+        self._bit_of_step -= np.arange(len(self._log.steps))
         positive = examples.positive[self._placed]
         self.mask, self.last = self._bits(self._bit_of_step), self._bits(lowest)
-        starts = self._bits(self._first[positive]), self._bits(self._first[~positive])
-        mask, last, positives, negatives = (
-            self.matrix([bits]) for bits in (self.mask, self.last, *starts)
-        )
-        self.words = Words(mask, last, positives, negatives, weight[:, None], tier)
+        starts = self._bits(first[positive]), self._bits(first[~positive])
+        mask, positives, negatives = self.matrix([self.mask, *starts]).T.copy()
+        self.words = SampleWords(Layout(mask), positives, negatives, weight)
         self._starts = [
             (power, starts[0] & bits, starts[1] & bits)
             for index, power in enumerate(powers.tolist())
-            for bits in [self._bits(self._first[group == index])]
+            for bits in [self._bits(first[group == index])]
         ]
         self._values: dict[Formula, int] = {}
 
@@ -175,7 +185,7 @@ class Sample:
     def _bits(self, positions: NDArray[np.int64]) -> int:
         flags = np.zeros(self.width * WORD, np.bool_)
         flags[positions] = True
-        return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")
+        return to_integer(flags)
 
 
 def _short_and_alternating(examples: Examples, members: Indices) -> Indices:
@@ -191,19 +201,15 @@ def _spread(items: Indices, count: int) -> Indices:
     return items[:: len(items) // max(1, count) | 1]
 
 
-def _pack(
-    lengths: list[int], weights: list[int]
-) -> tuple[NDArray[np.int64], NDArray[np.intp], NDArray[np.uint64]]:
-    """Each trace's lowest bit, and each word's tier and weight. A guard bit tops each trace."""
+def _pack(lengths: list[int], weights: list[int]) -> tuple[NDArray[np.int64], Words]:
+    """Each trace's lowest bit, and each word's weight. Only a long trace crosses words."""
     lowest: list[int] = []
-    tiers: list[int] = []
     word_weights: list[int] = []
     free = 0
     for length, weight in zip(lengths, weights, strict=True):
-        if free + length >= len(tiers) * WORD or weight != word_weights[-1]:
-            free = len(tiers) * WORD
-            tiers += range(length // WORD + 1)
+        if free + length >= len(word_weights) * WORD or weight != word_weights[-1]:
+            free = len(word_weights) * WORD
             word_weights += [weight] * (length // WORD + 1)
         lowest.append(free)
         free += length + 1
-    return np.array(lowest), np.array(tiers), np.array(word_weights, np.uint64)
+    return np.array(lowest), np.array(word_weights, np.uint64)

@@ -7,26 +7,50 @@ nothing ever waits for numba. Both give the same hits, so no answer depends on w
 from __future__ import annotations
 
 import os
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.learning.search import native
+from tracelore.compiled import Compiled, Native
+from tracelore.learning import operators as learned_operators
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.programs import Programs, advance
-from tracelore.learning.search.sample import Matrix, Objective, Words
+from tracelore.learning.search.programs import Matrix, Programs, advance
+from tracelore.learning.search.sample import Objective, SampleWords
+from tracelore.logic import bits
+from tracelore.logic.words import Layout
+from tracelore_grammar import operators
 
 Integers = NDArray[np.int64]
 
+# Measured: numpy against the kernel, the Python around one call, and ten times a thread's start.
 _NUMPY_SLOWDOWN = 15
 _CALL_NANOSECONDS = 40_000
 _WORTH_THREADS_NANOSECONDS = 400_000
-_NUMPY_BATCH_WORDS = 1 << 16
+# A block of one word fits the first cache, and a batch, or a block of long traces, the second.
+_BLOCK = 1024
+_CACHED_WORDS = 1 << 16
+
+
+def _kernel() -> Any:
+    from tracelore.learning.search.kernel import sift
+
+    return sift
+
+
+KERNEL = Compiled(
+    _kernel,
+    "int64(voidptr, int64, int64, CPointer(int64), int64, int64, voidptr, int64, int64, int64,"
+    " voidptr, int64, voidptr, int64, voidptr, int64, int64, voidptr, int64, voidptr, int64)",
+    Path(__file__).with_name("kernel.py"),
+    *(str(module.__file__) for module in (steps, bits, operators, learned_operators)),
+)
+_scratch = threading.local()
 
 
 class Hits(NamedTuple):
@@ -40,7 +64,7 @@ class Hits(NamedTuple):
 class Columns(NamedTuple):
     """What programs run on: the sample's layout, and the columns that their operands name."""
 
-    words: Words
+    words: SampleWords
     bank: Matrix
     extras: Matrix
 
@@ -66,24 +90,26 @@ class Sieve:
         budgets[:] = budget
         work = len(programs) * program_work(columns.words, programs, span, objective, budgets)
         self.work += work + _CALL_NANOSECONDS
-        if kernel := native.kernel_if_worth(self._numpy_seconds + work * 1e-9 * _NUMPY_SLOWDOWN):
+        search = columns, programs, budgets, candidates, span, objective
+        if kernel := KERNEL.if_worth(self._numpy_seconds + work * 1e-9 * _NUMPY_SLOWDOWN):
             threads = self._threads if work > _WORTH_THREADS_NANOSECONDS else 1
-            table = _table(columns.words, objective)
-            found = _compiled(kernel, threads, columns, programs, budgets, candidates, span, table)
+            found = _threaded(kernel, threads, *search)
         else:
             started = time.perf_counter()
-            found = _interpreted(columns, programs, budgets, candidates, span, objective)
+            found = _interpreted(*search)
             self._numpy_seconds += time.perf_counter() - started
         return Hits(*found[np.argsort(found[:, 0], kind="stable")].T)
 
 
 def program_work(
-    words: Words, programs: Programs, span: range, objective: Objective, budget: int | Integers
+    words: SampleWords,
+    programs: Programs,
+    span: range,
+    objective: Objective,
+    budget: int | Integers,
 ) -> float:
     """Roughly the nanoseconds that one of the programs takes."""
-    width = len(words.tier)
-    first_verdict = int(np.argmin(words.tier[1:])) + 1 if width > 1 and words.tier[1] else 1
-    words_read = 1.8 * first_verdict
+    width, words_read = len(words.weight), 1.8 * int(words.cuts[1])
     if not all(objective) or np.any(budget):
         words_read += width / (2 if min(objective) == max(objective) else 4)
     return min(width, words_read) * (int(programs.shape[1]) + 3) * (0.05 * len(span) + 5)
@@ -105,49 +131,51 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
-def _table(words: Words, objective: Objective) -> Matrix:
-    """A row for each word, in the order in which the kernel unpacks it."""
-    if objective not in words.tables:
-        missed, accepted = objective
-        continues = (words.tier[:, None] > 0).astype(np.uint64)
-        words.tables[objective] = np.hstack(
-            [
-                words.mask,
-                words.last,
-                words.positives * np.uint64(missed > 0),
-                words.negatives * np.uint64(accepted > 0),
-                words.weight + np.uint64(max(missed, 1).bit_length() - 1),
-                words.weight + np.uint64(max(accepted, 1).bit_length() - 1),
-                continues,
-                np.roll(continues, -1),
-            ]
-        )
-    return words.tables[objective]
-
-
-def _compiled(
-    kernel: native.Kernel,
+def _threaded(
+    kernel: Native,
     threads: int,
     columns: Columns,
     programs: Programs,
     budgets: Integers,
     candidates: Matrix,
     span: range,
-    table: Matrix,
+    objective: Objective,
 ) -> Integers:
+    words, bank, extras = columns
+    table, longest = words.table, words.longest_run
+    stride = min(_BLOCK, max(64, _CACHED_WORDS // longest & ~7)) + 8
+
     def run(part: int) -> Integers:
         # Threads take programs in turn, since neighbours cost about the same.
-        stride, offset, share = threads, part, span
+        every, offset, share = threads, part, span
         if len(programs) < 4 * threads:
-            stride, offset = 1, 0
+            every, offset = 1, 0
             share = span[len(span) * part // threads : len(span) * (part + 1) // threads]
-        mine = np.ascontiguousarray(programs[offset::stride]), budgets[offset::stride].copy()
-        hits = kernel(*mine, candidates, share, columns.bank, columns.extras, table)
-        hits[:, 0] = hits[:, 0] * stride + offset
-        return hits
+        mine, limits = np.ascontiguousarray(programs[offset::every]), budgets[offset::every].copy()
+        arguments = (
+            *(mine.ctypes.data, *mine.shape, limits.ctypes.data, *objective),
+            *(candidates.ctypes.data, candidates.shape[1], share.start, share.stop),
+            *(bank.ctypes.data, bank.shape[1], extras.ctypes.data, extras.shape[1]),
+            *(table.ctypes.data, len(table), longest),
+        )
+        scratch = _aligned_scratch((4 + (1 + steps.REGISTERS) * longest) * stride)
+        hits = np.empty((8192, 3), np.int64)
+        while (count := kernel(*arguments, hits.ctypes.data, len(hits), scratch, stride)) > len(
+            hits
+        ):
+            hits = np.empty((count, 3), np.int64)
+        hits[:count, 0] = hits[:count, 0] * every + offset
+        return hits[:count]
 
     others = [_pool().submit(run, part) for part in range(1, threads)]
     return np.concatenate([run(0), *(other.result() for other in others)])
+
+
+def _aligned_scratch(words: int) -> int:
+    """The address of this thread's own, which is kept so that its pages stay mapped."""
+    if len(getattr(_scratch, "words", ())) < words + 8:
+        _scratch.words = np.empty(words + 8, np.uint64)
+    return int(_scratch.words.ctypes.data + 63) & ~63
 
 
 def _interpreted(
@@ -159,25 +187,22 @@ def _interpreted(
     objective: Objective,
 ) -> Integers:
     """Programs that differ only in their operands run together, on ever longer runs of words."""
-    words = columns.words
-    starts = np.flatnonzero(words.tier == 0).tolist()
-    cuts = [starts[i] for i in (0, 2, 8) if i < len(starts)] + [len(words.tier)]
-    stages = [(slice(a, b), words[a:b]) for a, b in pairwise(cuts)]
+    stages = columns.words.stages
     groups: dict[bytes, list[int]] = {}
     for row, form in enumerate(programs & (steps.KIND_BITS | steps.SOURCE_BITS)):
         groups.setdefault(form.tobytes(), []).append(row)
     found = [np.empty((0, 3), np.int64)]
-    batch = _NUMPY_BATCH_WORDS // cuts[1] + 1
+    batch = _CACHED_WORDS // stages[0][0].stop + 1
     for jobs in map(np.array, groups.values()):
         pairs = len(jobs) * len(span)
         for first in range(0, pairs, batch):
             member, offset = np.divmod(np.arange(first, min(first + batch, pairs)), len(span))
             job, candidate, cost = jobs[member], offset + span.start, np.zeros_like(offset)
             for rows, part in stages:
-                x = _run(columns, rows, part, programs, job, candidates[rows].take(candidate, 1))
-                mistakes = (
-                    np.bitwise_count([part.positives & ~x, part.negatives & x]) << part.weight
-                )
+                x = candidates[rows].take(candidate, 1)
+                x = _run(columns, rows, part.layout, programs, job, x)
+                wrong = [part.positives[:, None] & ~x, part.negatives[:, None] & x]
+                mistakes = np.bitwise_count(wrong) << part.weight[:, None]
                 cost += np.dot(objective, mistakes.sum(1, dtype=np.int64))
                 kept = np.flatnonzero(cost <= budgets[job])
                 job, candidate, cost = job[kept], candidate[kept], cost[kept]
@@ -188,21 +213,21 @@ def _interpreted(
 
 
 def _run(
-    columns: Columns, rows: slice, words: Words, programs: Programs, job: Integers, x: Matrix
+    columns: Columns, rows: slice, layout: Layout, programs: Programs, job: Integers, x: Matrix
 ) -> Matrix:
     registers: dict[int, Matrix] = {}
     for position, step in reversed(list(enumerate(programs[job[0]].tolist()))):
         kind, source = step & steps.KIND_BITS, step & steps.SOURCE_BITS
         if kind == steps.STORE:
             registers[step >> steps.INDEX_SHIFT] = x
-        elif kind == steps.NOT or kind in steps.UNARY_KINDS.values():
-            x = advance(kind, x, x, words)
+        elif kind in steps.UNARY_KINDS:
+            x = advance(kind, x, x, layout)
         elif kind != steps.NOTE:
             if source == steps.REGISTER:
                 s = registers[step >> steps.INDEX_SHIFT]
             else:
                 store = columns.extras if source == steps.EXTRA else columns.bank
                 s = store[rows].take(programs[job, position] >> steps.INDEX_SHIFT, 1)
-                s = s ^ words.mask if source == steps.NEGATED else s
-            x = s if kind == steps.LOAD else advance(kind, x, s, words)
+                s = s ^ layout.mask[:, None] if source == steps.NEGATED else s
+            x = s if kind == steps.LOAD else advance(kind, x, s, layout)
     return x

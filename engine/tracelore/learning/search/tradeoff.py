@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tracelore.learning.best import Best
 from tracelore.learning.proof import Proof
-from tracelore.learning.search.refutation import Search
+from tracelore.learning.search.refutation import Refutation
 from tracelore.learning.search.sieve import Sieve
 from tracelore_grammar.formula import Formula, Op
 
@@ -18,10 +18,10 @@ def tabulate(
 ) -> Iterator[None]:
     """Add the rows that are smaller than the answer. Each is proved before it is added."""
     # The budget only falls, so one proof serves every row.
-    budget, proof = answer.examples.total, Proof(answer.pattern.least_size)
+    budget, proof = answer.examples.total, Proof(answer.sketch.least_size)
     while proof.lower_bound < answer.ceiling and not proof.exhausted:
-        best = Best(answer.examples, answer.pattern, budget, max_size=proof.lower_bound)
-        search = Search(sieve, best, proof, operators, memory)
+        best = Best(answer.examples, answer.sketch, budget, max_size=proof.lower_bound)
+        search = Refutation(sieve, best, proof, operators, memory)
         yield from search.turns()
         if search.out_of_memory:
             return

@@ -1,10 +1,10 @@
-"""The shape that an answer must have. With no pattern, that is one hole for any formula."""
+"""The shape that an answer must have: the user's pattern, or else one hole for any formula."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from tracelore.logic.holes import extreme, occurrences, polarity
 from tracelore.logic.normal_form import nnf, readable
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 from tracelore_grammar.source import InputError
@@ -18,7 +18,7 @@ MOST_READ_SIZE = 500
 """Nobody reads a larger formula, so no time goes into its wording."""
 
 
-class Pattern:
+class Sketch:
     def __init__(self, written: Formula = ANY_FORMULA, *, shared: bool = False) -> None:
         """If `shared`, a subformula that repeats within a filling counts once in its size."""
         self.written, self.shared = written, shared
@@ -34,9 +34,8 @@ class Pattern:
                 f"this pattern has size {self.least_size}; the limit is {MOST_PATTERN_SIZE}"
             )
         self.normal = nnf(written)
-        leaves: Counter[Formula] = self.normal.fold(_count_leaves)
-        self.occurrences = [leaves[hole] + leaves[~hole] for hole in self.holes]
-        self.polarities = [(leaves[hole] > 0) - (leaves[~hole] > 0) for hole in self.holes]
+        self.occurrences = [sum(occurrences(written, hole)) for hole in self.holes]
+        self.polarities = [polarity(written, hole) for hole in self.holes]
         """1 where a hole is never negated, -1 where it always is, and 0 where it is both."""
         self.named = [i for i, hole in enumerate(self.holes) if hole.op is Op.PROP_HOLE]
         self.free = [i for i, hole in enumerate(self.holes) if hole.op is Op.FORMULA_HOLE]
@@ -78,11 +77,11 @@ class Pattern:
 
         return share(0, total - self.least_size)
 
-    def bounded(self, holes: Sequence[int], *, hopeful: bool) -> Formula:
+    def extreme(self, holes: Sequence[int], *, hopeful: bool) -> Formula:
         """The pattern at its weakest or strongest, whatever fills these holes."""
-        extreme = TRUE if hopeful else FALSE
-        leaves = [leaf for hole in holes for leaf in (self.holes[hole], ~self.holes[hole])]
-        return self.normal.substitute(dict.fromkeys(leaves, extreme))
+        return extreme(
+            self.written, tuple(self.holes[h] for h in holes), TRUE if hopeful else FALSE
+        )
 
 
 def with_filling(fillings: Fillings, hole: int, formula: Formula) -> Fillings:
@@ -93,7 +92,3 @@ def _distinct_parts(formula: Formula) -> int:
     """`!p` is one literal, so the `p` inside it does not count."""
     nodes = [node for node in formula.subformulas() if node.op is not Op.NOT]
     return len({formula, *(child for node in nodes for child in node.children)})
-
-
-def _count_leaves(node: Formula, children: list[Counter[Formula]]) -> Counter[Formula]:
-    return Counter([node]) if node.op is Op.NOT or not children else sum(children, Counter())

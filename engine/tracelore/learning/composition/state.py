@@ -11,22 +11,27 @@ import numpy as np
 from tracelore.learning.best import Best
 from tracelore.learning.examples import Indices
 from tracelore.learning.memorise import memorising_work, patched
-from tracelore.learning.pattern import Fillings
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth, Contexts, shapes
 from tracelore.learning.search.frames import compile_frame
-from tracelore.learning.search.sample import Matrix, Objective, Sample
+from tracelore.learning.search.programs import Matrix
+from tracelore.learning.search.sample import Objective, Sample
 from tracelore.learning.search.sieve import Integers, Sieve
+from tracelore.learning.sketch import Fillings
 from tracelore_grammar.formula import Formula, Op
 
 OPEN = Formula(Op.FORMULA_HOLE, name="")
 """Marks the place in a formula that is being filled. No user's hole has this name."""
 
+# Every move at the top of a formula tries the whole pool, so it stays like a level of the bank.
 _POOL_SIZE = 4000
+# `G(a -> F b)` has this size, so `fill` always gets that far.
 _RULE_SIZE = 5
+# About what it takes to single out one trace by its prefix.
 _SIZE_OF_AN_EXCEPTION = 12
 _CHEAP_PATCH_NANOSECONDS = 30e6
 _DECODE_NANOSECONDS = 30e3
+# One such mistake outweighs all those of the other kind.
 _STRICT = 1 << 20
 
 
@@ -35,7 +40,7 @@ class Rule(NamedTuple):
     cost: int
 
 
-class Workshop:
+class CompositionState:
     tolerance: int
     """The most errors on the sample that a formula may make."""
     _near_miss: Fillings | None
@@ -44,7 +49,7 @@ class Workshop:
     _packed_pool: tuple[list[Formula], Matrix, Integers] | None
 
     def __init__(self, sieve: Sieve, best: Best, operators: frozenset[Op], memory: float) -> None:
-        self.sieve, self.best, self.pattern = sieve, best, best.pattern
+        self.sieve, self.best, self.sketch = sieve, best, best.sketch
         self.operators, self._memory = operators, memory
         self._pool: dict[Formula, None] = {}
         # Under noise, even the right formula makes mistakes of both kinds.
@@ -64,10 +69,10 @@ class Workshop:
 
     def submit(self, fillings: Fillings) -> bool:
         """Offer it if it fits the sample, and tell whether it does."""
-        if self.sample.cost(self.pattern.fill(fillings)) > self.tolerance:
+        if self.sample.cost(self.sketch.fill(fillings)) > self.tolerance:
             return False
-        size = self.pattern.size(fillings)
-        if size <= self.ceiling and self.pattern.admits(fillings):
+        size = self.sketch.size(fillings)
+        if size <= self.ceiling and self.sketch.admits(fillings):
             self.sieve.work += self.best.examples.check_work * (1 + size / 8)
             wrong = self.best.offer(fillings)
             if wrong is not None and self.sample.weighted:
@@ -95,7 +100,7 @@ class Workshop:
     def refine(self) -> Fillings | None:
         """Take in the counterexamples that were met, and return the near miss if there was one."""
         near_miss = self._near_miss if self._fitting_size < self.best.ceiling else None
-        if near_miss and self.pattern.is_any_formula and self.best.formula is not None:
+        if near_miss and self.sketch.is_any_formula and self.best.formula is not None:
             self.patch(near_miss[0])
         if self._wrong is not None and (near_miss or not self._near_miss):
             self._use(self.sample.doubled(self._wrong))
@@ -127,8 +132,8 @@ class Workshop:
 
     def frame(self, fillings: Fillings, extras: list[Formula]) -> list[int]:
         """The program around `OPEN`, which stands somewhere in one of the fillings."""
-        values = dict(zip(self.pattern.holes, fillings, strict=True))
-        return compile_frame(self.pattern.normal.substitute(values), OPEN, {}, extras)
+        values = dict(zip(self.sketch.holes, fillings, strict=True))
+        return compile_frame(self.sketch.normal.substitute(values), OPEN, {}, extras)
 
     def fill(
         self,
@@ -149,7 +154,7 @@ class Workshop:
         extras: list[Formula] = []
         frames = np.array([self.frame(fillings, extras)], np.int64)
         contexts = Contexts(
-            *(self.sieve, self.bank, frames, self.columns(extras), self.pattern.polarities[hole]),
+            *(self.sieve, self.bank, frames, self.columns(extras), self.sketch.polarities[hole]),
             *(objective, budget, breadth),
         )
         most_operand = 1 if breadth is Breadth.RULES else self.bank.depth
