@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.oracles import holds, random_formula, random_trace
+from tests.oracles import EVERY_OPERATOR, holds, random_formula, random_trace
 from tracelore.logic.automata.alternating import to_alternating
 from tracelore.logic.automata.edges import edges
 from tracelore.logic.automata.exports import to_dot, to_hoa, to_mermaid
@@ -99,6 +99,16 @@ def test_comparisons(first, second, relation):
         ("G(a -> X(b | X b))", "Whenever a holds, b holds within the next 2 steps."),
         ("F(a & X F(a & X F a))", "a holds at least 3 times."),
         ("G !(a & b) & F c", "a and b never hold together. c holds at some step."),
+        ("G(a -> F[<=2s] b)", "Whenever a holds, b holds within the next 2 s."),
+        ("G(a -> F[15s,3h] b)", "Whenever a holds, b holds at some point 15 s to 3 h later."),
+        ("!F[<=1h] a", "a does not hold at any step within 1 h of the start."),
+        ("G(a -> !c S b)", "Whenever a holds, b holds then or earlier, with no c since."),
+        (
+            "(a U b) U (c & X q)",
+            "Condition 1 holds from the start until condition 2 holds, which must come."
+            " Condition 1, at a step, means that a holds from then until b holds, which must"
+            " come. Condition 2, at a step, means that c holds, and q holds at the next step.",
+        ),
         ("N a", "a holds at step 2, if there is one."),
         ("X !a", "The trace reaches step 2, where a does not hold."),
         (
@@ -113,12 +123,16 @@ def test_comparisons(first, second, relation):
     ],
 )
 def test_english(text, words):
-    assert english(parse(text)) == re.sub(r"(?<!as )\b([abcqr])\b", r'"\1"', words)
+    assert english(parse(text)) == re.sub(r"(?<!as )\b([abcqr])\b(?! step,)", r'"\1"', words)
 
 
 def test_formulas_that_read_alike_mean_the_same():
     meanings = {}
-    for formula in formulas(4, 4000, largest=7):
+    rng = Random(4)
+    mixed = [
+        random_formula(rng, "pq", rng.randint(2, 5), EVERY_OPERATOR, ["steps"]) for _ in range(3000)
+    ]
+    for formula in [*formulas(4, 3000, largest=7), *mixed]:
         other = meanings.setdefault(english(formula), formula)
         assert other is formula or language_key(other) == language_key(formula), (other, formula)
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from tracelore.logic.normal_form import readable
-from tracelore.logic.phrasing.clauses import is_timeless, quoted, wording
+from tracelore.logic.phrasing.clauses import is_timeless, quoted
+from tracelore.logic.phrasing.conditions import Conditions
 from tracelore.logic.phrasing.idioms import find_idiom
 from tracelore.logic.phrasing.scopes import Scope, find_scope
 from tracelore_grammar.formula import Formula, Op, operands
@@ -26,7 +27,9 @@ def _claims(formula: Formula, verb: str) -> list[str]:
     if whole := _idiom(formula, verb):
         return [whole]
     parts = [formula] if is_timeless(formula) else operands(formula, Op.AND)
-    return [_idiom(part, verb) or _clause_by_clause(part, verb) for part in parts]
+    conditions = Conditions()
+    claims = [_idiom(part, verb) or _clause_by_clause(part, verb, conditions) for part in parts]
+    return [*claims, *conditions.definitions()]
 
 
 def _idiom(formula: Formula, verb: str) -> str | None:
@@ -37,10 +40,10 @@ def _idiom(formula: Formula, verb: str) -> str | None:
     return None
 
 
-def _clause_by_clause(formula: Formula, verb: str) -> str:
+def _clause_by_clause(formula: Formula, verb: str, conditions: Conditions) -> str:
     if sum(1 for _ in formula.subformulas()) > MOST_SUBFORMULAS:
         return f"the trace satisfies {formula}"
-    return wording(readable(formula) if _hides_an_implication(formula) else formula, verb)
+    return conditions.claim(readable(formula) if _hides_an_implication(formula) else formula, verb)
 
 
 def _scoped(scope: Scope, verb: str) -> str:

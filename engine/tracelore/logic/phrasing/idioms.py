@@ -8,9 +8,7 @@ from typing import NamedTuple
 from tracelore.logic.patterns.matching import Bindings, Matcher
 from tracelore.logic.phrasing.wordings import worded_patterns
 from tracelore_grammar.formula import Formula, Op, operands
-
-ATOMS = frozenset({Op.PROP, Op.PROP_HOLE, Op.FORMULA_HOLE})
-CONNECTIVES = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
+from tracelore_grammar.operators import ATOMS
 
 
 class Window(NamedTuple):
@@ -34,21 +32,21 @@ def find_idiom(formula: Formula, events: bool) -> tuple[str, Bindings] | None:
 def sequence(formula: Formula) -> list[Formula]:
     """The atoms of `F(a & X F(b & ...))`, or none if the formula has another shape."""
     atoms: list[Formula] = []
-    while formula.op is Op.EVENTUALLY:
+    while formula.op is Op.EVENTUALLY and not formula.bound:
         body = formula.children[0]
         if body.op in ATOMS:
             return [*atoms, body]
         if body.op is not Op.AND:
             break
         atom, rest = sorted(body.children, key=lambda part: part.op not in ATOMS)
-        if atom.op not in ATOMS or rest.op is not Op.NEXT:
+        if atom.op not in ATOMS or rest.op is not Op.NEXT or rest.bound:
             break
         atoms.append(atom)
         formula = rest.children[0]
     return []
 
 
-def bounded(formula: Formula) -> Window | None:
+def spelt_out_window(formula: Formula) -> Window | None:
     """Recognise `a | X a | X X a` and `a & N a & N N a`, however they are nested."""
     somewhere = formula.op in (Op.OR, Op.NEXT)
     join, step = (Op.OR, Op.NEXT) if somewhere else (Op.AND, Op.WEAK_NEXT)
@@ -56,7 +54,7 @@ def bounded(formula: Formula) -> Window | None:
     stack = [(formula, 0)]
     while stack:
         node, offset = stack.pop()
-        if node.op in (join, step):
+        if node.op in (join, step) and not node.bound:
             stack.extend((child, offset + (node.op is step)) for child in node.children)
         else:
             offsets.setdefault(node, set()).add(offset)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tracelore.logic.phrasing.idioms import ATOMS, CONNECTIVES
 from tracelore_grammar.formula import Formula, Op, operands
+from tracelore_grammar.operators import ATOMS, CONNECTIVES, FUTURE_TWIN
 
 
 class Scope(NamedTuple):
@@ -19,6 +19,8 @@ class Scope(NamedTuple):
 
 
 def find_scope(formula: Formula) -> Scope | None:
+    if any(node.bound or node.op in FUTURE_TWIN for node in formula.subformulas()):
+        return None  # These would see past the ends of a stretch.
     match formula:
         case Formula(Op.WEAK_UNTIL, (Formula(Op.NOT, (q,)), Formula(Op.AND, (same, body)))):
             return Scope(body, q, None) if q is same and q.op in ATOMS else None
