@@ -49,8 +49,9 @@ def compile_frame(
         kept = steps.REGISTER | register << steps.INDEX_SHIFT
         return [*code, steps.STORE | kept, *emit(other, register + 1), kinds[1 - first] | kept]
 
-    # The hole's value arrives as x. Register 0 keeps it only if it is needed again.
-    code = emit(frame, 1)[1:]
+    # The hole's value arrives as x. Register 0 keeps it only if it is needed again. A frame
+    # that constants have decided may have lost its hole, and then starts by loading something else.
+    code = emit(frame, 1)[hole in varies :]
     if any(step & ~steps.KIND_BITS == steps.REGISTER for step in code):
         code.insert(0, steps.STORE | steps.REGISTER)
     return code[::-1]
