@@ -8,9 +8,9 @@ from tracelore.logic.evaluation import Evaluator
 from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
-UNARY = (Op.NEXT, Op.WEAK_NEXT, Op.EVENTUALLY, Op.ALWAYS)
-BINARY = (Op.AND, Op.OR, Op.UNTIL, Op.RELEASE)
-EVERYTHING = frozenset({Op.NOT, *UNARY, *BINARY})
+UNARY, BINARY = tuple(map(Op, "XNFGYZOH")), tuple(map(Op, "&|URST"))
+EVERYTHING = frozenset(map(Op, "!XNFG&|UR"))
+WITH_PAST = frozenset({Op.NOT, *UNARY, *BINARY})
 
 
 @cache
@@ -56,9 +56,9 @@ def labelled_by(formula, traces, names=()):
     return Log.of([Trace(t.states, label) for t, label in zip(traces, labels, strict=True)], names)
 
 
-def random_problem(rng, names="ab", traces=10, lengths=(1, 6), nodes=(4, 9)):
+def random_problem(rng, names="ab", traces=10, lengths=(1, 6), nodes=(4, 9), **kinds):
     while True:
-        target = random_formula(rng, names, rng.randint(*nodes))
+        target = random_formula(rng, names, rng.randint(*nodes), **kinds)
         chosen = [random_trace(rng, names, rng.randint(*lengths)) for _ in range(traces)]
         log = labelled_by(target, chosen, names)
         if 1 < len(log.labelled(Label.POSITIVE)) < traces - 1:

@@ -223,3 +223,9 @@ def test_a_formula_whose_tests_were_cut_short_is_not_confirmed(tracelore):
     asking = "--props", "p,q", "--oracle", "grep -q q", "--confirm", 3
     done = tracelore("active", *asking, "--tests", 100, "--questions", 40, "--json")
     assert (done.json["formula"], done.json["ending"]) == ("F q", "out of questions")
+
+
+def test_a_target_about_the_past_is_learned_with_past_operators():
+    target = parse_formula("G(q -> O p)")
+    result = learn_target(ActiveLearner("pq", ActiveOptions(operators="G,O,|,!")), target)
+    assert result.ending is Ending.EXACT and result.formula is target

@@ -3,8 +3,15 @@ from itertools import product
 
 import pytest
 
-from tests.learning.brute_force import EVERYTHING, Judge, random_problem, up_to
-from tests.oracles import holds
+from tests.learning.brute_force import (
+    EVERYTHING,
+    WITH_PAST,
+    Judge,
+    labelled_by,
+    random_problem,
+    up_to,
+)
+from tests.oracles import EVERY_OPERATOR, holds
 from tracelore.learning.learner import Learner
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.result import Outcome
@@ -88,6 +95,7 @@ def test_operator_lists_are_obeyed(engine):
         "??x U X ??x",
         "F ??x & (??x <-> b)",
         "G(?x -> F ?y)",
+        "G(??x -> Y(a S ??y))",
         "(??x W ??y) | X(??y & ??x)",
     ],
 )
@@ -120,6 +128,32 @@ def test_noise_agrees_with_brute_force(engine):
         result = check(log, up_to("ab", 4), budget=2, engine=engine, noise=0.1, max_size=4)
         for formula, errors in result.tradeoff[: -1 if engine == "sat" else None]:
             assert errors == min(map(Judge(log).errors, up_to("ab", formula.size)))
+
+
+def test_past_operators_agree_with_brute_force():
+    rng = random.Random(7)
+    used = set()
+    for number, engine in enumerate(["search", *ENGINES * 3]):
+        operators = frozenset(op for op in sorted(WITH_PAST, key=str) if rng.random() < 0.7)
+        operators = operators | {Op.ALWAYS} if number % 2 else WITH_PAST
+        most, lengths = (4, (50, 140)) if number == 0 else (5, (2, 7))
+        target = "G({} {} {})".format(*map(rng.choice, (["a", "Y a"], "|ST", ["b", "Z b", "O b"])))
+        traces = list(random_problem(rng, traces=30, lengths=lengths, operators=EVERY_OPERATOR))
+        log = labelled_by(parse_formula(target), traces, "ab") if number > 3 else Log.of(traces)
+        listed = ",".join(op.value for op in operators)
+        candidates = up_to("ab", most, operators)
+        result = check(log, candidates, engine=engine, max_size=most, operators=listed)
+        used |= {node.op for node in result.formula.subformulas()} if result.formula else set()
+    assert used - EVERYTHING
+
+
+def test_a_pattern_that_only_the_past_can_fill_is_not_called_impossible():
+    log = Log.of([Trace.of("ac"), Trace.of("bc", Label.NEGATIVE)])
+    assert learn(log, pattern="X ??x").outcome is Outcome.IMPOSSIBLE
+    assert learn(log, pattern="X ??x", past=True).size == 3
+    far = Log.of([Trace.of("a" + "c" * 6), Trace.of("b" + "c" * 6, Label.NEGATIVE)])
+    options = {"pattern": "F(last & ??x)", "operators": "X,N,&,|,!,Y", "engine": "sat"}
+    assert str(learn(far, **options).formula).count("Y") == 6
 
 
 def test_sharing_counts_a_repeated_subformula_once():

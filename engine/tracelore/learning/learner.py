@@ -66,7 +66,7 @@ class Learner:
     def update(self, log: Log) -> None:
         """Learn from this log from now on."""
         options, earlier = self.options, self._attempt
-        operators = parse_operators(options.operators or log.operators)
+        operators = parse_operators(options.operators or log.operators, past=options.past)
         self.log, self._examples = log, Examples(log, self._letters)
         budget = math.floor(options.noise * self._examples.total + 1e-9)
         # A proposition that is new to the log is false in the old traces, like the constant.

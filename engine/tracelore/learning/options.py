@@ -16,6 +16,7 @@ class SearchOptions(Options):
     timeout: float = option(10.0, "Then give the best answer so far.", metavar="SECONDS", least=0)
     pattern: str | None = option(None, "A formula with ? and ?? holes to fill.", metavar="P")
     operators: str | None = option(None, "The operators to use, as in F,G,&,!.", metavar="LIST")
+    past: bool = option(False, "Use the past operators too: Y, Z, O, H, S and T.")
     max_size: int | None = option(None, "Give no larger formula.", metavar="N", least=1)
     stop_size: int | None = option(None, "Stop at this size or less.", metavar="N", least=1)
     first: bool = option(False, "Stop at the first consistent formula.")

@@ -1,7 +1,8 @@
 """Whether a pattern can be filled at all, and if so a filling, however large.
 
 On finitely many traces a formula can give each suffix any truth value. So a pattern has a filling
-exactly when the suffixes can be labelled to suit it, which is one SAT problem.
+exactly when the suffixes can be labelled to suit it, which is one SAT problem. Past operators can
+tell equal suffixes apart, so with them a failure proves nothing.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from pysat.solvers import Solver
 from tracelore.learning.best import Best
 from tracelore.learning.examples import Examples
 from tracelore.learning.memorise import memorise
+from tracelore.learning.operators import PAST_OPERATORS
 from tracelore.learning.proof import Proof
 from tracelore.learning.sat.encoding import Encoding
 from tracelore.learning.sat.solving import add_example, decide
@@ -50,8 +52,9 @@ def _solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> 
         # Demanding as little as possible of the holes keeps the filling small.
         solver.set_phases([-variable for variable in range(1, solver.nof_vars() + 1)])
         if not (yield from decide(sieve, solver)):
-            proof.rest_on(examples, np.arange(len(examples)), weighted=best.budget > 0)
-            proof.exhausted = True
+            if operators.isdisjoint(PAST_OPERATORS):
+                proof.rest_on(examples, np.arange(len(examples)), weighted=best.budget > 0)
+                proof.exhausted = True
             return
         model = solver.get_model()
     fillings = encoding.decode(model)
