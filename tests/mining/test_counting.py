@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 
 from tests.mining.helpers import (
@@ -65,7 +66,7 @@ def test_instances_are_those_of_the_definition(seed):
     "text", ["G(?a -> X(!?a U ?b))", "?a U G ?b", "G(?a -> N ?b)", "F(?a & X(?b R ?a))", "!?a W ?b"]
 )
 def test_traces_may_end_anywhere_in_a_word_or_span_several(text):
-    log = random_log(random.Random(text), lengths=(31, 32, 62, 63, 64, 65, 126, 127, 200))
+    log = random_log(random.Random(text), lengths=(31, 32, 62, 63, 64, 65, 127, 128, 200))
     expected = naive_instances(log, Pattern.of(parse_formula(text)), confidence=0, support=0)
     assert tallies(mine(log, text, all=True, confidence=0, support=0)) == expected
 
@@ -181,7 +182,9 @@ def test_only_the_added_trace_is_counted(monkeypatch):
     monkeypatch.setattr(
         counting.measures,
         "count",
-        lambda block, *rest: counted.append(len(block.traces)) or count(block, *rest),
+        lambda block, *rest: (
+            counted.append(int(np.bitwise_count(block.layout.first).sum())) or count(block, *rest)
+        ),
     )
     miner.add([Trace.of(["open", "a", "b", "c", "close"])])
     assert formulas(miner.mine()) == before

@@ -10,10 +10,10 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.bits import shift, until
 from tracelore.logic.holes import needed_holes
 from tracelore.logic.normal_form import nnf
-from tracelore.mining.counts.packing import STATES_PER_WORD, Block, Ints, Words, to_integer
+from tracelore.logic.words import Words
+from tracelore.mining.counts.packing import Block, Ints
 from tracelore_grammar.formula import Formula, Op
 
 Rows = NDArray[np.int32]
@@ -22,10 +22,10 @@ Rows = NDArray[np.int32]
 CHUNK_WORDS = 16_000
 """Few enough for a formula's intermediate values to stay in the processor's cache."""
 TABLE_WORDS = 2**21
+"""The most for one subformula's table: 16 MB."""
 SPARSE_SAVING = 60_000
 SPARSE_SLOWDOWN = 3
 """Picking out words pays if it saves that many, when each that is left costs this much more."""
-_TOP = STATES_PER_WORD - 1
 
 
 class Unit(Enum):
@@ -59,13 +59,13 @@ def steps_where(formula: Formula, backwards: bool = False) -> Measure:
 def count(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) -> Ints:
     """`ids` numbers the propositions that the formula names."""
     needed = needed_holes(measure.formula)
-    if not needed or block.continues is not None or len(rows) * len(block.mask) < SPARSE_SAVING:
+    if not needed or block.starts is not None or len(rows) * len(block.weights) < SPARSE_SAVING:
         return _count_all_words(block, measure, ids, rows)
     # Instances that need the same rare proposition are evaluated only on the words that have it.
     anchors = block.row_of.take(rows[:, list(needed)], mode="clip")
     rarest = anchors[np.arange(len(rows)), block.words_with[anchors].argmin(axis=1)]
     sharing = np.bincount(rarest, minlength=len(block.table))
-    skipped = sharing * (len(block.mask) - SPARSE_SLOWDOWN * block.words_with)
+    skipped = sharing * (len(block.weights) - SPARSE_SLOWDOWN * block.words_with)
     sparse = (skipped > SPARSE_SAVING) & (block.words_with > 0)
     counts = np.zeros(len(rows), np.int64)
     rest = ~sparse[rarest]
@@ -80,15 +80,15 @@ def count(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) ->
 
 def _count_all_words(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) -> Ints:
     counts = np.zeros(len(rows), np.int64)
-    for chosen, words in evaluate(block, measure, ids, rows):
+    for chosen, words in _evaluate(block, measure, ids, rows):
         weights = block.weights
         if measure.unit is not Unit.SOMEWHERE:
             hits = np.bitwise_count(words)
-        elif block.continues is None:
+        elif block.starts is None:
             # Any bit of a trace carries into its guard.
-            hits = np.bitwise_count((words + block.mask) & ~block.mask)
+            hits = np.bitwise_count((words + block.layout.mask) & ~block.layout.mask)
         else:
-            starts = block.positions // STATES_PER_WORD
+            starts = block.starts
             hits, weights = np.bitwise_or.reduceat(words, starts, axis=1) != 0, weights[starts]
         if weights[0] == weights[-1]:
             counts[chosen] = hits.sum(axis=1, dtype=np.uint32) * weights[0]
@@ -97,7 +97,7 @@ def _count_all_words(block: Block, measure: Measure, ids: Mapping[str, int], row
     return counts
 
 
-def evaluate(
+def _evaluate(
     block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows
 ) -> Iterator[tuple[Ints, Words]]:
     """Chunks of rows with the steps that the measure counts. Rows left out have no such step."""
@@ -109,7 +109,7 @@ def evaluate(
     columns = dict(zip(_holes(measure.formula), local[:, possible], strict=True))
     for start, words in evaluation.chunks(measure.formula, columns, len(possible)):
         chosen = possible[start : start + len(words)]
-        yield chosen, words & block.first if measure.unit is Unit.START else words
+        yield chosen, words & block.layout.first if measure.unit is Unit.START else words
 
 
 @cache
@@ -141,7 +141,7 @@ class _Evaluation:
             else:
                 computed.append(node)
                 needed.update(node.children)
-        width = len(self._block.mask)
+        width = len(self._block.weights)
         size = max(1, CHUNK_WORDS // width)
         for start in range(0, rows, size):
             values = {
@@ -154,7 +154,7 @@ class _Evaluation:
 
     def _worth_a_table(self, node: Formula, rows: int) -> bool:
         entries: int = self._values ** len(_holes(node))
-        return 1 < entries <= rows // 2 and entries * len(self._block.mask) <= TABLE_WORDS
+        return 1 < entries <= rows // 2 and entries * len(self._block.weights) <= TABLE_WORDS
 
     def _table(self, node: Formula) -> Words:
         holes = _holes(node)
@@ -170,52 +170,10 @@ class _Evaluation:
 
     def _apply(self, node: Formula, values: Sequence[Words]) -> Words:
         block = self._block
-        match node.op:
-            case Op.AND:
-                return values[0] & values[1]
-            case Op.OR:
-                return values[0] | values[1]
-            case Op.NOT:
-                return values[0] ^ block.mask
-            case Op.PROP:
-                row: Words = block.table[block.row_of.take(self._ids[node.name], mode="clip")]
-                return row
-            case Op.TRUE:
-                return block.mask
-        nowhere = np.zeros_like(block.mask)
-        match node.op:
-            case Op.NEXT:
-                return self._shift(values[0], nowhere)
-            case Op.WEAK_NEXT:
-                return self._shift(values[0], block.last)
-            case Op.EVENTUALLY:
-                return self._until(block.mask, values[0], nowhere)
-            case Op.UNTIL:
-                return self._until(values[0], values[1], nowhere)
-            case Op.ALWAYS:
-                return self._until(values[0], nowhere, block.last)
-            case Op.RELEASE:
-                return self._until(values[1], values[0] & values[1], block.last)
-        return nowhere
-
-    def _shift(self, a: Words, after: Words) -> Words:
-        if (continues := self._block.continues) is not None:
-            after = after | (np.roll(a, 1, axis=-1) >> np.uint64(_TOP)) & continues.astype(
-                np.uint64
-            )
-        return shift(a, self._block.mask, after)
-
-    def _until(self, a: Words, b: Words, after: Words) -> Words:
-        alone = until(a, b, after)
-        if (continues := self._block.continues) is None:
-            return alone
-        # Among the words of a long trace, what reaches each word's top is an until of its own.
-        holds_at_top = alone >= np.uint64(1 << _TOP)
-        passes_on = np.broadcast_to((a == self._block.mask) & continues, alone.shape)
-        tops = until(to_integer(passes_on), to_integer(holds_at_top), 0) << 1
-        packed = np.frombuffer(tops.to_bytes(alone.size // 8 + 1, "little"), np.uint8)
-        arrives = np.unpackbits(packed, count=alone.size, bitorder="little").reshape(alone.shape)
-        return until(a, alone, after | (arrives & continues))
+        if node.op is not Op.PROP:
+            return block.layout.apply(node.op, *values)
+        row: Words = block.table[block.row_of.take(self._ids[node.name], mode="clip")]
+        return row
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Traces as blocks of machine words, laid out as `tracelore.logic.bits` describes.
+"""Traces as blocks of machine words, laid out as `tracelore.logic.words` describes.
 
 Short traces of equal weight share a word. A long one takes whole words, its end in the first.
 Blocks start small and the commonest traces come first, so that a false rule is refuted early.
@@ -7,22 +7,22 @@ Blocks start small and the commonest traces come first, so that a false rule is 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
+from tracelore.logic.words import WORD, Layout, Words, with_bits
 from tracelore.model.log import offsets_of, ranges
 
 Ints = NDArray[np.int64]
-Words = NDArray[np.uint64]
 Occurrences = Callable[[Ints], tuple[Ints, Ints]]
 """Given steps, each proposition that holds at one of them: its index in `steps`, and its id."""
 
-STATES_PER_WORD = 63
 FIRST_BLOCK_WORDS = 16
+"""Enough to refute most instances. Each block is three times the last, up to `BLOCK_WORDS`."""
 BLOCK_WORDS = 1024
 
 
@@ -32,17 +32,11 @@ class Block:
     """A row for each proposition that occurs here, after one of zeros for all others."""
     row_of: Ints
     """By proposition id. Ids past its end take its last entry, which is zero."""
-    mask: Words
-    first: Words
-    last: Words
+    layout: Layout
     weights: Ints
     """For each word, how often its traces occur."""
-    continues: NDArray[np.bool_] | None
-    """Which words go on with the trace of the word before; `None` if no trace is that long."""
-    traces: Ints
-    lengths: Ints
-    positions: Ints
-    """Where each trace's last state is, counted in states from the first word's lowest bit."""
+    starts: Ints | None
+    """The first word of each trace, if the traces are long ones."""
 
     @cached_property
     def words_with(self) -> Ints:
@@ -50,19 +44,10 @@ class Block:
         return np.asarray(np.count_nonzero(self.table, axis=1), np.int64)
 
     def only_with(self, row: int) -> Block:
-        """The words of short traces with this row's proposition, to count but not to locate."""
+        """The words of short traces with this row's proposition."""
         words = np.flatnonzero(self.table[row])
-        return replace(
-            self,
-            table=self.table.take(words, axis=1),
-            mask=self.mask[words],
-            first=self.first[words],
-            last=self.last[words],
-            weights=self.weights[words],
-        )
-
-    def trace_at(self, positions: ArrayLike) -> Ints:
-        return np.searchsorted(self.positions, positions, side="right") - 1
+        table = self.table.take(words, axis=1)
+        return Block(table, self.row_of, self.layout.take(words), self.weights[words], None)
 
 
 def pack(lengths: Ints, weights: Ints, occurrences: Occurrences, backwards: bool) -> list[Block]:
@@ -70,40 +55,39 @@ def pack(lengths: Ints, weights: Ints, occurrences: Occurrences, backwards: bool
     starts = offsets_of(lengths)
     blocks = []
     for long, place in ((False, _place_short), (True, _place_long)):
-        traces = np.flatnonzero((lengths > STATES_PER_WORD) == long)
+        traces = np.flatnonzero((lengths >= WORD) == long)
         if not len(traces):
             continue
         positions = place(lengths[traces], weights[traces])
         order = np.argsort(positions)
         traces, positions = traces[order], positions[order]
-        for start, end in pairwise(_cuts(positions // STATES_PER_WORD)):
+        for start, end in pairwise(_cuts(positions // WORD)):
             chosen = traces[start:end]
             sizes, lowest = lengths[chosen], positions[start:end] - positions[start]
-            bits = ranges(lowest, sizes)
             steps = ranges(starts[chosen], sizes)
             if not backwards:
                 steps = np.repeat(starts[chosen] + starts[chosen + 1] - 1, sizes) - steps
-            blocks.append(_block(chosen, sizes, lowest, weights[chosen], bits, occurrences(steps)))
+            blocks.append(_block(sizes, lowest, weights[chosen], occurrences(steps)))
     return blocks
 
 
 def _place_short(lengths: Ints, weights: Ints) -> Ints:
     order = np.lexsort((lengths, weights))
-    _, alike = np.unique(weights[order] * 64 + lengths[order], return_counts=True)
+    _, alike = np.unique(weights[order] * WORD + lengths[order], return_counts=True)
     rank = ranges(np.zeros_like(alike), alike)
     width = lengths[order] + 1
-    slot = rank % (64 // width)
+    slot = rank % (WORD // width)
     word = np.cumsum(slot == 0) - 1
     new_word = np.argsort(_heaviest_first(weights[order][slot == 0]))
     positions = np.empty_like(lengths)
-    positions[order] = new_word[word] * STATES_PER_WORD + slot * width
+    positions[order] = new_word[word] * WORD + slot * width
     return positions
 
 
 def _place_long(lengths: Ints, weights: Ints) -> Ints:
     order = _heaviest_first(weights)
     positions = np.empty_like(lengths)
-    positions[order] = offsets_of(-(-lengths[order] // STATES_PER_WORD))[:-1] * STATES_PER_WORD
+    positions[order] = offsets_of(lengths[order] // WORD + 1)[:-1] * WORD
     return positions
 
 
@@ -123,38 +107,14 @@ def _cuts(words: Ints) -> Iterator[int]:
     yield cut
 
 
-def _block(
-    traces: Ints, lengths: Ints, lowest: Ints, weights: Ints, bits: Ints, found: tuple[Ints, Ints]
-) -> Block:
-    size = int(bits[-1]) // STATES_PER_WORD + 1
+def _block(lengths: Ints, lowest: Ints, weights: Ints, found: tuple[Ints, Ints]) -> Block:
+    bits = ranges(lowest, lengths)
+    size = (int(bits[-1]) + 1) // WORD + 1
     where, ids = found
     occurs = np.bincount(ids, minlength=1) > 0
     row_of = np.append(np.cumsum(occurs) * occurs, 0)
     rows = int(row_of.max()) + 1
-    table = with_bits(rows * size, row_of[ids] * (size * STATES_PER_WORD) + bits[where])
-    last = with_bits(size, lowest)
-    owner = np.searchsorted(lowest, np.arange(size) * STATES_PER_WORD, side="right") - 1
-    return Block(
-        table=table.reshape(rows, size),
-        row_of=row_of,
-        mask=with_bits(size, bits),
-        first=with_bits(size, lowest + lengths - 1),
-        last=last,
-        weights=weights[owner],
-        continues=last == 0 if lengths[0] > STATES_PER_WORD else None,
-        traces=traces,
-        lengths=lengths,
-        positions=lowest,
-    )
-
-
-def with_bits(size: int, positions: Ints) -> Words:
-    word = positions // STATES_PER_WORD
-    words = np.zeros(size, np.uint64)
-    np.add.at(words, word, (1 << (positions - word * STATES_PER_WORD)).view(np.uint64))
-    return words
-
-
-def to_integer(bits: NDArray[np.bool_]) -> int:
-    """The first is the lowest bit."""
-    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+    table = with_bits(rows * size, row_of[ids] * (size * WORD) + bits[where]).reshape(rows, size)
+    owner = np.searchsorted(lowest, np.arange(size) * WORD, side="right") - 1
+    starts = lowest // WORD if lengths[0] >= WORD else None
+    return Block(table, row_of, Layout(with_bits(size, bits)), weights[owner], starts)

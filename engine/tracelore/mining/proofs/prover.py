@@ -16,7 +16,8 @@ from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import Undecided
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.logic.reasoning import counterexample
-from tracelore.mining.counts.packing import Ints, to_integer
+from tracelore.logic.words import to_integer
+from tracelore.mining.counts.packing import Ints
 from tracelore.model.building import log_of_arrays, states_of_matrix
 from tracelore.model.log import Trace
 from tracelore_grammar.formula import Formula, prop
