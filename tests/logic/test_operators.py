@@ -3,6 +3,7 @@
 from functools import cache
 from random import Random
 
+import numpy as np
 import pytest
 
 from tests.learning.back_ends import sat, sieve
@@ -14,12 +15,17 @@ from tests.oracles import (
     truth,
     with_random_times,
 )
+from tracelore.deadline import Deadline
 from tracelore.logic.automata.alternating import to_alternating
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import negation, nnf, readable
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.logic.simplify import simplified, with_constants
 from tracelore.logic.stepping.stepper import Stepper
+from tracelore.mining.counts.counting import Workers
+from tracelore.mining.options import MineOptions
+from tracelore.mining.population import Population
 from tracelore.model.log import Log
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.operators import ATOMS, OPERATORS
@@ -71,6 +77,17 @@ def stepper(formula, traces):
     return verdicts
 
 
+def miner(formula, traces):
+    options = MineOptions(confidence=0, support=0, all=True)
+    pattern = Pattern(formula, Formula(Op.TRUE))
+    verdicts = []
+    for trace in traces:
+        population = Population(options)
+        population.update(Log.of([trace], "abc"), np.arange(1), Deadline(), Workers())
+        verdicts.append(not population.instances(pattern).broken[0])
+    return verdicts
+
+
 def rewritten(rewrite):
     return lambda formula, traces: evaluator(rewrite(formula), traces)
 
@@ -84,6 +101,7 @@ BACK_ENDS = {
     "numpy programs": (sieve(compiled=False), []),
     "kernel": (sieve(compiled=True), []),
     "sat": (sat, []),
+    "miner": (miner, []),
     "normal form": (rewritten(lambda f: ~negation(f)), ["steps", "clock"]),
     "readable": (rewritten(readable), ["steps", "clock"]),
     "simplifier": (rewritten(lambda f: simplified(nnf(f))), ["steps", "clock"]),

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from itertools import permutations
 
-from tests.oracles import holds, random_formula, random_trace
+from tests.oracles import EVERY_OPERATOR, holds, random_formula, random_trace
 from tracelore.logic.patterns.pattern import fill
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
@@ -39,14 +39,16 @@ def random_log(rng, lengths=(1, 2, 3, 5, 8), traces=8, one_event=None):
 def random_pattern(rng):
     """With up to three holes, and sometimes a proposition of its own."""
     leaves = ["a", "b", "c", "a", "b", "p"]
-    left, right = (random_formula(rng, leaves, rng.randint(1, most)) for most in (3, 5))
+    left, right = (
+        random_formula(rng, leaves, rng.randint(1, most), EVERY_OPERATOR) for most in (3, 5)
+    )
     formula = rng.choice(
         [
             Formula(Op.ALWAYS, Formula(Op.IMPLIES, left, right)),
             Formula(Op.ALWAYS, ~left | right),
             Formula(Op.WEAK_UNTIL, ~left, right),
             Formula(Op.IMPLIES, left, right),
-            random_formula(rng, leaves, 7),
+            random_formula(rng, leaves, 7, EVERY_OPERATOR),
         ]
     )
     return formula.substitute({prop(name): Formula(Op.PROP_HOLE, name=name) for name in "abc"})

@@ -5,10 +5,17 @@ import pytest
 
 from tests.oracles import holds, random_trace
 from tracelore.logic.english import english
-from tracelore.logic.patterns.catalogue import catalogue, declare_template, own_patterns, resolve
+from tracelore.logic.patterns.catalogue import (
+    catalogue,
+    declare_template,
+    for_events,
+    own_patterns,
+    resolve,
+)
 from tracelore.logic.patterns.pattern import fill
 from tracelore.logic.reasoning import equivalent
-from tracelore_grammar.parser import parse_document
+from tracelore.traces.declare import write_declare
+from tracelore_grammar.parser import parse_document, parse_formula
 from tracelore_grammar.source import InputError
 
 
@@ -97,16 +104,14 @@ def test_a_scoped_pattern_holds_when_the_pattern_does_in_every_stretch(scope):
             assert holds(named(pattern), states) == expected, (pattern.name, states)
 
 
-def test_only_activating_traces_break_a_pattern_and_its_backward_form_agrees():
+def test_only_activating_traces_break_a_pattern():
     rng = random.Random(0)
     for pattern in catalogue():
         names = {hole: hole.name for hole in pattern.holes}
-        for _ in range(100 if pattern.backwards else 20):
+        for _ in range(20):
             states = random_trace(rng, "abcdqr", 5, density=0.35).states
             verdict = holds(named(pattern), states)
             assert verdict or holds(fill(pattern.activation, names), states), pattern.name
-            if pattern.backwards:
-                assert holds(fill(pattern.backwards, names), states[::-1]) == verdict, pattern.name
 
 
 @pytest.mark.parametrize("pattern", [p for p in catalogue() if p.spellings], ids=lambda p: p.name)
@@ -115,6 +120,26 @@ def test_other_spellings_mean_and_read_the_same(pattern):
     for spelling in pattern.spellings:
         assert equivalent(fill(spelling, names), named(pattern))
         assert english(spelling, events=True) == english(pattern.formula, events=True)
+
+
+def test_the_forms_for_events_mean_the_same_there():
+    for pattern in catalogue():
+        assert equivalent(named(pattern), named(for_events(pattern)), one_event=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("G(b -> O a)", "Precedence[a, b]"),
+        ("!b W a", "Precedence[a, b]"),
+        ("!b & G(X b -> a)", "Chain Precedence[a, b]"),
+        ("G(b -> Y(!b S a))", "Alternate Precedence[a, b]"),
+        ("(!b W a) & G(b -> N(!b W a))", "Alternate Precedence[a, b]"),
+        ("G(a -> F b) & (!b W a)", "Succession[a, b]"),
+    ],
+)
+def test_precedences_are_written_as_declare_however_they_are_spelt(text, line):
+    assert line in write_declare([parse_formula(text)])
 
 
 def test_users_define_their_own_patterns():

@@ -18,7 +18,7 @@ from tracelore.deadline import Deadline
 from tracelore.logic.checking import check
 from tracelore.logic.english import english
 from tracelore.logic.patterns.catalogue import family
-from tracelore.logic.patterns.pattern import Pattern, fill
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import instances
 from tracelore.mining.counts import counting, measures, packing
 from tracelore.mining.miner import Miner
@@ -63,7 +63,16 @@ def test_instances_are_those_of_the_definition(seed):
 
 
 @pytest.mark.parametrize(
-    "text", ["G(?a -> X(!?a U ?b))", "?a U G ?b", "G(?a -> N ?b)", "F(?a & X(?b R ?a))", "!?a W ?b"]
+    "text",
+    [
+        "G(?a -> X(!?a U ?b))",
+        "?a U G ?b",
+        "G(?a -> N ?b)",
+        "F(?a & X(?b R ?a))",
+        "!?a W ?b",
+        "G(?b -> Y(!?b S ?a))",
+        "F(?a & H(?a | X ?b))",
+    ],
 )
 def test_traces_may_end_anywhere_in_a_word_or_span_several(text):
     log = random_log(random.Random(text), lengths=(31, 32, 62, 63, 64, 65, 127, 128, 200))
@@ -84,7 +93,7 @@ def test_the_declare_catalogue_matches_the_definition(one_event):
     log = random_log(random.Random(1), traces=6, one_event=one_event)
     result = mine(log, "declare", all=True, confidence=0.5)
     for pattern in family("declare"):
-        found = {r.names: tuple(r.cases) for r in result.rules if r.pattern == pattern}
+        found = {r.names: tuple(r.cases) for r in result.rules if r.pattern.name == pattern.name}
         assert found == naive_instances(log, pattern, confidence=0.5), pattern.name
 
 
@@ -94,19 +103,15 @@ def test_the_declare_catalogue_matches_the_definition(one_event):
 def test_triggers_are_counted_and_the_first_failing_one_is_named(name):
     log = random_log(random.Random(name), lengths=(3, 9, 70))
     for rule in mine(log, name, all=True, confidence=0, support=0).rules:
-        filling = dict(zip(rule.pattern.holes, rule.names, strict=True))
-        trigger, guarantee, backwards = rule.pattern.obligation
-        trigger, guarantee = fill(trigger, filling), fill(guarantee, filling)
-        met = []
-        for trace in log:
-            states = trace.states[::-1] if backwards else trace.states
-            steps = [step for step in range(len(states)) if holds(trigger, states, step)]
-            met.append(
-                {
-                    len(states) - s if backwards else s + 1: holds(guarantee, states, s)
-                    for s in steps
-                }
-            )
+        trigger, guarantee = map(rule.fill, rule.pattern.obligation)
+        met = [
+            {
+                s + 1: holds(guarantee, t.states, s)
+                for s in range(len(t))
+                if holds(trigger, t.states, s)
+            }
+            for t in log
+        ]
         assert rule.events == (sum(map(len, met)), sum(sum(each.values()) for each in met))
         if example := rule.counterexample:
             assert example.step == min(step for step, ok in met[example.trace].items() if not ok)

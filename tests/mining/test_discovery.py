@@ -54,7 +54,7 @@ def planted_log(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_planted_rules_come_before_chatter(seed):
     result = mine(planted_log(seed))
-    planted = {"G(request -> F reply)", "G(fault -> X reset)", "!buy W login"}
+    planted = {"G(request -> F reply)", "G(fault -> X reset)", "G(buy -> O login)"}
     assert set(formulas(result)[:3]) == planted
     assert not [rule.text for rule in result.rules if "noise" in rule.text]
 

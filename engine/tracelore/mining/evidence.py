@@ -18,6 +18,8 @@ from tracelore.mining.counts.counting import Counts
 from tracelore.mining.counts.measures import steps_where, traces_where
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.instances import Instances, breach
+from tracelore_grammar.formula import Formula
+from tracelore_grammar.operators import FUTURE_TWIN
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[Any]
@@ -54,7 +56,7 @@ def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Nu
 def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
     pattern, rows = found.pattern, found.rows
     obligation = pattern.obligation
-    if real.traces < FEW_TRACES and obligation and not obligation.backwards:
+    if real.traces < FEW_TRACES and obligation and not _looks_back(obligation.guarantee):
         tried, met = _triggers(found, obligation, real, found.broken > 0)
         tried_by, met_by = _triggers(found, obligation, chance, np.ones(len(found), np.bool_))
     else:
@@ -78,7 +80,7 @@ def contrast(found: Instances, real: Counts) -> Contrast:
     triggered, met = found.activated, found.activated - found.broken
     if obligation := pattern.obligation:
         triggered, met = _triggers(found, obligation, real, found.broken > 0)
-        measure, total = steps_where(obligation.guarantee, obligation.backwards), real.steps
+        measure, total = steps_where(obligation.guarantee), real.steps
     elif (sides := implication_sides(pattern.formula)) and sides[0] is pattern.activation:
         measure, total = traces_where(sides[1]), real.traces
     else:
@@ -86,17 +88,19 @@ def contrast(found: Instances, real: Counts) -> Contrast:
     return Contrast(triggered, met, total - triggered, real.of(measure, pattern.holes, rows) - met)
 
 
+def _looks_back(guarantee: Formula) -> bool:
+    return any(node.op in FUTURE_TWIN for node in guarantee.subformulas())
+
+
 def _triggers(
     found: Instances, obligation: Obligation, counts: Counts, may_fail: NDArray[np.bool_]
 ) -> tuple[Ints, Ints]:
     """At how many steps each instance is triggered, and met."""
-    trigger, guarantee, backwards = obligation
+    trigger, guarantee = obligation
     holes = found.pattern.holes
-    triggered = counts.of(steps_where(trigger, backwards), holes, found.rows)
+    triggered = counts.of(steps_where(trigger), holes, found.rows)
     met = triggered.copy()
-    met[may_fail] -= counts.of(
-        steps_where(trigger & ~guarantee, backwards), holes, found.rows[may_fail]
-    )
+    met[may_fail] -= counts.of(steps_where(trigger & ~guarantee), holes, found.rows[may_fail])
     return triggered, met
 
 

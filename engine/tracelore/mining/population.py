@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
+from tracelore.logic.patterns.catalogue import for_events
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import evidence
 from tracelore.mining.counts.chance import ChanceModel
@@ -68,7 +69,7 @@ class Population:
         names = self.corpus.vocabulary.names
         return [
             Rule(
-                pattern=found.pattern,
+                pattern=for_events(found.pattern) if self.corpus.one_event else found.pattern,
                 names=tuple(names[number] for number in row),
                 cases=Tally(activated, complied),
                 events=Tally(triggered, met),

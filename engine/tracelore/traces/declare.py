@@ -6,8 +6,8 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import permutations
 
-from tracelore.logic.patterns.catalogue import MAX_COUNT, declare_template, family
-from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.patterns.catalogue import MAX_COUNT, declare_template, event_forms, family
+from tracelore.logic.patterns.pattern import Pattern, fill
 from tracelore.model.attribute import tidy
 from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted
@@ -76,13 +76,16 @@ def constraint_text(formula: Formula) -> str | None:
         return None
     for pattern in _templates(counting=len(names) == 1):
         for arguments in permutations(names) if len(pattern.holes) == len(names) else ():
-            if pattern.instance(*arguments) is formula:
+            filling = dict(zip(pattern.holes, arguments, strict=True))
+            if any(
+                fill(each, filling) is formula for each in (pattern.formula, *pattern.spellings)
+            ):
                 return f"{_title(pattern)}[{', '.join(arguments)}] |{' |' * len(names)}"
     return None
 
 
 def _templates(*, counting: bool) -> Iterator[Pattern]:
-    yield from family("declare")
+    yield from (*family("declare"), *event_forms())
     for times in range(3, MAX_COUNT + 1) if counting else ():
         names = (f"{kind}{times}" for kind in ("existence", "absence", "exactly"))
         yield from filter(None, map(declare_template, names))

@@ -35,6 +35,17 @@ def catalogue() -> list[Pattern]:
     return list(dict.fromkeys(pattern for name in FAMILIES for pattern in family(name)))
 
 
+@cache
+def for_events(pattern: Pattern) -> Pattern:
+    """The pattern at its simplest, for a log in which no two propositions hold at one step."""
+    simpler = _find(pattern.name, event_forms()) if pattern.family == "declare" else None
+    return simpler or pattern
+
+
+def event_forms() -> list[Pattern]:
+    return list(map(_from_template, declare.FOR_EVENTS))
+
+
 def declare_template(name: str) -> Pattern | None:
     """The template however it is spelt: `Chain Response`, `chain-response`, `Existence4`."""
     key = _key(name)

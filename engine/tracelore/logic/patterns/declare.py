@@ -7,14 +7,23 @@ from collections.abc import Iterator
 from tracelore.logic.patterns.pattern import Row
 
 _RESPONSE = "G(?a -> F ?b)"
-_PRECEDENCE = "!?b W ?a"
+_PRECEDENCE = "G(?b -> O ?a)"
 _ALTERNATE_RESPONSE = "G(?a -> X(!?a U ?b))"
-_ALTERNATE_PRECEDENCE = f"({_PRECEDENCE}) & G(?b -> N({_PRECEDENCE}))"
+_ALTERNATE_PRECEDENCE = "G(?b -> (?a | Y(!?b S (?a & !?b))))"
 _CHAIN_RESPONSE = "G(?a -> X ?b)"
-_CHAIN_PRECEDENCE = "!?b & G(X ?b -> ?a)"
+_CHAIN_PRECEDENCE = "G(?b -> Y ?a)"
 _NOT_RESPONSE = "G(?a -> G !?b)"
 _NOT_CHAIN = "G(?a -> N !?b)"
 _EITHER = "F ?a | F ?b"
+# The precedences in future operators, as other tools and version 1 of saved rules have them.
+_UNLESS = "(!?b W ?a)"
+_ALTERNATE_UNLESS = f"{_UNLESS} & G(?b -> N{_UNLESS})"
+_CHAIN_UNLESS = "!?b & G(X ?b -> ?a)"
+
+FOR_EVENTS = [
+    Row("alternate-precedence", "G(?b -> Y(!?b S ?a))", "F ?b", "each {b} comes after its own {a}")
+]
+"""Simpler formulas, which mean the same where no two propositions hold at one step."""
 
 
 def counting(kind: str, times: int) -> Row:
@@ -66,28 +75,31 @@ _RELATIONS = [
     Row("chain-response", _CHAIN_RESPONSE, "F ?a", "{a} is directly followed by {b}"),
     Row("precedence", _PRECEDENCE, "F ?b", "{b} occurs only after {a}",
         "whenever {b} {holds}, {a} {holds} then or earlier",
-        ("(!?b U ?a) | G !?b", "F ?b -> (!?b U ?a)")),
+        (_UNLESS, "(!?b U ?a) | G !?b", "F ?b -> (!?b U ?a)")),
     Row("alternate-precedence", _ALTERNATE_PRECEDENCE, "F ?b", "each {b} comes after its own {a}",
         "whenever {b} {holds}, {a} {holds} then or earlier, and after any previous {b}",
-        backwards="G(?b -> (?a | X(!?b U (?a & !?b))))"),
+        (_ALTERNATE_UNLESS,)),
     Row("chain-precedence", _CHAIN_PRECEDENCE, "F ?b", "{b} occurs only directly after {a}",
-        "whenever {b} {holds}, {a} has done so at the step before", backwards="G(?b -> X ?a)"),
-    Row("succession", f"{_RESPONSE} & ({_PRECEDENCE})", _EITHER,
-        "{a} is eventually followed by {b}, which occurs only after it"),
+        "whenever {b} {holds}, {a} has done so at the step before", (_CHAIN_UNLESS,)),
+    Row("succession", f"{_RESPONSE} & {_PRECEDENCE}", _EITHER,
+        "{a} is eventually followed by {b}, which occurs only after it",
+        spellings=(f"{_RESPONSE} & {_UNLESS}",)),
     Row("alternate-succession", f"{_ALTERNATE_RESPONSE} & {_ALTERNATE_PRECEDENCE}", _EITHER,
-        "{a} and {b} alternate in pairs, in that order"),
+        "{a} and {b} alternate in pairs, in that order",
+        spellings=(f"{_ALTERNATE_RESPONSE} & {_ALTERNATE_UNLESS}",)),
     Row("chain-succession", f"{_CHAIN_RESPONSE} & {_CHAIN_PRECEDENCE}", _EITHER,
-        "{a} and {b} occur only as a pair, one directly after the other"),
+        "{a} and {b} occur only as a pair, one directly after the other",
+        spellings=(f"{_CHAIN_RESPONSE} & {_CHAIN_UNLESS}",)),
     Row("not-responded-existence", "F ?a -> G !?b", "F ?a",
         "if {a} occurs, {b} does not occur at all"),
     Row("not-co-existence", "!(F ?a & F ?b)", _EITHER, "{a} and {b} do not both occur",
         "{a} and {b} never both {hold} in one trace"),
     Row("not-response", _NOT_RESPONSE, "F ?a", "after {a}, there is no {b}",
         "once {a} {holds}, {b} never does, then or later"),
-    Row("not-precedence", _NOT_RESPONSE, "F ?b", backwards="G(?b -> G !?a)"),
+    Row("not-precedence", "G(?b -> H !?a)", "F ?b", "before {b}, there is no {a}"),
     Row("not-succession", _NOT_RESPONSE, _EITHER),
     Row("not-chain-response", _NOT_CHAIN, "F ?a", "{a} is never directly followed by {b}",
         "{b} never {holds} right after {a}"),
-    Row("not-chain-precedence", _NOT_CHAIN, "F ?b", backwards="G(?b -> N !?a)"),
+    Row("not-chain-precedence", "G(?b -> Z !?a)", "F ?b", "{b} never comes directly after {a}"),
     Row("not-chain-succession", _NOT_CHAIN, _EITHER),
 ]  # fmt: skip

@@ -8,13 +8,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
+from tracelore_grammar.operators import TEMPORAL
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 
 MOST_PARTS = 1_000
+"""Every part is evaluated for every instance."""
 OWN = "own"
 """The family of the patterns that users define."""
-_TIMELESS = {Op.PROP, Op.PROP_HOLE, Op.TRUE, Op.FALSE, Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF}
 
 
 class Obligation(NamedTuple):
@@ -22,8 +23,6 @@ class Obligation(NamedTuple):
 
     trigger: Formula
     guarantee: Formula
-    backwards: bool = False
-    """Both speak of the trace read from its end, so that F means "earlier"."""
 
 
 class Row(NamedTuple):
@@ -38,7 +37,6 @@ class Row(NamedTuple):
     """Its wording elsewhere, if the clause for each operator would be clumsy."""
     spellings: tuple[str, ...] = ()
     """Other formulas with the same meaning."""
-    backwards: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,8 +49,6 @@ class Pattern:
     for_events: str = ""
     for_states: str = ""
     spellings: tuple[Formula, ...] = ()
-    backwards: Formula | None = None
-    """The same rule as `G(a -> g)` on reversed traces, if its triggers look into the past."""
     fillers: tuple[tuple[Formula, Formula], ...] = ()
     """Each `??` hole that the user wrote, with the shape that stands in for it here."""
 
@@ -72,8 +68,7 @@ class Pattern:
     def of_row(cls, row: Row, family: str) -> Pattern:
         formula, activation, *spellings = map(parse_formula, (*row[1:3], *row.spellings))
         wordings = row.for_events, row.for_states
-        backwards = parse_formula(row.backwards) if row.backwards else None
-        return cls(formula, activation, row.name, family, *wordings, tuple(spellings), backwards)
+        return cls(formula, activation, row.name, family, *wordings, tuple(spellings))
 
     @cached_property
     def holes(self) -> tuple[Formula, ...]:
@@ -88,13 +83,11 @@ class Pattern:
     def obligation(self) -> Obligation | None:
         if self.family == OWN and self.activation is not activation_of(self.formula):
             return None  # its triggers could lie in traces that do not count
-        if self.backwards and (sides := invariant_sides(self.backwards)):
-            return Obligation(*sides, backwards=True)
         if sides := invariant_sides(self.formula):
             return Obligation(*sides)
         awaited = _awaited_sides(self.formula)
-        if awaited and all(n.op in _TIMELESS for side in awaited for n in side.subformulas()):
-            return Obligation(awaited[0], eventually(awaited[1]), backwards=True)
+        if awaited and all(n.op not in TEMPORAL for side in awaited for n in side.subformulas()):
+            return Obligation(awaited[0], Formula(Op.ONCE, awaited[1]))
         return None
 
     def must_differ(self, a: Formula, b: Formula) -> bool:
@@ -119,15 +112,18 @@ def whenever(trigger: Formula, guarantee: Formula) -> Formula:
 
 
 def activation_of(formula: Formula) -> Formula:
-    if sides := invariant_sides(formula) or _awaited_sides(formula):
+    if sides := _awaited_sides(formula):
         return eventually(sides[0])
+    if formula.op is Op.ALWAYS and (sides := implication_sides(formula.children[0])):
+        return Formula(Op.EVENTUALLY, sides[0], bound=formula.bound)
     sides = implication_sides(formula)
     return sides[0] if sides else TRUE
 
 
 def invariant_sides(formula: Formula) -> tuple[Formula, Formula] | None:
     """The a and g of `G(a -> g)`."""
-    return implication_sides(formula.children[0]) if formula.op is Op.ALWAYS else None
+    everywhere = formula.op is Op.ALWAYS and not formula.bound
+    return implication_sides(formula.children[0]) if everywhere else None
 
 
 def implication_sides(formula: Formula) -> tuple[Formula, Formula] | None:

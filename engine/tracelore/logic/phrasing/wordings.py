@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tracelore.logic.patterns.catalogue import catalogue
+from tracelore.logic.patterns.catalogue import catalogue, event_forms
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore_grammar.formula import TRUE
 from tracelore_grammar.parser import parse_formula
@@ -33,6 +33,6 @@ _IDIOMS = {
 
 
 def worded_patterns() -> Iterator[Pattern]:
-    yield from catalogue()
+    yield from catalogue() + event_forms()
     for text, wording in _IDIOMS.items():
         yield Pattern(parse_formula(text), TRUE, for_states=wording)

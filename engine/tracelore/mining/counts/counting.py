@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,12 +51,10 @@ class Batch:
     lengths: Ints
     weights: Ints
     occurrences: Occurrences
-    _blocks: dict[bool, list[Block]] = field(default_factory=dict, init=False)
 
-    def blocks(self, backwards: bool) -> list[Block]:
-        if backwards not in self._blocks:
-            self._blocks[backwards] = pack(self.lengths, self.weights, self.occurrences, backwards)
-        return self._blocks[backwards]
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return pack(self.lengths, self.weights, self.occurrences)
 
 
 class Workers:
@@ -94,8 +92,8 @@ class Counts:
 
     def include(self, batch: Batch) -> None:
         for measure, tally in self._tallies.items():
-            blocks, ids = batch.blocks(measure.backwards), self.vocabulary.named_in(measure.formula)
-            tally.counts += Workers().count(blocks, measure, ids, tally.rows)
+            ids = self.vocabulary.named_in(measure.formula)
+            tally.counts += Workers().count(batch.blocks, measure, ids, tally.rows)
         # With removals counted first, a running total never overstates the whole.
         self.batches.insert(len(self.batches) if batch.weights[0] > 0 else 0, batch)
         self.traces += int(batch.weights.sum())
@@ -153,7 +151,7 @@ class Counts:
         ids = self.vocabulary.named_in(measure.formula)
         counts, live = _zeros(rows), np.arange(len(rows))
         for batch in self.batches:
-            for blocks in self.workers.rounds(batch.blocks(measure.backwards)):
+            for blocks in self.workers.rounds(batch.blocks):
                 self.stop_if_late()
                 counts[live] += self.workers.count(blocks, measure, ids, rows[live])
                 live = live[counts[live] <= limits[live]]

@@ -40,20 +40,19 @@ class Measure:
 
     formula: Formula
     unit: Unit
-    backwards: bool = False
 
 
 @cache
 def traces_where(formula: Formula) -> Measure:
     normal = nnf(formula)
-    if normal.op is Op.EVENTUALLY:
+    if normal.op is Op.EVENTUALLY and not normal.bound:
         return Measure(normal.children[0], Unit.SOMEWHERE)
     return Measure(normal, Unit.START)
 
 
 @cache
-def steps_where(formula: Formula, backwards: bool = False) -> Measure:
-    return Measure(nnf(formula), Unit.STEPS, backwards)
+def steps_where(formula: Formula) -> Measure:
+    return Measure(nnf(formula), Unit.STEPS)
 
 
 def count(block: Block, measure: Measure, ids: Mapping[str, int], rows: Rows) -> Ints:

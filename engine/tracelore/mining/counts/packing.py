@@ -50,8 +50,8 @@ class Block:
         return Block(table, self.row_of, self.layout.take(words), self.weights[words], None)
 
 
-def pack(lengths: Ints, weights: Ints, occurrences: Occurrences, backwards: bool) -> list[Block]:
-    """Steps are numbered through the traces in turn. `backwards` reverses every trace."""
+def pack(lengths: Ints, weights: Ints, occurrences: Occurrences) -> list[Block]:
+    """Steps are numbered through the traces in turn."""
     starts = offsets_of(lengths)
     blocks = []
     for long, place in ((False, _place_short), (True, _place_long)):
@@ -64,9 +64,7 @@ def pack(lengths: Ints, weights: Ints, occurrences: Occurrences, backwards: bool
         for start, end in pairwise(_cuts(positions // WORD)):
             chosen = traces[start:end]
             sizes, lowest = lengths[chosen], positions[start:end] - positions[start]
-            steps = ranges(starts[chosen], sizes)
-            if not backwards:
-                steps = np.repeat(starts[chosen] + starts[chosen + 1] - 1, sizes) - steps
+            steps = -ranges(1 - starts[chosen + 1], sizes)
             blocks.append(_block(sizes, lowest, weights[chosen], occurrences(steps)))
     return blocks
 
