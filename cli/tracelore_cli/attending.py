@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import signal
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import typer
+from rich.text import Text
 
 from tracelore.deadline import Deadline, Progress
 from tracelore.queries.caller import Caller, called_by
 from tracelore_cli.status import Status
-from tracelore_cli.terminal import progress, show_problems
+from tracelore_cli.terminal import err, progress, show_problems
 from tracelore_grammar.source import Problem
 
 if TYPE_CHECKING:
@@ -41,13 +42,37 @@ class _Terminal(Caller):
         return self.deadline
 
     def follow(self, results: Iterator[LearnResult], listing: bool) -> LearnResult:
-        from tracelore_cli.reports.learn import follow
+        """The results before the last are shown live, and a list is printed as it grows."""
+        from tracelore.views.reports.learn import sized
+        from tracelore_cli.drawing import draw
 
-        return follow(results, stream=listing and self._live)
+        printed = 0
+        with ExitStack() as stack:
+            status = None
+            for result in results:
+                if listing and self._live and len(result.formulas) > printed:
+                    stack.close()
+                    draw(map(sized, result.formulas[printed:]))
+                    printed = len(result.formulas)
+                elif err.is_terminal and not printed and result.outcome.value == "searching":
+                    status = status or stack.enter_context(err.status(""))
+                    status.update(_best_so_far(result))
+        return result
 
     @property
     def interrupted(self) -> bool:
         return self.deadline.cancelled
+
+
+def _best_so_far(result: LearnResult) -> Text:
+    from tracelore.views.reports.learn import standing
+    from tracelore_cli.drawing import styled
+
+    if result.formula is None:
+        return Text(f"searching; none below size {result.lower_bound}", "quiet")
+    status = styled((standing(result), "  ", result.formula if result.formula.size < 200 else ""))
+    status.truncate(err.width - 3, overflow="ellipsis")
+    return status
 
 
 @contextmanager

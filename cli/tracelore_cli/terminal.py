@@ -54,20 +54,6 @@ def table(*columns: str, numeric: Iterable[str] = ()) -> Table:
     return result
 
 
-def bar(share: float, width: int = 10) -> Text:
-    """Full only at 1 and empty only at 0."""
-    filled = (
-        round(share * width) if share in (0, 1) else min(max(round(share * width), 1), width - 1)
-    )
-    return Text.assemble(("█" * filled, "good"), ("░" * (width - filled), "quiet"))
-
-
-def show_rest(count: int, indent: str = "") -> None:
-    """Below a list that leaves out this many."""
-    if count > 0:
-        line(Text(f"{indent}and {count:,} more; --json lists all", "quiet"))
-
-
 def show_json(document: Any) -> None:
     print(json.dumps(document, allow_nan=False))
 

@@ -15,7 +15,8 @@ from tracelore.model.log import Log, Trace
 from tracelore.traces.loading import load
 from tracelore.traces.lore import specs_of
 from tracelore.traces.rule_files import rules_text
-from tracelore_cli.reports.mine import show_mined
+from tracelore.views.reports.mine import outline
+from tracelore_cli.drawing import draw
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 
@@ -110,7 +111,7 @@ def test_an_input_is_never_overwritten(tracelore, tmp_path):
 def test_odd_names_stay_text(capsys):
     names = ["F", "{0}", "?b", '[red]"x"\x1b[2J', "a\nspec false", "on(a, b)"]
     result = mine(Log.of([Trace.of(names)]), "chain-response", "G(?a -> X X ?b)", all=True)
-    show_mined(result)
+    draw(outline(result))
     assert "\x1b" not in capsys.readouterr().out
     saved = specs_of(parse_document(rules_text(result)).require_valid())
     assert [spec.formula for spec in saved] == [rule.formula for rule in result.rules]
@@ -118,7 +119,7 @@ def test_odd_names_stay_text(capsys):
 
 
 def test_the_default_report_fits_80_columns(capsys):
-    show_mined(mine(load(ORDERS)))
+    draw(outline(mine(load(ORDERS))))
     report = capsys.readouterr().out
     assert "amount is above 500" in report
     assert max(map(len, report.splitlines())) <= 80

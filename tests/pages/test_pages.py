@@ -6,7 +6,7 @@ import pytest
 
 import tracelore as tl
 from tests.pages.samples import AS_TEXT, KINDS, NASTY, RULE, plans, result_of
-from tracelore.views.pages.tables import MOST_ROWS
+from tracelore.views.pages.drawing import MOST_ROWS
 from tracelore_grammar.formula import Formula, Op, prop
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -69,7 +69,8 @@ def test_a_check_shows_where_and_why():
 
 def test_new_events_are_listed():
     page = Parsed(tl.check([["a", "crash"]], tl.mine([["a"]], pattern="F ?x")).page())
-    assert "Events never seen before" in page.text and "crash trace 1 at step 2" in page.text
+    assert "1 event never seen before" in page.text
+    assert '"crash" in 1 trace, first in trace 1 at step 2' in page.text
 
 
 def test_mined_rules_have_their_figures_and_counterexamples():

@@ -54,8 +54,9 @@ def active(
     from tracelore.learning.active.result import Ending
     from tracelore.traces.given_specs import parse_closed
     from tracelore.views.json.active import active_json
+    from tracelore.views.reports.active import outline
     from tracelore_cli.dialogue import converse
-    from tracelore_cli.reports.active import show_active
+    from tracelore_cli.drawing import draw
     from tracelore_cli.terminal import progress, show_json
 
     if target is not None and oracle is not None:
@@ -87,7 +88,7 @@ def active(
     if json:
         show_json(active_json(result))
     else:
-        show_active(result, saved=output, history=formula is not None)
+        draw(outline(result, output, history=formula is not None))
     missed = result.ending is not Ending.EXACT if formula else result.ending is Ending.OUT_OF_TIME
     raise typer.Exit(status or (Status.NO if missed or result.formula is None else Status.DONE))
 

@@ -42,9 +42,8 @@ def check(
     from tracelore import api
     from tracelore.traces.given_specs import given_specs
     from tracelore.views.json.check import check_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.check import show_check
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.check import outline
+    from tracelore_cli.presenting import present
 
     guard().claim(junit, Kind.JUNIT)
     specs = given_specs(formula or [], spec or []) if formula or spec else None
@@ -53,6 +52,5 @@ def check(
         from tracelore.views.junit import junit_xml
 
         write_output(junit, junit_xml(result))
-    show_json(check_json(result)) if json else show_check(result, examples)
-    save_page(html, result, inputs)
+    present(result, outline(result, examples=examples), check_json, json, html, inputs)
     raise typer.Exit(Status.DONE if result.passed else Status.NO)

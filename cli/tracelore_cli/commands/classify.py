@@ -39,9 +39,8 @@ def classify(
     from tracelore.queries.caller import caller
     from tracelore.queries.saving import save_learned
     from tracelore.views.json.classify import classified_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.classify import show_classified
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.classify import outline
+    from tracelore_cli.presenting import present
 
     place = Place(str(output))
     if output and saved:
@@ -50,8 +49,7 @@ def classify(
         raise InputError.at(place, "a classifier is saved as specs; end its name in .lore")
     guard().claim(output, Kind.CLASSIFIER)
     result = api.classify(inputs, test or None, saved=saved, **vars(options), **vars(reading))
-    show_json(classified_json(result)) if json else show_classified(result)
-    save_page(html, result, inputs)
+    present(result, outline(result), classified_json, json, html, inputs)
     if output and not result.complete:
         message = "this was not written, since a class has no formula"
         caller().tell([Problem(message, place, Severity.WARNING)])

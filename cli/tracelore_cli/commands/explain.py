@@ -66,9 +66,8 @@ def explain(
     from tracelore import api
     from tracelore.traces.given_specs import parse_closed, split_names
     from tracelore.views.json.explain import comparison_json, explanation_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.explain import show_comparison, show_explanation
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.explain import comparison, outline
+    from tracelore_cli.presenting import present
 
     exporting = bool(to or sample)
     if sum([against is not None or json or bool(html), bool(to), bool(sample)]) > 1:
@@ -90,12 +89,10 @@ def explain(
         write_output(output, made + "\n") if output else print(made)
     elif against is not None:
         compared = api.compare(parsed, parse_closed(against, "--against"), **vars(options))
-        show_json(comparison_json(compared)) if json else show_comparison(compared)
-        save_page(html, compared)
+        present(compared, comparison(compared), comparison_json, json, html)
     else:
         explained = api.explain(parsed, examples=examples, **vars(options))
-        show_json(explanation_json(explained)) if json else show_explanation(explained)
-        save_page(html, explained)
+        present(explained, outline(explained), explanation_json, json, html)
 
 
 def _export(formula: "Formula", form: Export, options: AutomatonOptions) -> str:

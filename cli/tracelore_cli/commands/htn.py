@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -41,23 +42,16 @@ def htn(
     from tracelore.htn.solving import Outcome
     from tracelore.queries.saving import save_domain
     from tracelore.views.json.htn import htn_json
+    from tracelore.views.reports.htn import outline
     from tracelore_cli import terminal
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.htn import show_accuracy, show_htn, show_solution
+    from tracelore_cli.presenting import present
 
     guard().claim(output)
     result = api.learn_htn(inputs, against=against, solve=solve or [], **vars(options))
     if output and (saved := result.consistent and result.final):
         save_domain(result, output)
-    if json:
-        terminal.show_json(htn_json(result, states=states))
-    else:
-        show_htn(result, trees=trees, states=states)
-        if result.accuracy:
-            show_accuracy(result.accuracy)
-        for solution in result.solutions:
-            show_solution(solution)
-    save_page(html, result, inputs)
+    report = outline(result, trees=trees, states=states)
+    present(result, report, partial(htn_json, states=states), json, html, inputs)
     if output:
         note = f"wrote {output}" if saved else f"{output} was not written"
         terminal.err.print(terminal.text(note, "quiet"), soft_wrap=True)

@@ -24,13 +24,8 @@ def inspect(
     from tracelore import api
     from tracelore.traces.summary import summarize
     from tracelore.views.json.summary import summary_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.inspect import show_summary
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.summary import outline
+    from tracelore_cli.presenting import present
 
     summary = summarize(api.load(inputs, **vars(reading)), top)
-    if json:
-        show_json(summary_json(summary))
-    else:
-        show_summary(summary, everything=everything)
-    save_page(html, summary, inputs)
+    present(summary, outline(summary, everything=everything), summary_json, json, html, inputs)

@@ -18,11 +18,10 @@ def learn(
     """Find the smallest formula that separates positive from negative traces."""
     from tracelore import api
     from tracelore.views.json.learn import learned_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.learn import show_learned
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.learn import outline
+    from tracelore_cli.presenting import present
 
     result = api.learn(inputs, **vars(options), **vars(reading))
-    show_json(learned_json(result)) if json else show_learned(result, streamed=options.all)
-    save_page(html, result, inputs)
+    report = outline(result, listed=len(result.formulas) if options.all else 0)
+    present(result, report, learned_json, json, html, inputs)
     raise typer.Exit(Status.NO if result.formula is None else Status.DONE)

@@ -28,15 +28,13 @@ def mine(
     from tracelore.queries.saving import save_mined
     from tracelore.traces.rule_files import rules_kind
     from tracelore.views.json.mine import mine_json
-    from tracelore_cli.pages import save_page
-    from tracelore_cli.reports.mine import show_mined
-    from tracelore_cli.terminal import show_json
+    from tracelore.views.reports.mine import outline
+    from tracelore_cli.presenting import present
 
     guard().claim(output, rules_kind(output) if output else None)
     result = api.mine(inputs, catalogue=catalogue or [], **vars(options), **vars(read))
     try:
-        show_json(mine_json(result)) if json else show_mined(result)
-        save_page(html, result, inputs)
+        present(result, outline(result), mine_json, json, html, inputs)
     finally:
         # A reader that closes the pipe early must not cost the file.
         if output and result.complete:

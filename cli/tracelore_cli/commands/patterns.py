@@ -19,7 +19,9 @@ def patterns(
     from tracelore.logic.patterns import catalogue as known
     from tracelore.traces.rule_files import read_own_patterns
     from tracelore.views.json.mine import patterns_json
-    from tracelore_cli.reports.patterns import show_catalogue, show_patterns
+    from tracelore.views.reports.patterns import catalogue as listing
+    from tracelore.views.reports.patterns import in_full
+    from tracelore_cli.drawing import draw
     from tracelore_cli.terminal import show_json
 
     own = list(read_own_patterns(catalogue or []))
@@ -27,7 +29,5 @@ def patterns(
     listed = named or [*known.catalogue(), *own]
     if json:
         show_json(patterns_json(listed))
-    elif named:
-        show_patterns(named)
     else:
-        show_catalogue(listed)
+        draw(map(in_full, named) if named else listing(listed))

@@ -26,7 +26,7 @@ def run(
     from tracelore.queries.caller import caller
     from tracelore.queries.file_run import FileRun
     from tracelore.queries.session import Session
-    from tracelore_cli.reports.run import collect, keep_reporting, report
+    from tracelore_cli.running import collect, keep_reporting, report
 
     if watch and file == "-":
         raise typer.BadParameter("standard input cannot be watched; name a file")

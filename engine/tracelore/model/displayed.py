@@ -14,12 +14,10 @@ class Displayed:
     def page(self, subject: str = "") -> str:
         """One self-contained HTML document, headed by `subject`."""
         from tracelore.views.pages.page import page
-        from tracelore.views.pages.reports import report_of
 
-        return page(report_of(self), subject)
+        return page(self, subject)
 
     def _repr_html_(self) -> str:
         from tracelore.views.pages.page import fragment
-        from tracelore.views.pages.reports import report_of
 
-        return fragment(report_of(self))
+        return fragment(self)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult
+from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
@@ -104,6 +105,17 @@ class HtnAnswer(Answer):
     @property
     def yes(self) -> bool:
         return self.result.consistent
+
+
+@dataclass(frozen=True, eq=False)
+class Answers(Displayed):
+    """All of a document's."""
+
+    answers: Sequence[Answer]
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(dict.fromkeys(p for answer in self.answers for p in answer.problems))
 
 
 def latest(answers: Iterable[Answer]) -> list[Answer]:

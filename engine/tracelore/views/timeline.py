@@ -12,6 +12,7 @@ from tracelore.logic.checking import check
 from tracelore.logic.truth import Truth
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
+from tracelore.views.traces import state_text
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import Place
 
@@ -63,12 +64,6 @@ class Timeline:
     @property
     def summary(self) -> str:
         return "holds" if self.blame is None else f"fails at step {self.step}: {self.blame.reason}"
-
-
-def state_text(state: State) -> str:
-    """Without quotes, for places where each state stands apart."""
-    names = ", ".join(sorted(state))
-    return names if len(state) == 1 else f"{{{names}}}"
 
 
 def timeline(formula: Formula, log: Log, trace: int, step: int | None = None) -> Timeline:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 from tracelore.queries.answers import (
-    Answer,
+    Answers,
     ClassifyAnswer,
     HtnAnswer,
     LearnAnswer,
@@ -16,9 +15,9 @@ from tracelore.queries.answers import (
 from tracelore.views.json.learn import learned_json
 
 
-def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
+def answers_json(whole: Answers) -> dict[str, Any]:
     document: dict[str, Any] = {"check": None, "learn": [], "mine": [], "classify": [], "htn": None}
-    for answer in answers:
+    for answer in whole.answers:
         name = getattr(answer.block.statement, "name", None)
         heading = {"line": answer.block.line, "name": name.text if name else None}
         match answer:
@@ -43,5 +42,4 @@ def answers_json(answers: Sequence[Answer]) -> dict[str, Any]:
                 from tracelore.views.json.htn import htn_json
 
                 document["htn"] = htn_json(answer.result)
-    problems = dict.fromkeys(problem for answer in answers for problem in answer.problems)
-    return document | {"problems": [str(problem) for problem in problems]}
+    return document | {"problems": [str(problem) for problem in whole.problems]}

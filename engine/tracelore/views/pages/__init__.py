@@ -1,1 +1,1 @@
-"""Reports as HTML, for files and notebooks. `reports.py` finds the module for each result."""
+"""Outlines as HTML, for files and notebooks."""

@@ -1,0 +1,33 @@
+"""How every command ends: a report or a JSON document, and perhaps a page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tracelore.model.displayed import Displayed
+from tracelore.outputs import write_output
+from tracelore.views.outline import Outline
+from tracelore.wording import and_more
+from tracelore_cli.drawing import draw
+from tracelore_cli.terminal import show_json
+
+R = TypeVar("R", bound=Displayed)
+
+_MOST_INPUTS_NAMED = 3
+
+
+def present(
+    result: R,
+    report: Outline,
+    document: Callable[[R], Any],
+    json: bool,
+    html: Path | None,
+    inputs: Sequence[str] = (),
+) -> None:
+    show_json(document(result)) if json else draw(report)
+    if html is not None:
+        names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
+        subject = ", ".join(names[:_MOST_INPUTS_NAMED]) + and_more(len(names) - _MOST_INPUTS_NAMED)
+        write_output(html, result.page(subject))

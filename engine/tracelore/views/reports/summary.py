@@ -1,0 +1,91 @@
+"""The report of a log, as `inspect` gives it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from tracelore.traces.summary import AttributeSummary, Summary
+from tracelore.views.outline import Bar, Facts, Figures, Inline, Outline, Span, Table, Under
+from tracelore.views.traces import steps
+from tracelore.wording import and_more, counted, first_few, shortened
+
+_MOST_ROWS = 20
+_MOST_CHARACTERS = 160
+_WIDEST_TITLE = 16
+
+
+def outline(summary: Summary, full: bool = False, everything: bool = False) -> Iterator[Outline]:
+    names = len(summary.frequencies)
+    counts = [
+        counted(summary.traces, "trace"),
+        counted(summary.events, "event"),
+        f"{names:,} {'activity' if names == 1 else 'activities'}",
+        counted(summary.variants, "variant"),
+    ]
+    yield Figures(counts, Span(", ".join(counts), "heading"))
+    if not summary.traces:
+        return
+    most = None if everything else _MOST_ROWS
+    yield _facts(summary), _frequencies(summary, full, most), _variants(summary, full, everything)
+    rows: list[list[Inline]] = [[a.name, a.events, _values(a)] for a in summary.attributes]
+    yield _table("Attributes", ["attribute", "events", "values"], rows, 2, most)
+
+
+def _facts(summary: Summary) -> Facts:
+    least, median, most = summary.lengths
+    unlabelled = set(summary.labels) in ({"positive"}, {"class_member"})
+    lengths = f"{least:,} to {most:,}, median {median:,g}" if least < most else f"{most:,}"
+    period, classes = " to ".join(summary.period or ()), _tally(summary.classes)
+    labels = "" if unlabelled else _tally(summary.labels)
+    return Facts({"length": lengths, "period": period, "labels": labels, "classes": classes})
+
+
+def _frequencies(summary: Summary, full: bool, most: int | None) -> Table:
+    found, total = summary.frequencies, summary.traces
+    rows: list[list[Inline]]
+    if not any(each.template for each in found):
+        rows = [[each.name, each.events, each.traces, Bar(each.traces / total)] for each in found]
+        return _table("Activities", ["activity", "events", "traces", "share" * full], rows, 0, most)
+    # Names and templates are both long, so one stands under the other.
+    rows = [
+        [f.events, f.traces, (f.name, Under("" if f.template in (None, f.name) else f.template))]
+        for f in found
+    ]
+    return _table("Activities", ["events", "traces", "activity and its template"], rows, 2, most)
+
+
+def _variants(summary: Summary, full: bool, everything: bool) -> Table:
+    whole = full or everything
+    rows: list[list[Inline]] = [
+        [
+            variant.traces,
+            variant.first if whole else shortened(variant.first, _WIDEST_TITLE),
+            steps(variant.example)
+            if full
+            else steps(variant.example, None if everything else _MOST_CHARACTERS, quoted=True),
+            Bar(variant.traces / summary.traces),
+        ]
+        for variant in summary.commonest
+    ]
+    headings = ["traces", "first", "variant", *["share"] * full]
+    return _table("Commonest variants", headings, rows, 2, None)
+
+
+def _table(
+    title: str, headings: list[str], rows: list[list[Inline]], wide: int, most: int | None
+) -> Table:
+    rest = "--all lists them"
+    return Table(headings, rows, len(rows), title=title, wide=wide, most=most, rest=rest)
+
+
+def _values(attribute: AttributeSummary) -> str:
+    if attribute.range:
+        return " to ".join(f"{number:.15g}" for number in dict.fromkeys(attribute.range))
+    shown = [value if len(value) <= 24 else f"{value[:21]}..." for value in attribute.commonest]
+    shown = shown if sum(map(len, shown)) < 40 else shown[:1]
+    return ", ".join(shown) + and_more(attribute.distinct - len(shown))
+
+
+def _tally(counts: dict[str, int]) -> str:
+    shown = [f"{count:,} {name}" for name, count in counts.items()]
+    return ", ".join(first_few(shown, _MOST_ROWS, "..."))

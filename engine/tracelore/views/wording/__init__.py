@@ -1,1 +1,0 @@
-"""What terminal reports and pages both say, as plain text. There is a module for each report."""
