@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -28,12 +29,14 @@ from tracelore.logic.checking import check
 from tracelore.logic.dialects import to_ltlf2dfa, to_spot
 from tracelore.logic.reasoning import implies
 from tracelore.model.log import Log, Trace, offsets_of
-from tracelore_grammar.formula import Formula
+from tracelore_grammar.formula import LAST, Formula, Op
+from tracelore_grammar.operators import CONNECTIVES, FUTURE_TWIN
 from tracelore_grammar.parser import parse_formula
 
 Row = list[object]
 
 NAMES = "abcde"
+PAST_ONLY = [op for op in Op if op in CONNECTIVES or op in FUTURE_TWIN]
 EVENTS = [f"e{number}" for number in range(30)]
 RULES = [
     "G({} -> F {})",
@@ -52,7 +55,11 @@ def main() -> None:
     parser.add_argument("--formulas", type=int, default=1000)
     arguments = parser.parse_args()
     header = ["translator", "median ms", "total s", "total against ours", "agreement with ours"]
-    print_table(header, translators(arguments.formulas, arguments.ltlf2dfa, arguments.spot))
+    rng = Random(0)
+    future = [random_formula(rng, NAMES, rng.randint(5, 30)) for _ in range(arguments.formulas)]
+    print_table(header, translators(future, arguments.ltlf2dfa, arguments.spot))
+    past = list(islice(past_formulas(rng), arguments.formulas))
+    print_table(["past only", *header[1:]], translators(past, arguments.ltlf2dfa, None))
     print_table(["implication", "questions a second"], implications())
     print_table(
         ["monitor, 20 specs", "seconds", "CPU seconds", "events a second", "reports", "MB"],
@@ -61,9 +68,21 @@ def main() -> None:
     print_table(["check, 20 specs, in memory", "seconds", "violations"], checking())
 
 
-def translators(count: int, ltlf2dfa: str | None, spot: str | None) -> Iterator[Row]:
-    rng = Random(0)
-    cases = [_case(random_formula(rng, NAMES, rng.randint(5, 30)), rng) for _ in range(count)]
+def past_formulas(rng: Random) -> Iterator[Formula]:
+    """Claims about the past, made at a trace's last step, which is where ltlf2dfa reads them."""
+    while True:
+        body = random_formula(rng, NAMES, rng.randint(5, 30), PAST_ONLY)
+        if LAST not in body.subformulas() and _looks_back(body):
+            yield Formula(Op.EVENTUALLY, LAST & body)
+
+
+def _looks_back(formula: Formula) -> bool:
+    return any(node.op in FUTURE_TWIN for node in formula.subformulas())
+
+
+def translators(formulas: list[Formula], ltlf2dfa: str | None, spot: str | None) -> Iterator[Row]:
+    rng, count = Random(0), len(formulas)
+    cases = [_case(formula, rng) for formula in formulas]
     total = sum(case["seconds"] for case in cases)
 
     def row(name: str, answers: list[dict[str, Any]], agreement: str) -> Row:
@@ -98,7 +117,7 @@ def _case(formula: Formula, rng: Random) -> dict[str, Any]:
         "verdicts": [dfa.accepts(trace) for trace in traces],
         "definition": [holds(formula, trace) for trace in traces],
         "ltlf2dfa": to_ltlf2dfa(formula),
-        "spot": to_spot(formula),
+        "spot": None if _looks_back(formula) else to_spot(formula),
         "hoa": to_hoa(dfa, labelled, "case"),
     }
 

@@ -11,10 +11,11 @@ import time
 
 def with_ltlf2dfa(cases):
     from ltlf2dfa.parser.ltlf import LTLfParser
+    from ltlf2dfa.parser.ppltl import PPLTLParser
 
-    parse = LTLfParser()
+    future, past = LTLfParser(), PPLTLParser()
     for case in cases:
-        formula = parse(case["ltlf2dfa"])
+        formula = (past if case["spot"] is None else future)(case["ltlf2dfa"])
         started = time.perf_counter()
         # MONA's own text is the peer's fastest output: DOT would add a pass through SymPy.
         output = formula.to_dfa(mona_dfa_out=True)

@@ -11,7 +11,7 @@ from tracelore.logic.automata.edges import edges
 from tracelore.logic.automata.exports import to_dot, to_hoa, to_mermaid
 from tracelore.logic.automata.rewards import reward_machine
 from tracelore.logic.automata.translation import to_dfa
-from tracelore.logic.dialects import to_ltlf2dfa, to_spot
+from tracelore.logic.dialects import NoSuchForm, to_ltlf2dfa, to_spot
 from tracelore.logic.english import english
 from tracelore.logic.explanation import Relation, compare, explain
 from tracelore.logic.reasoning import language_key, witness
@@ -150,6 +150,15 @@ def test_other_tools_get_their_own_next_and_names():
     assert to_spot(formula) == '(X[!]("Send Fine") & X(send_fine W last_one)) & X(false)'
     expected = "(X(send_fine_) & WX(p_last_one R (send_fine | p_last_one))) & last"
     assert to_ltlf2dfa(formula) == expected
+
+
+def test_other_tools_get_what_they_can_say_of_bounds_and_the_past():
+    assert to_spot(parse("F[1,2] a")) == "X[!](a | X[!](a))"
+    expected = "H(ship -> WY(!(!pay S !p_start))) & O(WY(false) & a)"
+    assert to_ltlf2dfa(parse("G(ship -> Z(pay T start)) & a")) == expected
+    for export, text in [(to_spot, "O a"), (to_spot, "F[<=1s] a"), (to_ltlf2dfa, "G(O a -> F b)")]:
+        with pytest.raises(NoSuchForm):
+            export(parse(text))
 
 
 def test_names_stay_text_in_every_export():

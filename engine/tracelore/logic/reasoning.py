@@ -2,7 +2,8 @@
 
 With `one_event`, exactly one event happens at each step. It may be one that the formulas do not
 mention, which a witness shows as `{}`, unless `events` lists all that exist. Every function may
-raise `tracelore.logic.limits.Undecided`.
+raise `tracelore.logic.limits.Undecided`. With clock bounds that is common, and a witness is short
+but perhaps not the shortest.
 """
 
 from __future__ import annotations
@@ -15,7 +16,8 @@ from tracelore.deadline import Deadline
 from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.progression import Progression
 from tracelore.logic.automata.translation import to_dfa
-from tracelore.logic.limits import MAX_STATES, Budget
+from tracelore.logic.limits import MAX_STATES, Budget, NeedsClock
+from tracelore.logic.timing import timed_models, without_clock
 from tracelore.model.log import State, Trace
 from tracelore_grammar.formula import Formula, Op, conjunction, operands
 
@@ -40,16 +42,18 @@ def witness(
     deadline: Deadline | None = None,
 ) -> Trace | None:
     """A shortest trace that satisfies the formulas, or None if no trace does."""
-    budget = Budget(max_states, deadline)
+    budget, formulas = Budget(max_states, deadline), _listed(formulas)
+    if any(formula.uses_clock() for formula in formulas):
+        return _timed_witness(conjunction(formulas), one_event, events, budget)
     if one_event:
         automata = [
             to_dfa(part, one_event=True, max_states=max_states, deadline=deadline)
-            for formula in _listed(formulas)
+            for formula in formulas
             for part in operands(formula, Op.AND)
         ]
         return _search_product(automata, events, budget)
     with budget.depth():
-        return _search_progression(conjunction(_listed(formulas)), budget)
+        return _search_progression(conjunction(formulas), budget)
 
 
 def satisfiable(formulas: Formulas, **assumptions: Unpack[Assumptions]) -> bool:
@@ -122,6 +126,20 @@ def _shortest(
                 came_from[successor] = state, letter
                 queue.append(successor)
     return None
+
+
+def _timed_witness(
+    formula: Formula, one_event: bool, events: Collection[str] | None, budget: Budget
+) -> Trace | None:
+    with budget.depth():
+        if _search_progression(without_clock(formula, one_event=one_event), budget) is None:
+            return None
+    if models := timed_models(formula, one_event=one_event, events=events):
+        return min(models, key=len)
+    raise NeedsClock.because(
+        "this cannot be decided: it rests on how bounds in clock time add up, and no short trace"
+        " settles it; check the formulas against a log instead"
+    )
 
 
 def _search_progression(formula: Formula, budget: Budget) -> Trace | None:

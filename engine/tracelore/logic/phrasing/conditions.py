@@ -6,10 +6,12 @@ Condition 1, at a step, means that "b" holds from then until "c" holds, which mu
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from tracelore.logic.phrasing.clauses import CONDITION, is_timeless, wording
 from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.tokens import STRING
 
 LONGEST_WITH_BRACKETS = 120
 """A line and a half. Past it, readers lose track of which bracket closes which."""
@@ -58,4 +60,5 @@ class Conditions:
 
 
 def _is_unwieldy(text: str) -> bool:
-    return len(text) > LONGEST_WITH_BRACKETS and (" (" in text or text.startswith("("))
+    brackets = re.sub(r"[^()]+", "", re.sub(STRING, "", text))
+    return "((" in brackets or (len(text) > LONGEST_WITH_BRACKETS and bool(brackets))
