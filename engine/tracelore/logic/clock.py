@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from tracelore_grammar.operators import PAST, Direction
 from tracelore_grammar.source import InputError
 
 Steps = NDArray[np.bool_]
+Rows = NDArray[np.int64]
 
 
 class Clock:
@@ -32,33 +32,40 @@ class Clock:
         return ((bound.low <= gaps) & (bound.high is None or gaps <= bound.high))[self._order]
 
     def until(self, kept: Steps | None, goal: Steps, bound: Bound) -> Steps:
-        """`kept U[bound] goal`, where None is true. Only the window's first goal can matter."""
-        found = _next_true(goal[self._order])
-        found = found[self._first_at(bound.low)] if bound.low else found[:-1]
-        holds: Steps = found < self._trace_ends
+        """`kept U[bound] goal`, where None is true. Each goal serves one run of earlier steps."""
+        goals = np.flatnonzero(goal[self._order])
+        starts = self._first_within(goals, LONGEST * 2 - 1 if bound.high is None else bound.high)
+        ends = self._first_within(goals, bound.low - 1) if bound.low else goals + 1
         if kept is not None:
-            holds &= found <= _next_true(~kept[self._order])[:-1]
-        if bound.high is not None:
-            holds &= self._times.take(found, mode="clip") - self._times <= bound.high
-        return holds[self._order]
+            restarts = np.append(0, np.flatnonzero(~kept[self._order]) + 1)
+            starts = np.maximum(starts, restarts[np.searchsorted(restarts, goals, "right") - 1])
+        # Both ends only rise, so cutting each run at the one before leaves the same steps covered.
+        starts = np.clip(starts, np.append(0, ends[:-1]), ends)
+        lengths = np.diff(np.column_stack([starts, ends]).ravel(), prepend=0, append=len(goal))
+        return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)[self._order]
+
+    def _first_within(self, steps: Rows, distance: int) -> Rows:
+        """For each of these steps, the first of its trace that is at most this far before it."""
+        firsts = self._offsets[np.searchsorted(self._offsets, steps, "right") - 1]
+        back = np.minimum(self._times[steps] - self._times[firsts], distance).view(np.uint64)
+        found = []
+        for start, line in self._lines:
+            own = slice(*np.searchsorted(steps, [start, start + len(line)]))
+            found.append(start + np.searchsorted(line, line[steps[own] - start] - back[own]))
+        return np.maximum(np.concatenate(found), firsts)
 
     @cached_property
-    def _trace_ends(self) -> NDArray[np.int64]:
-        return np.repeat(self._offsets[1:], np.diff(self._offsets))
-
-    def _first_at(self, distance: int) -> NDArray[np.intp]:
-        """For each step, the first that is this far on. It may lie past the trace's end."""
-        # The traces are laid end to end on one time line, in groups that cannot overflow it.
-        gaps = np.diff(self._times, prepend=0)
-        gaps[self._offsets[:-1]] = 0
-        spans = np.add.reduceat(gaps, self._offsets[:-1])
-        groups = (np.cumsum(spans, dtype=float) - spans) // (LONGEST // 2)
-        starts = self._offsets[:-1][np.diff(groups, prepend=-1) > 0].tolist()
-        firsts = []
-        for start, end in pairwise([*starts, len(gaps)]):
-            line = np.cumsum(gaps[start:end].view(np.uint64))
-            firsts.append(start + np.searchsorted(line, line + np.uint64(distance)))
-        return np.concatenate(firsts)
+    def _lines(self) -> list[tuple[int, NDArray[np.uint64]]]:
+        """The traces end to end on time lines, as many on each as cannot overflow it."""
+        firsts = self._offsets[:-1]
+        spans = self._times[self._offsets[1:] - 1] - self._times[firsts]
+        groups = (np.cumsum(spans, dtype=float) - spans) // LONGEST
+        gaps = np.empty(len(self._times), np.int64)
+        np.subtract(self._times[1:], self._times[:-1], out=gaps[1:])
+        gaps[firsts] = 0
+        starts = firsts[np.diff(groups, prepend=-1) > 0].tolist()
+        parts = np.split(gaps.view(np.uint64), starts[1:])
+        return [(start, np.cumsum(p, out=p)) for start, p in zip(starts, parts, strict=True)]
 
 
 def require_times(log: Log, bound: Bound) -> None:
@@ -71,9 +78,3 @@ def require_times(log: Log, bound: Bound) -> None:
             f"trace {name} has no times, and {bound} is a bound in clock time; give it times"
             " (--time COLUMN, or durations between its states), or count steps, as in [<=3]",
         )
-
-
-def _next_true(values: Steps) -> NDArray[np.intp]:
-    """For each step and the end, the first true step from there on, or else the end."""
-    places = np.append(np.flatnonzero(values), len(values))
-    return np.repeat(places, np.diff(places, prepend=-1))
