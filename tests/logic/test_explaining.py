@@ -179,6 +179,14 @@ def test_every_small_automaton_is_drawn_with_all_its_edges():
         assert {str(edge.guard) for edge in view.edges} <= texts
 
 
+def test_the_command_shows_times_and_says_what_is_undecided(in_process):
+    assert re.search(
+        r"- ask [\d.]+s reply", in_process("explain", "G(ask -> F[<=2s] reply)").stdout
+    )
+    document = in_process("explain", "F[<=1s] F[<=1s] a & G[<=2s] !a", "--json").json
+    assert [document[key] for key in ("satisfiable", "valid", "automaton")] == [None, False, None]
+
+
 def test_the_command_explains_and_refuses(tracelore):
     document = tracelore("explain", "a U b", "--json").json
     assert (document["accepted"][0], document["automaton"]["states"]) == ([["b"]], 3)

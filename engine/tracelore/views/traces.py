@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from tracelore.model.log import State, Trace
 from tracelore.views.outline import Chips
+from tracelore_grammar.durations import write_duration
 from tracelore_grammar.names import write_state
 
 
@@ -13,6 +14,14 @@ def state_text(state: State) -> str:
     """Without quotes, for places where each state stands apart."""
     names = ", ".join(sorted(state))
     return names if len(state) == 1 else f"{{{names}}}"
+
+
+def with_gaps(trace: Trace) -> str:
+    """A short trace as a `.lore` file has it, with the time between its states if it has any."""
+    if not trace.times:
+        return str(trace)
+    gaps = ["", *(f" {write_duration(b - a)} " for a, b in pairwise(trace.times))]
+    return "".join(gap + write_state(state) for gap, state in zip(gaps, trace.states, strict=True))
 
 
 def steps(trace: Trace, width: int | None = 500, *, quoted: bool = False) -> Chips:

@@ -16,6 +16,7 @@ from tracelore.logic.options import AutomatonOptions
 from tracelore.logic.truth import Truth
 from tracelore.model.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
+from tracelore.views.traces import with_gaps
 from tracelore.wording import counted, first_few
 from tracelore_grammar.formula import Formula, Op
 from tracelore_server.notes import Section
@@ -39,11 +40,12 @@ def explained(formula: Formula, pictures: bool = False) -> tuple[Section, ...]:
             *sections,
             Section("Its automaton is too large to show here; try tracelore explain."),
         )
-    examples = [f"+ {trace}" for trace in found.accepted] + [f"- {t}" for t in found.rejected]
+    examples = [f"+ {with_gaps(trace)}" for trace in found.accepted]
+    examples += [f"- {with_gaps(trace)}" for trace in found.rejected]
     sections.append(
         Section(f"Size {found.size}. It accepts (+) and rejects (-):", "\n".join(examples))
     )
-    return (*sections, _automaton(found.dfa, pictures))
+    return tuple(sections) if found.dfa is None else (*sections, _automaton(found.dfa, pictures))
 
 
 def truth_at(formula: Formula, log: Log, step: int) -> str:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tracelore.logic.english import english
 from tracelore.logic.explanation import Comparison, Explanation, Relation
 from tracelore.model.log import Log, Trace
 from tracelore.views.automaton import automaton_view
-from tracelore.views.outline import Banner, Claim, Line, Outline, Section, Span
+from tracelore.views.outline import Banner, Claim, Inline, Line, Outline, Paragraph, Section, Span
 from tracelore.views.reports.pictures import automaton_picture, timeline_of
-from tracelore.views.traces import steps
+from tracelore.views.traces import steps, with_gaps
 from tracelore.wording import counted
 
 _RELATIONS = {
@@ -24,11 +25,17 @@ _RELATIONS = {
 def outline(explanation: Explanation, full: bool = False) -> Iterator[Outline]:
     size = Span(f"  size {explanation.size}", "quiet")
     yield Section("", Claim((explanation.formula, size), explanation.english), "card")
-    if explanation.valid or not explanation.satisfiable:
+    if explanation.valid or explanation.satisfiable is False:
         yield Banner(f"{'Every' if explanation.valid else 'No'} trace satisfies it.", "unsure")
+    elif explanation.valid is None or explanation.satisfiable is None:
+        verb = "breaks" if explanation.valid is None else "satisfies"
+        yield Banner(f"No short trace {verb} it; whether any does is undecided.", "unsure")
     accepted = _examples("Accepted", Span("+ ", "good"), explanation.accepted, full)
     rejected = _examples("Rejected", Span("- ", "bad"), explanation.rejected, full)
     yield Section("", [accepted, rejected], "cards")
+    if explanation.dfa is None:
+        yield Section("No automaton", Paragraph(f"{explanation.why_no_automaton.capitalize()}."))
+        return
     view = automaton_view(explanation.dfa)
     states = Span(f"  {counted(view.size, 'state')}, starting in 0", "quiet")
     too_large = Line("Too large to list; --to dot, mermaid or hoa exports it.")
@@ -40,16 +47,31 @@ def comparison(compared: Comparison, full: bool = False) -> Iterator[Outline]:
     first, second = compared.first, compared.second
     claims = Claim(first, english(first), "A "), Claim(second, english(second), "B ")
     yield Section("", (Section("", claim, "card") for claim in claims), "cards")
-    yield Section("", Banner(_RELATIONS[compared.relation], "heading"))
+    yield Section(
+        "", Banner(_RELATIONS.get(compared.relation) or _what_is_known(compared), "heading")
+    )
     sides = ("A", compared.only_first, "B", second), ("B", compared.only_second, "A", first)
     for name, trace, other, rejecting in sides:
         if trace is not None and full:
-            rejection = timeline_of(rejecting, Log.of([Trace(trace.states, name=other)]), 0)
-            yield Section(f"Only {name} accepts", [Line(steps(trace)), rejection])
+            rejection = timeline_of(rejecting, Log.of([replace(trace, name=other)]), 0)
+            yield Section(f"Only {name} accepts", [Line(_shown(trace, full)), rejection])
         elif trace is not None:
-            yield Line(f"  only {name} accepts:  {trace}")
+            yield Line(f"  only {name} accepts:  {with_gaps(trace)}")
+
+
+def _what_is_known(compared: Comparison) -> str:
+    said = {
+        True: "{} implies {}.",
+        False: "{} does not imply {}.",
+        None: "Whether {} implies {} cannot be decided: it rests on how clock bounds add up.",
+    }
+    return f"{said[compared.implies].format(*'AB')} {said[compared.implied].format(*'BA')}"
+
+
+def _shown(trace: Trace, full: bool) -> Inline:
+    return steps(trace) if full and not trace.times else with_gaps(trace)
 
 
 def _examples(heading: str, sign: Span, traces: Sequence[Trace], full: bool) -> Section:
-    lines = (Line((sign, steps(trace) if full else str(trace))) for trace in traces)
+    lines = (Line((sign, _shown(trace, full))) for trace in traces)
     return Section(heading, lines, "card")
