@@ -1,3 +1,4 @@
+import json
 import re
 from itertools import product
 from random import Random
@@ -180,10 +181,8 @@ def test_every_small_automaton_is_drawn_with_all_its_edges():
 
 
 def test_the_command_shows_times_and_says_what_is_undecided(in_process):
-    assert re.search(
-        r"- ask [\d.]+s reply", in_process("explain", "G(ask -> F[<=2s] reply)").stdout
-    )
-    document = in_process("explain", "F[<=1s] F[<=1s] a & G[<=2s] !a", "--json").json
+    assert re.search(r"- ask \ds reply", in_process("explain", "G(ask -> F[<=2s] reply)")[1])
+    document = json.loads(in_process("explain", "F[<=1s] F[<=1s] a & G[<=2s] !a", "--json")[1])
     assert [document[key] for key in ("satisfiable", "valid", "automaton")] == [None, False, None]
 
 
