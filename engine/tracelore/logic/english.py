@@ -35,7 +35,7 @@ def _claims(formula: Formula, verb: str) -> list[str]:
 def _idiom(formula: Formula, verb: str) -> str | None:
     if found := find_idiom(formula, verb == "happen"):
         template, atoms = found
-        names = {hole: quoted(atom) for hole, atom in atoms.items()}
+        names = {hole: quoted(a) if isinstance(a, Formula) else a for hole, a in atoms.items()}
         return template.format(hold=verb, holds=f"{verb}s", **names)
     return None
 

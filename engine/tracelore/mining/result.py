@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from tracelore.logic.instance_text import formula_text, sentence
 from tracelore.logic.patterns.pattern import Pattern, fill
-from tracelore.logic.patterns.sentences import formula_text, sentence
 from tracelore.mining.options import MineOptions
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
@@ -52,7 +52,6 @@ class Rule:
     one_event: bool = False
     counterexample: Counterexample | None = None
     equivalents: tuple[Rule, ...] = ()
-    own_english: str = ""
     class_name: str | None = None
     """The class that it is a rule of, and whose traces alone it counts."""
 
@@ -87,7 +86,7 @@ class Rule:
 
     @property
     def english(self) -> str:
-        return self.own_english or sentence(self.pattern, self.names, self.one_event)
+        return sentence(self.pattern, self.names, self.one_event)
 
     @property
     def text(self) -> str:

@@ -26,7 +26,6 @@ from tracelore.mining.result import Rule
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log, offsets_of, ranges
 from tracelore_grammar.formula import Formula, Op, prop
-from tracelore_grammar.names import quote
 from tracelore_grammar.parser import parse_formula
 
 RANGES = 64
@@ -43,15 +42,8 @@ _NO_QUANTITY = re.compile(
     r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
     r"|[a-z]I[dD]$"
 )
-_EVENT_GUARANTEES = {"X ?b": "{} comes next", "F ?b": "{} follows"}
-_STATE_GUARANTEES = {
-    "?b": "{} holds",
-    "!?b": "{} does not hold",
-    "X ?b": "{} holds at the next step",
-    "N ?b": "{} holds at the next step, if there is one",
-    "N !?b": "{} does not hold at the next step",
-    "F ?b": "{} holds then or later",
-}
+_EVENT_GUARANTEES = ["X ?b", "F ?b"]
+_STATE_GUARANTEES = ["?b", "!?b", "X ?b", "N ?b", "N !?b", "F ?b"]
 
 
 @dataclass(frozen=True)
@@ -62,7 +54,6 @@ class _Goal:
     assumption: Formula
     guarantee: Formula
     names: tuple[str, ...]
-    clause: str
 
 
 @dataclass(frozen=True)
@@ -130,15 +121,13 @@ def _goals(asked: Sequence[Pattern], population: Population) -> Iterator[_Goal]:
         if len(holes) > 1 or any(h.op is Op.FORMULA_HOLE and h is not guarantee for h in holes):
             continue
         if not holes:
-            yield _Goal(pattern, assumption, guarantee, (), "")
+            yield _Goal(pattern, assumption, guarantee, ())
             continue
         names = [name for name in population.limits.names(holes[0], pattern) if name in frequencies]
-        forms = usual if holes[0].op is Op.FORMULA_HOLE else {str(guarantee): ""}
-        shapes = {text: parse_formula(text) for text in forms}
-        for name, text in product(sorted(names, key=lambda name: -frequencies[name]), forms):
-            shape = shapes[text]
+        shapes = list(map(parse_formula, usual)) if holes[0].op is Op.FORMULA_HOLE else [guarantee]
+        for name, shape in product(sorted(names, key=lambda name: -frequencies[name]), shapes):
             filled = shape.substitute({shape.holes()[0]: prop(name)})
-            yield _Goal(pattern, assumption, filled, (name,), forms[text].format(quote(name)))
+            yield _Goal(pattern, assumption, filled, (name,))
 
 
 def _leads(whole: _Steps, goals: Sequence[_Goal], population: Population) -> Iterator[_Lead]:
@@ -206,11 +195,8 @@ def _rule(lead: _Lead, cut: Cut, population: Population) -> Rule:
     from tracelore.model.conditions import write_comparison
 
     goal, value = lead.goal, cut.value * lead.sign + 0.0
-    relation, word = (">", "above") if lead.sign > 0 else ("<", "below")
-    assumption = prop(write_comparison(lead.attribute, relation, value))
-    opening = f"Whenever {lead.attribute} is {word} {value:.15g}"
-    if lead.event:
-        assumption, opening = prop(lead.event) & assumption, f"{opening} at {quote(lead.event)}"
+    assumption = prop(write_comparison(lead.attribute, ">" if lead.sign > 0 else "<", value))
+    assumption = prop(lead.event) & assumption if lead.event else assumption
     fillers = {goal.assumption: assumption}
     fillers |= {
         hole: goal.guarantee
@@ -231,5 +217,5 @@ def _rule(lead: _Lead, cut: Cut, population: Population) -> Rule:
         support=cut.cases.met / population.corpus.counts.traces,
         score=round(cut.score, 2),
         otherwise=cut.otherwise,
-        own_english=f"{opening}, {goal.clause}." if goal.clause else "",
+        one_event=population.corpus.one_event,
     )

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from tracelore.logic.patterns.matching import Bindings, Matcher
-from tracelore.logic.phrasing.wordings import worded_patterns
+from tracelore.logic.patterns.matching import Matcher
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.phrasing.wordings import threshold_patterns, worded_patterns
 from tracelore_grammar.formula import Formula, Op, operands
 from tracelore_grammar.operators import ATOMS
+
+_COMPARISON = re.compile(r"([\w:.]+) ([<>]) (-?[\d.e+-]+)")
 
 
 class Window(NamedTuple):
@@ -20,12 +25,19 @@ class Window(NamedTuple):
     somewhere: bool
 
 
-def find_idiom(formula: Formula, events: bool) -> tuple[str, Bindings] | None:
-    """The wording of the pattern that the formula is an instance of, and the atom for each hole."""
-    for pattern, atoms in _matcher().matches(formula):
-        apart = events and len(set(atoms.values())) == len(atoms)
+def find_idiom(formula: Formula, events: bool) -> tuple[str, dict[str, Formula | str]] | None:
+    """The wording of the pattern that the formula is an instance of, and what is in each hole."""
+    tests = {name: _COMPARISON.fullmatch(name) for name in formula.propositions()}
+    for pattern, atoms in (
+        _matcher(threshold_patterns).matches(formula) if any(tests.values()) else ()
+    ):
+        if test := tests.get(atoms["test"].name):
+            relation = "above" if test[2] == ">" else "below"
+            return pattern.for_states, {**atoms, "test": f"{test[1]} is {relation} {test[3]}"}
+    for pattern, atoms in _matcher(worded_patterns).matches(formula):
+        apart = events and len(set(atoms.values())) == len(atoms) and not any(tests.values())
         if wording := (apart and pattern.for_events) or pattern.for_states:
-            return wording, atoms
+            return wording, {**atoms}
     return None
 
 
@@ -70,5 +82,5 @@ def _joins(formula: Formula, op: Op, parts: set[Formula]) -> bool:
 
 
 @cache
-def _matcher() -> Matcher:
-    return Matcher(worded_patterns())
+def _matcher(patterns: Callable[[], Iterable[Pattern]]) -> Matcher:
+    return Matcher(patterns())

@@ -30,9 +30,30 @@ _IDIOMS = {
     "G(?a <-> X ?b)": "every {a} has {b} right after it, and every {b} past the first step has"
     " {a} right before it",
 }
+_THEN = {
+    "X ?b": "{b} comes next",
+    "F ?b": "{b} follows, then or later",
+    "?b": "{b} holds",
+    "!?b": "{b} does not hold",
+    "N ?b": "{b} holds at the next step, if there is one",
+    "N !?b": "{b} does not hold at the next step",
+}
+_THRESHOLDS = {
+    f"G({trigger} -> {then})": f"whenever {opening}, {wording}"
+    for trigger, opening in (("?test", "{test}"), ("(?a & ?test)", "{test} at {a}"))
+    for then, wording in _THEN.items()
+}
+"""`?test` takes only a comparison, such as `amount > 500`, which is then said in words."""
 
 
 def worded_patterns() -> Iterator[Pattern]:
     yield from catalogue() + event_forms()
-    for text, wording in _IDIOMS.items():
-        yield Pattern(parse_formula(text), TRUE, for_states=wording)
+    yield from _patterns(_IDIOMS)
+
+
+def threshold_patterns() -> Iterator[Pattern]:
+    return _patterns(_THRESHOLDS)
+
+
+def _patterns(wordings: dict[str, str]) -> Iterator[Pattern]:
+    return (Pattern(parse_formula(f), TRUE, for_states=said) for f, said in wordings.items())

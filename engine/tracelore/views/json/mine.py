@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from tracelore.logic.instance_text import formula_text, pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
-from tracelore.logic.patterns.sentences import formula_text, pattern_sentence
 from tracelore.mining.grouping import groups
 from tracelore.mining.result import Detection, MineResult, Rule, Separation, Tally
 from tracelore.model.log import Log

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from tracelore.logic.instance_text import pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
-from tracelore.logic.patterns.sentences import pattern_sentence
 from tracelore.views.outline import Facts, Line, Outline, Section, Span, Table
 
 _HEADINGS = {"declare": "Declare's templates", "dwyer": "Dwyer's patterns", "own": "Your patterns"}
