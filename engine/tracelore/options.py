@@ -17,7 +17,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal, TypeVar
 
-from tracelore_grammar.source import InputError, Place, Problem, did_you_mean
+from tracelore_grammar.fixes import Respelling
+from tracelore_grammar.source import InputError, Place, Problem, closest
 
 T = TypeVar("T")
 O = TypeVar("O", bound="Options")  # noqa: E741
@@ -64,7 +65,9 @@ class OptionInfo:
 
     def check(self, value: Any) -> None:
         if not self._accepts(value):
-            raise InputError.because(f"{self.name} must be {self._expectation()}, not {value!r}")
+            problem = Problem(f"{self.name} must be {self._expectation()}, not {value!r}")
+            meant = closest(str(value), ("true", "false") if self.kind is bool else self.choices)
+            raise InputError(problem.offering(Respelling(str(value), meant)) if meant else problem)
 
     def _accepts(self, value: Any) -> bool:
         if self.kind is bool:
@@ -125,7 +128,7 @@ def from_file(options: type[O], settings: Iterable[tuple[str, str, Place]]) -> O
             value = info.parse(text)
             values[info.field] = (*values.get(info.field, ()), value) if info.repeats else value
         except InputError as error:
-            problems.append(Problem(str(error), place))
+            problems += [dataclasses.replace(problem, place=place) for problem in error.problems]
     if problems:
         raise InputError(*problems)
     return options(**values)
@@ -134,8 +137,8 @@ def from_file(options: type[O], settings: Iterable[tuple[str, str, Place]]) -> O
 def _allowed_in_file(name: str, known: dict[str, OptionInfo]) -> OptionInfo:
     if name not in known:
         usable = [other for other, info in known.items() if info.in_files]
-        remedy = did_you_mean(name, usable) or f"; the options are {', '.join(usable)}"
-        raise InputError.because(f'"{name}" is not an option here{remedy}')
+        error = InputError.because(f'"{name}" is not an option here')
+        raise error.guessing(name, usable, f"; the options are {', '.join(usable)}")
     if not known[name].in_files:
         raise InputError.because(f'"{name}" is refused in files; give --{name} on the command line')
     return known[name]

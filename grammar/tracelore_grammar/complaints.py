@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from lark import Token
 
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.forms import STATEMENT_FORMS
 from tracelore_grammar.names import quote
-from tracelore_grammar.source import did_you_mean
+from tracelore_grammar.source import closest
 from tracelore_grammar.syntax import Span
 from tracelore_grammar.tokens import describe_character
 
@@ -42,58 +43,82 @@ def complain(
     start: str, text: str, fed: Sequence[Token], found: Token, expected: set[str]
 ) -> BadSyntax:
     span = _span(found)
+    if found.type in ("$END", "SETTING") and ")" in expected and (unclosed := _unclosed(fed)):
+        error = BadSyntax.at(_span(unclosed[-1]), 'this "(" is never closed; add a ")"')
+        return error.mended_by(")" * len(unclosed), _span(fed[-1]).end)
     if found.type == "$END" and fed:
-        unclosed = _unclosed(fed)
-        if unclosed is not None and ")" in expected:
-            return BadSyntax.at(_span(unclosed), 'this "(" is never closed; add a ")"')
         span = _span(fed[-1])
+    if cause := _likely_cause(start, fed, found, expected):
+        error = BadSyntax.at(span, cause.message)
+        return error if cause.text is None else error.mended_by(cause.text, cause.where)
     shown = text[span.start : span.end]
-    message = _likely_cause(start, fed, found, expected)
-    if message is None:
-        where = f"after {_brief(shown)}" if found.type == "$END" else f"but found {_brief(shown)}"
-        message = f"expected {_listed(expected)}{f' {where}' if shown else ''}"
-        if example := _example(start, fed):
-            message += f"; write it like this: {example}"
+    where = f"after {_brief(shown)}" if found.type == "$END" else f"but found {_brief(shown)}"
+    message = f"expected {_listed(expected)}{f' {where}' if shown else ''}"
+    if example := _example(start, fed):
+        message += f"; write it like this: {example}"
     return BadSyntax.at(span, message)
 
 
-def _likely_cause(start: str, fed: Sequence[Token], found: Token, expected: set[str]) -> str | None:
+class _Cause(NamedTuple):
+    message: str
+    text: str | None = None
+    """What mends it, if written `where`: by default, in the unexpected token's place."""
+    where: Span | int | None = None
+
+
+def _likely_cause(
+    start: str, fed: Sequence[Token], found: Token, expected: set[str]
+) -> _Cause | None:
     previous = fed[-1] if fed else Token("", "")
+    before = _span(previous)
     if found.type == "UNKNOWN" and found == "'":
-        return 'single quotes do not quote; use double ones, as in "Send Fine"'
+        return _Cause('single quotes do not quote; use double ones, as in "Send Fine"')
     if found.type == "UNKNOWN" and not (found.isascii() and found.isprintable()):
-        return f"{describe_character(found[0])} has no meaning here; remove it"
+        return _Cause(f"{describe_character(found[0])} has no meaning here; remove it", "")
     if start == "statement" and not fed:
-        guess = did_you_mean(found, STATEMENT_FORMS)
-        remedy = guess or "; start a trace with +, - or ?, or indent this line to continue the last"
-        return f"{_brief(found)} does not start a statement{remedy}"
+        meant = closest(found, STATEMENT_FORMS)
+        remedy = "start a trace with +, - or ?, or indent this line to continue the last"
+        remedy = f"did you mean {quote(meant)}?" if meant else remedy
+        return _Cause(f"{_brief(found)} does not start a statement; {remedy}", meant)
     if "TEMPORAL" in expected and previous.type == "NAME" and _JOINED.fullmatch(previous):
-        return f"{previous} is a name, since past operators do not join; write {' '.join(previous)}"
+        apart = " ".join(previous)
+        message = f"{previous} is a name, since past operators do not join; write {apart}"
+        return _Cause(message, apart, before)
     if found == "(" and previous.type == "NAME" and "_ARGUMENTS" in expected:
-        return f"no space may come before the arguments of {_brief(previous)}; remove it"
+        message = f"no space may come before the arguments of {_brief(previous)}; remove it"
+        return _Cause(message, "", Span(before.end, _span(found).start))
     if "TEMPORAL" in expected:
         for word in (found, previous):
             if operator := _OPERATOR_WORDS.get(word.lower()):
-                return f"{_brief(word)} is not an operator; write {operator}"
+                message = f"{_brief(word)} is not an operator; write {operator}"
+                return _Cause(message, operator, _span(word))
     if "UNARY" in expected:
         if found.type in ("TEMPORAL", "NUMBER"):
-            return f"expected a formula but found {found}; as a name, write {quote(found)}"
+            message = f"expected a formula but found {found}; as a name, write {quote(found)}"
+            return _Cause(message, quote(found))
         if previous.type == "UNARY" and previous.isalpha() and found.type != "$END":
-            return f"{previous} is an operator with no formula; as a name, write {quote(previous)}"
+            name = quote(previous)
+            message = f"{previous} is an operator with no formula; as a name, write {name}"
+            return _Cause(message, name, before)
     if start == "member" and fed and "$END" in expected:
-        return f'expected "," before {_brief(found)}; quote a name that has spaces or symbols'
+        message = f'expected "," before {_brief(found)}; quote a name that has spaces or symbols'
+        return _Cause(message, ",", before.end)
     if start == "statement" and fed[0] == "use" and len(fed) <= 2 and found.type == "UNKNOWN":
-        return 'a path goes in double quotes, as in use "logs/runs.csv"'
+        return _Cause('a path goes in double quotes, as in use "logs/runs.csv"')
     if start == "statement" and previous == "plan":
-        return "a plan starts with its name and a colon, as in plan monday:"
+        return _Cause("a plan starts with its name and a colon, as in plan monday:")
     if start == "step" and found == ",":
-        return "states are separated by spaces; remove the comma, or write {a, b} for one state"
+        remedy = "remove the comma, or write {a, b} for one state"
+        return _Cause(f"states are separated by spaces; {remedy}")
     if start == "step" and found == ":":
-        return 'a trace has one name, before its states; quote one with spaces: + "my run": {a}'
+        remedy = 'quote one with spaces: + "my run": {a}'
+        return _Cause(f"a trace has one name, before its states; {remedy}")
     if start == "plan_line" and found.type in ("NAME", "STATE") and ":" in expected:
-        return 'a task needs a ":" before this; if this is no subtask, line it up with its siblings'
+        remedy = "if this is no subtask, line it up with its siblings"
+        return _Cause(f'a task needs a ":" before this; {remedy}', ":", before.end)
     if found.type == "NUMBER" and "NAME" in expected:
-        return f"a bare name starts with a letter; write {quote(found)} in quotes"
+        message = f"a bare name starts with a letter; write {quote(found)} in quotes"
+        return _Cause(message, quote(found))
     return None
 
 
@@ -112,14 +137,14 @@ def _listed(expected: set[str]) -> str:
     return " or ".join(filter(None, [", ".join(nouns[:-1]), nouns[-1]]))
 
 
-def _unclosed(fed: Sequence[Token]) -> Token | None:
+def _unclosed(fed: Sequence[Token]) -> list[Token]:
     opened = []
     for token in fed:
         if token.type in ("OPEN", "_ARGUMENTS"):
             opened.append(token)
         elif token.type == "CLOSE":
             opened.pop()
-    return opened[-1] if opened else None
+    return opened
 
 
 def _brief(text: str) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from tracelore_grammar.document import Block, Document
+from tracelore_grammar.fixes import Declaration, Declared
 from tracelore_grammar.mentions import Mention, Role, formula_of, mentions
 from tracelore_grammar.names import quote
-from tracelore_grammar.source import InputError, Problem, did_you_mean
+from tracelore_grammar.source import InputError, Problem
 from tracelore_grammar.syntax import Props, TraceLine
 
 MOST_GUESSES = 50
@@ -30,13 +31,13 @@ def undeclared_names(block: Block, declared: frozenset[str]) -> Iterator[Mention
 
 def undeclared_problems(document: Document) -> Iterator[Problem]:
     declared = frozenset(declared_propositions(document))
-    remedies: dict[str, str] = {}
+    faults: dict[str, Problem] = {}
     for block in blocks_with_undeclared_names(document):
         for _, name, span, _ in undeclared_names(block, declared):
-            if name not in remedies:
-                guess = _guess(name, declared) if len(remedies) < MOST_GUESSES else ""
-                remedies[name] = guess or "; add it there"
-            yield block.problem(span, f"{quote(name)} is not declared in props{remedies[name]}")
+            if name not in faults:
+                near = declared if len(faults) < MOST_GUESSES else frozenset()
+                faults[name] = _undeclared(name, near)
+            yield block.problem(span, faults[name].message, faults[name].fixes)
 
 
 def require_sound(document: Document) -> Document:
@@ -47,9 +48,11 @@ def require_sound(document: Document) -> Document:
 
 
 @lru_cache(4 * MOST_GUESSES)
-def _guess(name: str, declared: frozenset[str]) -> str:
+def _undeclared(name: str, declared: frozenset[str]) -> Problem:
     """Remembered, since an editor asks again at each keystroke."""
-    return did_you_mean(name, sorted(declared))
+    problem = Problem(f"{quote(name)} is not declared in props")
+    problem = problem.guessing(name, sorted(declared), "; add it there")
+    return problem.offering(Declaration(name, Declared.PROPOSITION))
 
 
 def _propositions(block: Block) -> frozenset[str]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from tracelore_grammar.faults import Fault
+from tracelore_grammar.fixes import Fix
 from tracelore_grammar.source import InputError, Place, Problem
 from tracelore_grammar.syntax import Setting, Span, Statement
 from tracelore_grammar.tokens import code_end
@@ -38,8 +39,8 @@ class Block(NamedTuple):
         column = start - self.text.rfind("\n", 0, start)
         return Place(self.source, line, column, end_line, end - self.text.rfind("\n", 0, end))
 
-    def problem(self, span: Span, message: str) -> Problem:
-        return Problem(message, self.place(span))
+    def problem(self, span: Span, message: str, fixes: tuple[Fix, ...] = ()) -> Problem:
+        return Problem(message, self.place(span), fixes=fixes)
 
     def settings(self, settings: Iterable[Setting]) -> list[tuple[str, str, Place]]:
         """Settings in the form that option classes are built from."""

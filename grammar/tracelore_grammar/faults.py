@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from tracelore_grammar.fixes import Fix, Rewriting
 from tracelore_grammar.syntax import Span
 
 
 class Fault(NamedTuple):
     span: Span
     message: str
+    fixes: tuple[Fix, ...] = ()
 
 
 class BadSyntax(Exception):
@@ -21,6 +23,13 @@ class BadSyntax(Exception):
     def at(cls, span: Span, message: str) -> BadSyntax:
         return cls(Fault(span, message))
 
+    def mended_by(self, text: str, where: Span | int | None = None) -> BadSyntax:
+        """With the text that should stand in a span, at an offset, or else at the fault."""
+        [fault] = self.faults
+        span = Span(where, where) if isinstance(where, int) else where or fault.span
+        fix = Rewriting(*span.shifted(-fault.span.start), text)
+        return BadSyntax(fault._replace(fixes=(fix,)))
+
     def shifted(self, offset: int) -> list[Fault]:
         """The faults of a piece, as faults of the text in which it starts at `offset`."""
-        return [Fault(span.shifted(offset), message) for span, message in self.faults]
+        return [fault._replace(span=fault.span.shifted(offset)) for fault in self.faults]

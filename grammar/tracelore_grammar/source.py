@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import NamedTuple
+
+from tracelore_grammar.fixes import Fix, Respelling
 
 
 class Place(NamedTuple):
@@ -39,6 +41,19 @@ class Problem:
     place: Place = NOWHERE
     severity: Severity = Severity.ERROR
     related: tuple[Place, ...] = ()
+    fixes: tuple[Fix, ...] = field(default=(), compare=False)
+    """The likeliest first."""
+
+    def offering(self, *fixes: Fix) -> Problem:
+        return replace(self, fixes=(*self.fixes, *fixes))
+
+    def guessing(self, name: str, known: Iterable[str], otherwise: str = "") -> Problem:
+        """With the known name that was probably meant as its remedy, or else with `otherwise`."""
+        meant = closest(name, known)
+        if meant is None:
+            return replace(self, message=self.message + otherwise)
+        asking = replace(self, message=f'{self.message}; did you mean "{meant}"?')
+        return asking.offering(Respelling(name, meant))
 
     @property
     def is_error(self) -> bool:
@@ -63,6 +78,9 @@ class InputError(ValueError):
     @classmethod
     def because(cls, message: str) -> InputError:
         return cls(Problem(message))
+
+    def guessing(self, name: str, known: Iterable[str], otherwise: str = "") -> InputError:
+        return type(self)(self.problems[0].guessing(name, known, otherwise))
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.problems))

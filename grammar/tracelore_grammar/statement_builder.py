@@ -114,5 +114,8 @@ def _setting(token: Token) -> Setting:
 def _with_holes(pattern: FormulaNode) -> FormulaNode:
     if pattern.formula.first_hole():
         return pattern
-    remedy = "to name this line, add a colon" if not pattern.children else "to check it, use spec"
-    raise BadSyntax.at(pattern.span, f"a pattern needs a hole such as ?a or ??a; {remedy}")
+    cause = "a pattern needs a hole such as ?a or ??a"
+    if pattern.children:
+        raise BadSyntax.at(pattern.span, f"{cause}; to check it, use spec")
+    error = BadSyntax.at(pattern.span, f"{cause}; to name this line, add a colon")
+    raise error.mended_by(":", pattern.span.end)

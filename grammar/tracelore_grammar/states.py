@@ -14,7 +14,7 @@ from tracelore_grammar.faults import BadSyntax, Fault
 from tracelore_grammar.feeding import span_of
 from tracelore_grammar.formula_builder import FormulaBuilder, WrittenAtom
 from tracelore_grammar.syntax import Atom, Run, Span
-from tracelore_grammar.tokens import BRACES, COMMENT, PARENTHESES, STRING, code_end
+from tracelore_grammar.tokens import BRACES, COMMENT, PARENTHESES, STRING, code_end, scan
 
 T = TypeVar("T")
 REMEMBERED_PIECES = 1 << 16
@@ -62,9 +62,9 @@ class StateBuilder(FormulaBuilder):
     def members(self, state: Token) -> list[Member]:
         span = span_of(state)
         if not state.endswith("}") or ("#" in state and code_end(state) < len(state)):
-            raise BadSyntax.at(
-                Span(span.start, span.start + 1), 'this "{" is never closed; add "}"'
-            )
+            brace = Span(span.start, span.start + 1)
+            error = BadSyntax.at(brace, 'this "{" is never closed; add "}"')
+            raise error.mended_by("}", span.start + _likely_end(state))
         members = _parse_pieces(self._member, _MEMBER, state[1:-1], span.start + 1)
         if denied := {member.atom for member in members if member.sign == "-"}:
             for member in members:
@@ -86,6 +86,18 @@ def run_spans(text: str, start: int) -> list[Span]:
 
 
 _TOO_LONG = f"a trace may repeat up to {limits.TRACE_STATES:,} states in all; use smaller counts"
+
+
+def _likely_end(state: str) -> int:
+    """Where an unclosed state stops being a list: before a name that no comma leads to."""
+    end, may_follow = 1, True
+    for kind, text, span in scan(state, 1):
+        is_name = kind in ("word", "string")
+        if (is_name and not may_follow) or text == "*":
+            break
+        if kind != "comment":
+            end, may_follow = span.end, not is_name and text != ")"
+    return end
 
 
 def _repeats(count: Token) -> int:

@@ -77,8 +77,10 @@ def read_name(written: str, span: Span) -> str:
     for character in name:
         if character != "-" and not f"_{character}".isidentifier():
             message = f"{describe_character(character)} cannot stand in a bare name"
-            raise BadSyntax.at(span, f"{message}; remove it, or put the name in double quotes")
-    raise BadSyntax.at(span, f"a bare name starts with a letter; write {quote(name)} in quotes")
+            error = BadSyntax.at(span, f"{message}; remove it, or put the name in double quotes")
+            raise error.mended_by(quote(name))
+    error = BadSyntax.at(span, f"a bare name starts with a letter; write {quote(name)} in quotes")
+    raise error.mended_by(quote(name))
 
 
 def read_string(written: str, span: Span) -> str:
@@ -86,7 +88,8 @@ def read_string(written: str, span: Span) -> str:
     escapes_the_end = (len(inside) - len(inside.rstrip("\\"))) % 2
     closers = '"' if written[0] == '"' else '"“”'
     if len(written) < 2 or written[-1] not in closers or escapes_the_end:
-        raise BadSyntax.at(span, 'this quote is never closed; end it with " on the same line')
+        error = BadSyntax.at(span, 'this quote is never closed; end it with " on the same line')
+        raise error.mended_by('"', span.start + len(written.rstrip(") \t")))
     try:
         text: str = json.loads(f'"{inside}"', strict=False)
         text.encode()

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import normalize, quote
-from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
+from tracelore_grammar.source import InputError, Problem, Severity
 
 
 class HoleLimits:
@@ -49,14 +50,18 @@ class HoleLimits:
             elif found := [name for name in self._everything if fnmatchcase(name, glob)]:
                 yield from found
             else:
-                remedy = did_you_mean(glob, self._everything) or "; `tracelore inspect` lists them"
-                raise InputError.because(f"no proposition matches {quote(glob)}{remedy}")
+                error = InputError.because(f"no proposition matches {quote(glob)}")
+                raise error.guessing(glob, self._everything, "; `tracelore inspect` lists them")
 
 
 def absent_constants(patterns: Sequence[Pattern], propositions: Sequence[str]) -> list[Problem]:
     """A warning for each name of a pattern that no trace has. A likely slip is an error."""
     named = dict.fromkeys(name for pattern in patterns for name in pattern.constants)
-    absent = {name: did_you_mean(name, propositions) for name in named if name not in propositions}
-    if slips := [f"{quote(name)} is in no trace{meant}" for name, meant in absent.items() if meant]:
-        raise InputError(*map(Problem, slips))
-    return [Problem(f"{quote(name)} is in no trace", severity=Severity.WARNING) for name in absent]
+    absent = [
+        Problem(f"{quote(name)} is in no trace").guessing(name, propositions)
+        for name in named
+        if name not in propositions
+    ]
+    if slips := [problem for problem in absent if problem.fixes]:
+        raise InputError(*slips)
+    return [replace(problem, severity=Severity.WARNING) for problem in absent]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from tracelore.wording import listed
-from tracelore_grammar.source import did_you_mean
+from tracelore_grammar.source import InputError
 
 
 def find_column(name: str, columns: Collection[str]) -> str | None:
@@ -19,10 +19,13 @@ def find_column(name: str, columns: Collection[str]) -> str | None:
     return None
 
 
-def unknown_column(name: str, columns: Collection[str], noun: str = "column") -> str:
+def unknown_column(
+    name: str, columns: Collection[str], fail: Callable[[str], InputError], noun: str = "column"
+) -> InputError:
+    """`fail` makes the error for a cause."""
     columns = [column for column in columns if not re.fullmatch(r"<\w+>", column)]
-    remedy = did_you_mean(name, columns) or f"; there are {listed(columns) or 'none'}"
-    return f'there is no {noun} "{name}"{remedy}'
+    error = fail(f'there is no {noun} "{name}"')
+    return error.guessing(name, columns, f"; there are {listed(columns) or 'none'}")
 
 
 def plain(name: str) -> str:

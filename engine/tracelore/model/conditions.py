@@ -184,7 +184,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def column(self, token: Token) -> Value:
         name = find_column(token.strip("`"), self._columns)
         if name is None:
-            raise self._fault(unknown_column(token.strip("`"), self._columns, "attribute"))
+            raise unknown_column(token.strip("`"), self._columns, self._fault, "attribute")
         return _Column(name, self._columns[name])
 
     def number(self, token: Token) -> Value:

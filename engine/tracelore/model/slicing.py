@@ -238,5 +238,10 @@ class _Names(Sequence[str]):
 
 def _attribute(log: Log, key: str) -> Attribute:
     if (name := find_column(key, log.attributes)) is None:
-        raise InputError.because(f"per {key}: {unknown_column(key, log.attributes, 'attribute')}")
+        raise unknown_column(
+            key,
+            log.attributes,
+            lambda cause: InputError.because(f"per {key}: {cause}"),
+            "attribute",
+        )
     return log.attributes[name]

@@ -137,4 +137,6 @@ def _marked(log: Log, mark: Mark | None) -> Log:
 def _blaming(place: Place, problem: Problem) -> Problem:
     """The problem at its `use` line, still naming its own place."""
     related = (problem.place,) if problem.place.line else ()
-    return Problem(str(problem), place, problem.severity, related)
+    # A fix for the used file's own text cannot be made in this one.
+    fixes = () if problem.place.column else problem.fixes
+    return Problem(str(problem), place, problem.severity, related, fixes)

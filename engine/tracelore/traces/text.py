@@ -19,7 +19,7 @@ from typing import BinaryIO, cast
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.outputs import guard
-from tracelore_grammar.source import InputError, Place, did_you_mean
+from tracelore_grammar.source import InputError, Place
 
 STANDARD_INPUT = "-"
 BLOCK_BYTES = 1 << 23
@@ -98,8 +98,8 @@ class Source:
         except EOFError as error:
             raise self.error("this compressed file is cut off; fetch or write it again") from error
         except FileNotFoundError as error:
-            neighbours = (str(path) for path in self.path.parent.glob("*"))
-            raise self.error(f"no such file{did_you_mean(self.name, neighbours)}") from error
+            neighbours = (path.name for path in self.path.parent.glob("*"))
+            raise self.error("no such file").guessing(self.path.name, neighbours) from error
         except (OSError, zlib.error, lzma.LZMAError) as error:
             cause = getattr(error, "strerror", None) or error
             raise self.error(f"cannot read this file: {cause}") from error

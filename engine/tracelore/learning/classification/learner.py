@@ -22,7 +22,7 @@ from tracelore.learning.classification.scores import Scores
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote
-from tracelore_grammar.source import Problem, Severity, did_you_mean
+from tracelore_grammar.source import Problem, Severity
 
 _NOT_VALIDATED = Problem(
     "cross-validation did not finish, so there are no scores; raise --timeout, or use --holdout",
@@ -169,4 +169,4 @@ def _unknown_classes(scores: Scores, names: Sequence[str]) -> Iterator[Problem]:
         trace = next(p.trace for p in scores.predictions if p.actual == name)
         message = f"the classifier has no class {quote(name)}, so its traces count as wrong"
         place = scores.log.place(trace)
-        yield Problem(message + did_you_mean(name, names), place, Severity.WARNING)
+        yield Problem(message, place, Severity.WARNING).guessing(name, names)

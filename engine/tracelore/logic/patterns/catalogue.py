@@ -15,7 +15,7 @@ from tracelore_grammar.document import Document
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote
 from tracelore_grammar.parser import parse_formula
-from tracelore_grammar.source import InputError, Problem, did_you_mean
+from tracelore_grammar.source import InputError, Problem
 
 FAMILIES = ("declare", "dwyer")
 MAX_COUNT = 50
@@ -71,8 +71,8 @@ def resolve(text: str, own: Iterable[Pattern] = ()) -> list[Pattern]:
         if (formula := parse_formula(text)).op is not Op.PROP:
             return [Pattern.of(formula)]
     names = [*FAMILIES, *(pattern.name for pattern in [*own, *catalogue()])]
-    remedy = did_you_mean(text, names) or "; `tracelore patterns` lists the names"
-    raise InputError.because(f"no pattern is named {quote(text)}{remedy}")
+    error = InputError.because(f"no pattern is named {quote(text)}")
+    raise error.guessing(text, names, "; `tracelore patterns` lists the names")
 
 
 def own_patterns(document: Document) -> list[Pattern]:

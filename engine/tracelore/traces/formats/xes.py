@@ -15,7 +15,7 @@ from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.table import Roles, Table, require_few_names
 from tracelore.traces.text import Source
 from tracelore.wording import counted, listed
-from tracelore_grammar.source import InputError, Place, Problem, Severity, did_you_mean
+from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 NAME = "concept:name"
 TIME = "time:timestamp"
@@ -188,8 +188,8 @@ def _event_keys(
         wanted.casefold()
     )
     if not listing:
-        remedy = did_you_mean(wanted, classifiers) or f"; there are {listed(classifiers) or 'none'}"
-        raise source.error(f'there is no classifier "{wanted}"{remedy}')
+        error = source.error(f'there is no classifier "{wanted}"')
+        raise error.guessing(wanted, classifiers, f"; there are {listed(classifiers) or 'none'}")
     # Keys with spaces should be quoted, but often are not.
     known = "".join(f"{re.escape(key)}(?!\\S)|" for key in sorted(keys, key=len, reverse=True))
     return tuple(key.strip("'") for key in re.findall(rf"'[^']+'|{known}\S+", listing))

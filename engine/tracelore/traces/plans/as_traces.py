@@ -23,7 +23,7 @@ from tracelore.model.log import Label, Trace
 from tracelore.traces.plans.loading import load_plans, options_in
 from tracelore.traces.plans.lore_reader import LoreReader
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import InputError, Place, did_you_mean, refuse_errors
+from tracelore_grammar.source import InputError, Place, refuse_errors
 
 ANY_OBJECT = "_"
 _LABELS = {"+": Label.POSITIVE, "-": Label.NEGATIVE, "?": Label.UNLABELLED}
@@ -62,8 +62,8 @@ def _traces(
         return [_trace(p, h, 0, len(p.plan.steps), None, p.name, p.place) for p, h in plans]
     known = {*domain.tasks, *(kind for history in replay.histories for kind in history.members)}
     if task not in known:
-        remedy = did_you_mean(task, known) or f"; there are {', '.join(sorted(known)) or 'none'}"
-        raise InputError.because(f'"{task}" is neither a task nor a type of these plans{remedy}')
+        error = InputError.because(f'"{task}" is neither a task nor a type of these plans')
+        raise error.guessing(task, known, f"; there are {', '.join(sorted(known)) or 'none'}")
     return [trace for plan in plans for trace in _object_traces(*plan, task, domain)]
 
 

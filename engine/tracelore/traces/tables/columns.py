@@ -94,7 +94,7 @@ def cases_of(table: Table, names: Sequence[str]) -> Attribute:
 def _given(table: Table, name: str) -> str | None:
     column = find_column(name, table.columns)
     if column is None and name != NONE:
-        raise table.error(unknown_column(name, table.columns))
+        raise unknown_column(name, table.columns, table.error)
     return column
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tracelore.model.attribute import MISSING, Attribute
 from tracelore.model.log import Label
 from tracelore.wording import listed
-from tracelore_grammar.source import InputError, did_you_mean
+from tracelore_grammar.source import InputError
 
 _POSITIVE = frozenset(
     {"+", "1", "1.0", "true", "yes", "positive", "pos", "good", "ok", "normal", "regular"}
@@ -29,8 +29,8 @@ def meanings(values: Collection[str], positive: Collection[str] = ()) -> dict[st
     """Each value's label, if the user named the positive ones or the words say it."""
     for value in positive:
         if value.casefold() not in map(str.casefold, values):
-            remedy = did_you_mean(value, values) or f"; the labels are {listed(values)}"
-            raise InputError.because(f'no case has the label "{value}"{remedy}')
+            error = InputError.because(f'no case has the label "{value}"')
+            raise error.guessing(value, values, f"; the labels are {listed(values)}")
     known = dict.fromkeys(("?", UNLABELLED, "unlabeled"), Label.UNLABELLED)
     if positive:
         known |= dict.fromkeys(map(str.casefold, positive), Label.POSITIVE)
