@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import Any
 
 from typer.core import TyperCommand, TyperOption
@@ -14,9 +15,25 @@ _LIST_FLAGS = ("--negative", "--test")
 
 class CommandWithInputLists(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = (param for param in self.params if isinstance(param, TyperOption))
-        valued = {flag for option in options if not option.is_flag for flag in option.opts}
-        return super().parse_args(ctx, spread_lists(args, valued))
+        options = [p for p in self.params if isinstance(p, TyperOption) and not p.is_flag]
+        words = spread_lists(args, {flag for option in options for flag in option.opts})
+        _refuse_repeats(words, options)
+        return super().parse_args(ctx, words)
+
+
+def _refuse_repeats(words: Sequence[str], options: Sequence[TyperOption]) -> None:
+    """The parser would keep only the last value of a flag that takes one."""
+    by_flag = {flag: option for option in options for flag in option.opts}
+    values: dict[str | None, str] = {}
+    rest = iter(words)
+    for word in takewhile("--".__ne__, rest):
+        flag, _, value = word.partition("=") if word[:2] == "--" else (word[:2], "", word[2:])
+        if option := by_flag.get(flag):
+            value = next(rest, "") if word == flag else value
+            if not option.multiple and (earlier := values.setdefault(option.name, value)) != value:
+                raise InputError.because(
+                    f"{flag} takes one value, and was given both {earlier} and {value}; choose one"
+                )
 
 
 def spread_lists(words: Sequence[str], valued: Collection[str]) -> list[str]:

@@ -55,6 +55,9 @@ class OptionInfo:
     def name(self) -> str:
         return self.field.rstrip("_").replace("_", "-")
 
+    def is_given(self, options: Options) -> bool:
+        return bool(getattr(options, self.field) != self.default)
+
     def parse(self, text: str) -> Any:
         try:
             value = {"true": True, "false": False}[text] if self.kind is bool else self.kind(text)
@@ -126,6 +129,8 @@ def from_file(options: type[O], settings: Iterable[tuple[str, str, Place]]) -> O
         try:
             info = _allowed_in_file(name, known)
             value = info.parse(text)
+            if not info.repeats and values.get(info.field, value) != value:
+                raise InputError.because(f"{name} is given twice, and takes one value; remove one")
             values[info.field] = (*values.get(info.field, ()), value) if info.repeats else value
         except InputError as error:
             problems += [dataclasses.replace(problem, place=place) for problem in error.problems]

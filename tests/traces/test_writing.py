@@ -4,6 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.traces.shown import traces
 from tracelore.model.log import Label, Log, Trace
@@ -66,9 +68,68 @@ def test_order_and_repeated_names_survive_a_table(read):
 
 def test_attributes_never_read_back_as_propositions(read):
     log = read("a.csv", "case,event,paid,cost\nk,a,1,5\nk,b,0,9\n", prop="dear=cost > 6")
-    assert '"paid"' in write_log(log, "out.csv")[0].message
+    write_log(log, "out.csv")
     assert traces(load("out.csv")) == ["a {b, dear}"]
-    assert list(load("out.csv").attributes) == ["cost"]
+    assert list(load("out.csv").attributes) == ["paid", "cost"]
+
+
+AWKWARD = [
+    "1.0",
+    "0",
+    "true",
+    " a",
+    "a ",
+    "a",
+    "time",
+    "req",
+    "case",
+    "event",
+    "run",
+    '["a"]',
+    "[a,b]",
+]
+
+
+@pytest.mark.parametrize("suffix", TABLES)
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.lists(st.lists(st.sets(st.sampled_from(AWKWARD), max_size=2), min_size=1), min_size=1))
+def test_any_states_read_back_from_a_table(tmp_path_factory, suffix, words):
+    log, path = Log.of(map(Trace.of, words)), tmp_path_factory.getbasetemp() / f"any.{suffix}"
+    write_log(log, path)
+    assert traces(load(path)) == traces(log)
+
+
+@pytest.mark.parametrize("suffix", [*TABLES, "xes"])
+@pytest.mark.parametrize("start", [0, 45_000 * 10**9, 17 * 10**17, -(10**18)])
+def test_gaps_survive_in_traces_that_have_them(tmp_path, suffix, start):
+    times = [start + offset for offset in (1, 5 * 10**8, 7, 10**9)]
+    log = Log.of([Trace.of("abcd", times=times), Trace.of("ba")])
+    write_log(log, tmp_path / f"out.{suffix}")
+    again = load(tmp_path / f"out.{suffix}")
+    assert (traces(again), again.timed.tolist()) == (traces(log), [True, False])
+    assert again.elapsed.tolist() == log.elapsed.tolist()
+
+
+def test_an_attribute_does_not_become_the_time(tmp_path):
+    log = Log.of([Trace.of("ab", attributes={"due": ["2024-05-06", "2024-01-01"]})])
+    write_log(log, tmp_path / "out.csv")
+    again = load(tmp_path / "out.csv")
+    assert (traces(again), again.times) == (["a b"], None)
+
+
+def test_attributes_keep_their_types(read):
+    record = '{"case":"k","event":"a","who":"112","n":3,"x":1.0E7,"late":false,"tags":["a"]}\n'
+    write_log(read("a.jsonl", record), "out.jsonl")
+    assert Path("out.jsonl").read_text() == record
+    write_log(load("a.jsonl"), "one.xes")
+    write_log(load("one.xes"), "two.xes")
+    types = [("who", "string"), ("n", "int"), ("x", "float"), ("late", "boolean")]
+    assert all(f'<{tag} key="{key}"' in Path("two.xes").read_text() for key, tag in types)
+
+
+def test_traces_get_names_in_xes(tmp_path):
+    write_log(Log.of([Trace.of("a"), Trace.of("b")]), tmp_path / "a.xes")
+    assert load(tmp_path / "a.xes").names == ["trace 1", "trace 2"]
 
 
 def test_text_stays_text_in_a_spreadsheet(tmp_path):
@@ -83,7 +144,6 @@ def test_text_stays_text_in_a_spreadsheet(tmp_path):
         ("a.words", Trace.of(["a"], Label.NEGATIVE), "cannot mark traces as negative"),
         ("a.words", Trace.of(["a b"]), "cannot hold the name"),
         ("a.xes", Trace.of([{"a", "b"}]), "exactly one event"),
-        ("a.csv", Trace.of([{"time", "b"}]), "would not read back"),
         ("a.docx", Trace.of(["a"]), "names no format"),
     ],
 )

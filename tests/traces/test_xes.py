@@ -1,7 +1,7 @@
 import pytest
 
 from tests.traces.shown import named, notes, traces
-from tracelore.traces.formats import xes
+from tracelore.traces.formats import xml
 
 
 def text(key, value, inside=""):
@@ -48,7 +48,7 @@ NESTED = log_of(
 )
 @pytest.mark.parametrize("block", [7, 1 << 18])
 def test_only_an_events_own_attributes_count(read, monkeypatch, saved, block):
-    monkeypatch.setattr(xes, "_BLOCK_BYTES", block)
+    monkeypatch.setattr(xml, "BLOCK_BYTES", block)
     log = read("a.xes", saved)
     assert named(log) == {"k1": '"öffnen & go" close'}
     cells = {name: column.cells() for name, column in log.attributes.items()}

@@ -37,6 +37,7 @@ class Kind(Enum):
     FLOAT = "float"
     BOOLEAN = "boolean"
     DATE = "date"
+    ID = "id"
     LIST = "list"  # a JSON array, or one bare member
 
     @classmethod
@@ -103,7 +104,11 @@ class Attribute:
 
     @classmethod
     def constant(cls, value: str, length: int) -> Attribute:
-        return cls.of([value]).take(np.zeros(length, np.int8))
+        return (
+            cls([value], np.zeros(length, np.int32))
+            if value
+            else cls([], np.full(length, MISSING, np.int32))
+        )
 
     @classmethod
     def concatenate(cls, parts: Sequence[Attribute]) -> Attribute:
@@ -158,7 +163,11 @@ class Attribute:
         if self.kind is not Kind.LIST:
             steps = np.flatnonzero(self.present)
             return steps, (self if len(steps) == len(self) else self.take(steps)).distinct()
-        lists = [list_members(value) for value in self.values]
+        return self.split(list_members)
+
+    def split(self, parts_of: Callable[[str], Sequence[str]]) -> tuple[NDArray[np.intp], Attribute]:
+        """As `members`, for any way to cut a cell up."""
+        lists = [parts_of(value) for value in self.values]
         flat = Attribute.of([member for members in lists for member in members])
         sizes = np.array([len(members) for members in lists], np.int64)
         counts = self.spread(sizes, 0)
@@ -206,6 +215,13 @@ class Attribute:
         """With distinct values, unless they mostly differ anyway."""
         return self.distinct() if len(self.values) <= max(MOST_UNPACKED, len(self) // 2) else self
 
+    def is_spelt_out(self) -> bool:
+        """Whether the values are simply the cells, in order."""
+        codes = self.codes
+        return len(codes) == len(self.values) and bool(
+            (codes[:1] == 0).all() and (codes[1:] > codes[:-1]).all()
+        )
+
     def is_compact(self) -> bool:
         """Whether every value occurs."""
         occurs = np.zeros(len(self.values) + 1, np.bool_)
@@ -214,6 +230,8 @@ class Attribute:
 
     def compact(self) -> Attribute:
         """Only the values that occur, in order of first appearance."""
+        if len(self.values) == 1 and self.present.any():
+            return self
         first = np.full(len(self.values) + 1, len(self), np.int32)
         np.minimum.at(first, self.codes, np.arange(len(self), dtype=np.int32))
         used = np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < len(self))]
@@ -231,6 +249,11 @@ class PackedText(Sequence[str]):
 
     def __init__(self, series: pl.Series) -> None:
         self.series = series
+
+    def integers(self) -> NDArray[np.int64] | None:
+        """The values, if each is a whole number."""
+        whole = self.series.cast(int, strict=False)
+        return None if whole.null_count() else whole.to_numpy()
 
     def __len__(self) -> int:
         return len(self.series)

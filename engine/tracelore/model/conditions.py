@@ -15,13 +15,14 @@ from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, v
 from lark.exceptions import VisitError
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, tidy
+from tracelore.model.attribute import Attribute, Kind, list_members, tidy
 from tracelore.model.building import states_with_signals
 from tracelore.model.column_names import find_column, unknown_column
-from tracelore.model.log import Log
+from tracelore.model.log import NO_TIME, Log
 from tracelore.model.numbers import DECIMAL_COMMA, read_number
 from tracelore.model.regexes import compile_regex
 from tracelore.model.signals import Signals, is_on, is_switch
+from tracelore_grammar.durations import SECOND, read_duration
 from tracelore_grammar.source import InputError
 
 _NAME = r"[^\W\d][\w:.]*"
@@ -40,6 +41,7 @@ _GRAMMAR = rf"""
 ?product: signed | product SCALE signed -> arithmetic
 ?signed: atom | MINUS signed -> negative
 ?atom: NUMBER -> number
+    | DURATION -> duration
     | TEXT -> text
     | NAME -> column
     | QUOTED_NAME -> column
@@ -54,6 +56,7 @@ PLUS: "+"
 MINUS: "-"
 SCALE: "*" | "/" | "%"
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
+DURATION.2: /([0-9]+(\.[0-9]+)?(ns|[uµm]s|sec|min|[smhdw]))+\b/
 NAME: /{_NAME}/
 QUOTED_NAME: /`[^`]+`/
 TEXT: /"[^"]*"|'[^']*'/
@@ -65,6 +68,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "%": np.mod},
 }
 _EQUALITIES = ("=", "==", "!=")
+SINCE_LAST, SINCE_START = "since_last", "since_start"
 _TESTS_KEPT = 1 << 10
 _ROWS_KEPT = 1 << 16
 
@@ -78,6 +82,28 @@ class _Column:
     cells: Attribute
 
 
+@dataclass(frozen=True, eq=False)
+class Timing:
+    """Each step's time in nanoseconds, and whether it starts a trace."""
+
+    times: NDArray[np.int64]
+    starts: Truths
+
+    @classmethod
+    def of(cls, log: Log) -> Timing | None:
+        starts = np.zeros(len(log.steps), np.bool_)
+        starts[log.offsets[:-1]] = True
+        return None if log.times is None else cls(log.times, starts)
+
+    def seconds(self, name: str) -> NDArray[np.float64]:
+        """Since the last step, of which a first step has none, or since the trace began."""
+        gaps = np.where(self.starts, 0, np.diff(self.times, prepend=0).clip(0))
+        if name == SINCE_LAST:
+            return np.where(self.starts, np.nan, gaps / SECOND)
+        total = np.cumsum(gaps)
+        return np.asarray((total - total[self.starts][np.cumsum(self.starts) - 1]) / SECOND)
+
+
 Value = _Column | str | NDArray[Any]
 
 
@@ -86,6 +112,7 @@ def define_propositions(
     columns: Mapping[str, Attribute],
     taken: Collection[str],
     error_at: RowError,
+    timing: Timing | None = None,
 ) -> Signals:
     """Where each `name=test` holds. A comparison with a missing value is false."""
     signals: Signals = {}
@@ -95,8 +122,21 @@ def define_propositions(
             raise _fault(definition, "write a name, = and a test, as in 'hot=temp > 30'")
         if name in taken or name in signals:
             raise _fault(definition, f'"{name}" is already a proposition; choose another name')
-        signals[name] = _Evaluation(definition, columns, error_at).run(test)
+        signals[name] = _Evaluation(definition, columns, error_at, timing).run(test)
     return signals
+
+
+def with_definitions(log: Log, definitions: Sequence[str]) -> Log:
+    """Add a proposition for each `name=test`, over the log's attributes and times."""
+
+    def error_at(message: str, step: int) -> InputError:
+        trace = int(log.offsets.searchsorted(step, side="right")) - 1
+        return InputError.at(log.place(trace, step - int(log.offsets[trace])), message)
+
+    signals = define_propositions(
+        definitions, log.attributes, log.propositions, error_at, Timing.of(log)
+    )
+    return _with_signals(log, signals)
 
 
 def write_comparison(attribute: str, relation: str, value: float | str) -> str:
@@ -115,7 +155,13 @@ def with_conditions(log: Log, names: Iterable[str]) -> Log:
     for name in names:
         if name not in log.propositions and tested_attributes(name):
             with suppress(InputError):
-                signals[name] = _Evaluation(name, log.attributes, _anywhere).run(name)
+                signals[name] = _Evaluation(name, log.attributes, _anywhere, Timing.of(log)).run(
+                    name
+                )
+    return _with_signals(log, signals)
+
+
+def _with_signals(log: Log, signals: Signals) -> Log:
     if not signals:
         return log
     states = log.letters, log.steps
@@ -160,10 +206,15 @@ def _parse(test: str) -> Tree[Token]:
 @v_args(inline=True)
 class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def __init__(
-        self, definition: str, columns: Mapping[str, Attribute], error_at: RowError
+        self,
+        definition: str,
+        columns: Mapping[str, Attribute],
+        error_at: RowError,
+        timing: Timing | None = None,
     ) -> None:
         super().__init__()
         self._definition, self._columns, self._error_at = definition, columns, error_at
+        self._timing = timing
 
     def run(self, test: str) -> Truths:
         try:
@@ -183,12 +234,25 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
 
     def column(self, token: Token) -> Value:
         name = find_column(token.strip("`"), self._columns)
+        if name is None and token in (SINCE_LAST, SINCE_START):
+            if self._timing is None:
+                raise self._fault(f"{token} needs times, and there are none; name them with --time")
+            if (untimed := self._timing.times == NO_TIME).any():
+                raise self._error_at(
+                    f"{token} needs times, and this trace has none", int(untimed.argmax())
+                )
+            return self._timing.seconds(token)
         if name is None:
             raise unknown_column(token.strip("`"), self._columns, self._fault, "attribute")
         return _Column(name, self._columns[name])
 
     def number(self, token: Token) -> Value:
         return np.array(float(token))
+
+    def duration(self, token: Token) -> Value:
+        if (nanoseconds := read_duration(token)) is None:
+            raise self._fault(f"{token} is not a whole number of nanoseconds")
+        return np.array(nanoseconds / SECOND)
 
     def text(self, token: Token) -> str:
         return str(token[1:-1])
@@ -249,7 +313,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
             if isinstance(left, str):
                 left, right = right, left
             if isinstance(right, str):
-                return self._cells(left).where(lambda cell: compare(cell, right))
+                return _among_members(self._cells(left), right, wanted=relation != "!=")
             one, other = self._cells(left), self._cells(right)
             codes = Attribute.concatenate([one, other]).distinct().codes.reshape(2, -1)
             return np.asarray(compare(*codes) & one.present & other.present)
@@ -299,6 +363,13 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
 
     def _fault(self, message: str) -> InputError:
         return _fault(self._definition, message)
+
+
+def _among_members(cells: Attribute, text: str, *, wanted: bool) -> Truths:
+    """A list equals each of its members."""
+    if cells.kind is Kind.LIST:
+        return cells.where(lambda cell: (text in (cell, *list_members(cell))) == wanted)
+    return cells.where(lambda cell: (cell == text) == wanted)
 
 
 def _is_text(value: Value) -> bool:

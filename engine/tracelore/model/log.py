@@ -117,6 +117,8 @@ class Log(Displayed):
     times: NDArray[np.int64] | None = None
     """For each step, nanoseconds since `origin` as recorded. Measure with `elapsed` instead."""
     origin: Origin = Origin.UNKNOWN
+    object_types: tuple[str, ...] = ()
+    """The attributes that the input itself declares to be keys."""
     templates: Mapping[str, str] = field(default_factory=dict)
     """For each event of a raw log, the text of the lines that it stands for."""
     reading: Reading = NO_READING
@@ -202,9 +204,21 @@ class Log(Displayed):
 
         It is 0 throughout a trace that is not `timed`.
         """
-        if self._steady_times is None:
+        if self.steady_times is None:
             return np.zeros(len(self.steps), np.int64)
-        return self._since_start(self._steady_times)
+        return self._since_start(self.steady_times)
+
+    @cached_property
+    def steady_times(self) -> NDArray[np.int64] | None:
+        """`times`, with every step back made a gap of zero."""
+        if self.times is None:
+            return None
+        falls = self.times[1:] < self.times[:-1]
+        falls[self.offsets[1:-1] - 1] = False
+        if not falls.any():
+            return self.times
+        lost = np.append(0, np.cumsum(np.where(falls, -np.diff(self.times), 0)))
+        return np.asarray(self.times + self._since_start(lost))
 
     @property
     def dates(self) -> NDArray[np.datetime64] | None:
@@ -244,7 +258,7 @@ class Log(Displayed):
 
         Steps stay as far apart as they were, even where the times went back between them.
         """
-        return self._of_rows(np.asarray(traces, np.intp), rows, lengths, self._steady_times)
+        return self._of_rows(np.asarray(traces, np.intp), rows, lengths, self.steady_times)
 
     def variants(
         self, *, times: bool = False, labels: bool = False
@@ -298,18 +312,6 @@ class Log(Displayed):
             attributes={name: values.take(rows) for name, values in self.attributes.items()},
             times=None if times is None else times[rows],
         )
-
-    @cached_property
-    def _steady_times(self) -> NDArray[np.int64] | None:
-        """`times`, with every step back made a gap of zero."""
-        if self.times is None:
-            return None
-        falls = self.times[1:] < self.times[:-1]
-        falls[self.offsets[1:-1] - 1] = False
-        if not falls.any():
-            return self.times
-        lost = np.append(0, np.cumsum(np.where(falls, -np.diff(self.times), 0)))
-        return np.asarray(self.times + self._since_start(lost))
 
     def _since_start(self, by_step: NDArray[np.int64]) -> NDArray[np.int64]:
         starts = by_step[self.offsets[:-1]]

@@ -28,6 +28,8 @@ def is_on(column: Attribute) -> NDArray[np.bool_]:
 
 
 def is_blank(column: Attribute) -> NDArray[np.bool_]:
+    if len(column.values) > MOST_CATEGORIES:
+        return ~column.present
     return ~column.where(lambda value: value.casefold() not in NO_VALUE)
 
 

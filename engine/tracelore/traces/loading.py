@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -13,28 +13,28 @@ from tracelore.deadline import Progress, no_progress
 from tracelore.model.building import join, redacted
 from tracelore.model.log import Label, Log
 from tracelore.model.reading import NO_READING, Reading
+from tracelore.options import describe
 from tracelore.traces.detection import expand, format_of
+from tracelore.traces.label_files import label_file, with_labels_from
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
-from tracelore.traces.options import Format, ReadOptions
+from tracelore.traces.options import NONE, Format, ReadOptions
 from tracelore.traces.readers import Part, reader_of
 from tracelore.traces.saved_reading import options_under, settings_of
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
-_TABLE_OPTIONS = (
-    "case",
-    "event",
-    "time",
-    "label",
-    "prop",
-    "wide",
-    "classifier",
-    "gap",
-    "templates",
-    "save_templates",
+_FOR_TABLES = (
+    *("case", "event", "time", "time_unit", "time_format", "wide", "blanks", "lists", "ties"),
+    *("lifecycle", "gap", "templates", "save_templates"),
 )
+_FOR_FORMATS: dict[str, set[Format]] = {
+    "task": {"lore", "plan"},
+    "classifier": {"xes"},
+    "separator": {"csv", "tsv"},
+    "header": {"csv", "tsv"},
+}
 
 
 def load(
@@ -45,10 +45,12 @@ def load(
     negative: Any = (),
     folder: str | Path | None = None,
     saved: Reading = NO_READING,
+    keys: Collection[str] | None = None,
 ) -> Log:
     """Read files, folders, globs, frames, logs or lists of traces: one, or a list of them.
 
     `negative` takes the same, and adds to `options.negative`. Relative paths start at `folder`.
+    With `keys`, the attributes that the log will be sliced by, a table needs no column of cases.
     `saved` is how an earlier log was read, and fills in the options that are not given.
     """
     if folder is not None and options.templates:
@@ -58,7 +60,10 @@ def load(
         _inputs(options.negative, folder) + _inputs(negative, folder),
     ]
     given, options = options, options_under(saved, options)
-    reading = _Reading(options, progress)
+    labels = label_file(options.label, folder)
+    reading = _Reading(
+        replace(options, label=NONE, positive=()) if labels else options, progress, keys
+    )
     sides = [list(reading.parts(side)) for side in inputs]
     reading.check_options(given, [*sides[0], *sides[1]])
     templates: dict[str, str] = {}
@@ -68,6 +73,8 @@ def load(
         sides, templates = name_lines(sides, options, progress)
     progress("ordering events", 0, None)
     log = reading.log(sides[0])
+    if labels and len(log):
+        log = with_labels_from(Source(labels, options.encoding), log, options)
     if sides[1]:
         log = join([log, reading.log(sides[1]).with_label(Label.NEGATIVE)])
     if not len(log) and reading.empty:
@@ -99,8 +106,10 @@ def _inputs(sources: Any, folder: str | Path | None) -> list[Any]:
 
 
 class _Reading:
-    def __init__(self, options: ReadOptions, progress: Progress) -> None:
-        self.options, self.progress = options, progress
+    def __init__(
+        self, options: ReadOptions, progress: Progress, keys: Collection[str] | None
+    ) -> None:
+        self.options, self.progress, self.keys = options, progress, keys
         self.formats: set[Format] = set()
         self.empty: list[Problem] = []
 
@@ -125,15 +134,20 @@ class _Reading:
 
     def check_options(self, options: ReadOptions, parts: Sequence[Part]) -> None:
         """An option that nothing would obey is a mistake."""
-        given = [name for name in _TABLE_OPTIONS if getattr(options, name)]
-        if given and not any(isinstance(part, Table) for part in parts):
-            kinds = " and ".join(sorted(self.formats)) or "traces"
+        given = {i.field: i.name for i in describe(ReadOptions).values() if i.is_given(options)}
+        kinds = " and ".join(sorted(self.formats)) or "traces"
+        for_tables = {*_FOR_TABLES, *(["label"] if self.options.label not in (None, NONE) else [])}
+        for field, flag in given.items():
+            if field in for_tables and not any(isinstance(part, Table) for part in parts):
+                wanted = "tables, XES, spans and raw logs"
+            elif field in _FOR_FORMATS and not self.formats & _FOR_FORMATS[field]:
+                wanted = "plans" if field == "task" else " or ".join(sorted(_FOR_FORMATS[field]))
+            else:
+                continue
             raise InputError.because(
-                f"--{given[0].replace('_', '-')} is for tables, XES, spans and raw logs, and the "
-                f"input was read as {kinds}; leave it out, or give --format"
+                f"--{flag} is for {wanted}, and the input was read as {kinds}; leave it out, or "
+                "give --format"
             )
-        if options.task and not self.formats & {"lore", "plan"}:
-            raise InputError.because("--task is for plans, and the input has none; leave it out")
 
     def log(self, parts: Sequence[Part]) -> Log:
         logs = []
@@ -142,10 +156,20 @@ class _Reading:
                 from tracelore.traces.tables.grouping import log_of_tables
 
                 tables = [part for part in run if isinstance(part, Table)]
-                logs.append(log_of_tables(tables, self.options, alone=len(tables) == 1))
+                logs.append(log_of_tables(tables, self.options, self.keys))
             else:
-                logs += [part for part in run if isinstance(part, Log)]
+                logs.append(self._with_props(join([part for part in run if isinstance(part, Log)])))
         return join(logs)
+
+    def _with_props(self, log: Log) -> Log:
+        if not (self.options.prop and len(log)):
+            return log
+        from tracelore.model.conditions import with_definitions
+
+        # A log that was converted or loaded under these options has them already.
+        names = [prop.partition("=")[0].strip() for prop in self.options.prop]
+        pairs = zip(names, self.options.prop, strict=True)
+        return with_definitions(log, [prop for name, prop in pairs if name not in log.propositions])
 
     def _lore(self, source: Source) -> Log:
         from tracelore.traces.lore import read_lore

@@ -13,6 +13,7 @@ from tracelore.model.log import Label, Log
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import from_file
 from tracelore.traces.detection import expand
+from tracelore.traces.label_files import label_file
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.source import InputError, Place, Problem
@@ -82,8 +83,8 @@ class UsedLogs:
     ) -> tuple[list[str], Stamp, Log | InputError]:
         from tracelore.traces.loading import load
 
-        folder = Path(block.source).parent
-        names = filter(None, [use.path.text, options.templates])
+        folder, labels = Path(block.source).parent, label_file(options.label, None)
+        names = filter(None, [use.path.text, options.templates, str(labels or "")])
         paths = [_local_path(folder, name, block.place(use.path.span)) for name in names]
         # Stamped before reading, so that a change made meanwhile is noticed later.
         stamp, own = stamp_of(paths), len(paths)

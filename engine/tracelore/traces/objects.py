@@ -39,7 +39,7 @@ def read_object(given: Any) -> Log | Table:
     if items and all(isinstance(item, Mapping) for item in items):
         from tracelore.traces.formats.documents import flatten
 
-        return Table.of_records("<records>", ((0, flatten(item)) for item in items))
+        return Table.of_records("<records>", ((0, flatten(item)) for item in items), typed=True)
     return Log.of(_trace(item, f"trace {number}") for number, item in enumerate(items, 1))
 
 

@@ -21,19 +21,20 @@ Format = Literal[
     "log",
     "otlp",
     "zipkin",
+    "ocel",
     "plan",
 ]
 
 NONE = "none"
-"""As `case` or `time`: the input has no such column."""
+"""As `case`, `time` or `label`: the input has no such column."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
     format: Format | None = option(  # noqa: RUF009 (it gives an immutable default)
         None,
-        "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes, log, otlp, zipkin or "
-        "plan; by default told from the file.",
+        "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes, log, otlp, zipkin, "
+        "ocel or plan; by default told from the file.",
         metavar="NAME",
     )
     negative: tuple[str, ...] = option(
@@ -49,9 +50,21 @@ class ReadOptions(Options):
         (), "A column that names events, or in a raw log NAME=REGEX. Repeatable.", metavar="COLUMN"
     )
     time: tuple[str, ...] = option(
-        (), "The column that orders events; none for file order. Repeatable.", metavar="COLUMN"
+        (),
+        "The column of times, or none. A second one gives the time of day or breaks ties.",
+        metavar="COLUMN",
     )
-    label: str | None = option(None, "The column with each case's class.", metavar="COLUMN")
+    time_unit: Literal["ns", "us", "ms", "s", "m", "h", "d", "w"] | None = option(
+        None, "What a time that is a number counts; by default seconds."
+    )
+    order: Literal["time", "file"] | None = option(
+        None, "Sort events by their times, or keep the file's order and still read the times."
+    )
+    label: str | None = option(
+        None,
+        "The column with each case's class, or a table of cases and classes.",
+        metavar="COLUMN|FILE",
+    )
     positive: tuple[str, ...] = option(
         (), "A label that is positive; all others are negative.", metavar="VALUE"
     )
@@ -59,6 +72,12 @@ class ReadOptions(Options):
         (), "Define a proposition, as in 'hot=temp > 30'. Repeatable.", metavar="NAME=TEST"
     )
     wide: bool = option(False, "A row is a state, and each column a signal.")
+    blanks: Literal["carry", "false"] | None = option(
+        None, "A signal's empty cell repeats the value before it, or is false."
+    )
+    lists: Literal["state", "sequence"] | None = option(
+        None, "Events listed in one cell hold together, or follow one another."
+    )
     ties: Literal["keep", "merge"] = option(
         "keep", "Events at the same instant keep their order, or merge into one state."
     )
@@ -70,9 +89,15 @@ class ReadOptions(Options):
         None, "Start a new trace after a longer pause, as in 30s or 5m.", metavar="DURATION"
     )
     separate_files: bool = option(False, "Never join cases of the same name from several files.")
-    skip_incomplete: bool = option(False, "Leave out rows with no case, event or time.")
+    join_files: bool = option(False, "Always join them, even where no times show their order.")
+    skip_incomplete: bool = option(
+        False, "Leave out rows with no case, event or time, and lines that are not JSON."
+    )
     time_format: str | None = option(
         None, "day-first, month-first, year-first, or a pattern such as %d.%m.%Y.", metavar="FORMAT"
+    )
+    header: Literal["yes", "no"] | None = option(
+        None, "Whether a table's first row names its columns. If not, give them by number."
     )
     separator: str | None = option(None, "The character between a table's cells.", metavar="CHAR")
     encoding: str | None = option(None, "For text that is not Unicode, as cp1252.", metavar="NAME")

@@ -60,6 +60,10 @@ def reader_of(format: Format) -> Reader:
             from tracelore.traces.formats import spans
 
             return spans.read_zipkin
+        case "ocel":
+            from tracelore.traces.formats import ocel
+
+            return ocel.read
         case "lore" | "plan":
             raise ValueError(f"{format} files may need one another, so `load` reads them itself")
         case _:

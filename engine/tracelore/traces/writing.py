@@ -8,14 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracelore.model.log import Label, Log
-from tracelore.model.signals import is_switch
 from tracelore.outputs import write_output
 from tracelore.traces.detection import BY_SUFFIX
-from tracelore.traces.tables.columns import is_usual
 from tracelore.traces.text import plain_suffix
 from tracelore.traces.writers import sequences, tables, xes
-from tracelore.traces.writers.columns import event_column
-from tracelore.wording import listed
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
 
 _EVERYTHING = frozenset({"names", "classes", "times", "attributes"})
@@ -28,7 +24,6 @@ class _Writer:
     write: Callable[[Log], str | bytes]
     keeps: frozenset[str] = frozenset()
     labels: frozenset[Label] = frozenset(Label)
-    is_table: bool = False
 
 
 _WRITERS = {
@@ -37,10 +32,10 @@ _WRITERS = {
     "bolt": _Writer(sequences.write_bolt, labels=_SIGNS),
     "words": _Writer(sequences.write_words, labels=_UNSIGNED),
     "texada": _Writer(sequences.write_texada, labels=_UNSIGNED),
-    "csv": _Writer(tables.write_csv, _EVERYTHING, is_table=True),
-    "tsv": _Writer(tables.write_tsv, _EVERYTHING, is_table=True),
-    "jsonl": _Writer(tables.write_jsonl, _EVERYTHING, is_table=True),
-    "parquet": _Writer(tables.write_parquet, _EVERYTHING, is_table=True),
+    "csv": _Writer(tables.write_csv, _EVERYTHING),
+    "tsv": _Writer(tables.write_tsv, _EVERYTHING),
+    "jsonl": _Writer(tables.write_jsonl, _EVERYTHING),
+    "parquet": _Writer(tables.write_parquet, _EVERYTHING),
     "xes": _Writer(xes.write_xes, _EVERYTHING),
 }
 _BY_SUFFIX = {
@@ -123,29 +118,16 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
         raise InputError.because(
             f"{format} cannot mark traces {kind}; write one kind at a time with --only, or use lore"
         )
-    crowded_out = _taken_for_signals(log) if writer.is_table else []
-    log = replace(log, attributes={n: a for n, a in log.attributes.items() if n not in crowded_out})
     data = writer.write(log)
     has = {
         "names": any(log.names),
         "classes": any(log.classes),
-        "times": log.dates is not None,
+        "times": log.timed.any(),
         "attributes": bool(log.attributes),
     }
     dropped = [what for what, present in has.items() if present and what not in writer.keeps]
     notes = [f"{format} has no place for the traces' {', '.join(dropped)}"] if dropped else []
-    if crowded_out:
-        notes.append(f"a table of states has no place for the attributes {listed(crowded_out, 8)}")
+    if format == "xes" and log.timed.any() and log.dates is None:
+        notes.append("xes holds only dates, so the times count from the start of 1970")
     problems = [Problem(note, severity=Severity.NOTE) for note in notes]
     return data.encode() if isinstance(data, str) else data, problems
-
-
-def _taken_for_signals(log: Log) -> list[str]:
-    """Beside columns of propositions, only plain numbers read back as attributes."""
-    if event_column(log) is not None:
-        return []
-    return [
-        name
-        for name, column in log.attributes.items()
-        if column.numbers is None or is_switch(column) or is_usual(name)
-    ]

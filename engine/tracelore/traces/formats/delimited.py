@@ -14,8 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, PackedText, tidy
+from tracelore.model.column_names import find_column
 from tracelore.model.numbers import read_number
-from tracelore.traces.formats.dialect import Layout, find_layout
+from tracelore.traces.formats.dialect import Layout, find_layout, names_its_columns
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard
 from tracelore.traces.tables.table import Table
@@ -33,13 +34,9 @@ Block = tuple[list[Attribute], NDArray[np.int32]]
 
 
 def read(source: Source, options: ReadOptions) -> Table:
-    layout = find_layout(source.head, options)
+    layout = _layout(source, options)
     if layout is None:
         return Table(source.name, {}, np.zeros(0, np.int32))
-    if all(read_number(cell) is not None for cell in layout.header):
-        raise source.error(
-            "the first row holds numbers; add a row of column names", layout.header_end
-        )
     csv.field_size_limit(_MOST_CELL)
     try:
         blocks = list(_read_blocks(source, layout))
@@ -57,7 +54,29 @@ def read(source: Source, options: ReadOptions) -> Table:
         table.note(
             f"{counted(layout.titles, 'row')} above the header on line {layout.header_end} skipped"
         )
+    if layout.note:
+        table.note(layout.note)
     return _without_fillers(table, layout.header)
+
+
+def _layout(source: Source, options: ReadOptions) -> Layout | None:
+    layout = find_layout(source.head, options)
+    if layout is None or options.header:
+        return layout
+    given = [*options.case, *options.event, *options.time, options.label or ""]
+    if not any(name.isdecimal() for name in given):
+        if all(read_number(cell) is not None for cell in layout.header):
+            message = "the first row holds numbers; add a row of column names, or give --header no"
+            raise source.error(message, layout.header_end)
+        return layout
+    by_name = any(find_column(name, layout.header) for name in given if not name.isdecimal())
+    has_names = by_name or names_its_columns(source.head, layout)
+    if has_names is None:
+        raise source.error(
+            "cannot tell whether the first row names the columns; give --header yes or --header no",
+            layout.header_end,
+        )
+    return layout if has_names else find_layout(source.head, replace(options, header="no"))
 
 
 def _read_blocks(source: Source, layout: Layout) -> Iterator[Block]:
@@ -190,7 +209,9 @@ def _without_fillers(table: Table, header: list[str]) -> Table:
             columns[name] = column
     table = replace(table, columns=columns)
     if len(columns) > 1:
-        filled &= ~repeats
+        if repeats.any() and any(header):
+            table.without(repeats, "repeat", "of the header")
+            filled &= ~repeats
         if len(table) and _RULE.fullmatch("|".join(column[0] for column in columns.values())):
             filled[0] = False
     if filled.all():

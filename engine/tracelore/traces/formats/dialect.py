@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 from tracelore.model.attribute import tidy
+from tracelore.model.numbers import read_number
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.columns import header_score
 from tracelore_grammar.source import InputError
@@ -24,11 +26,12 @@ class Layout:
     separator: str
     header: list[str]
     header_end: int
-    """The header's last line."""
+    """The header's last line, or 0 if the columns are only numbered."""
     titles: int
     """How many rows with text stand above the header."""
     score: int
     regularity: float
+    note: str = ""
 
 
 def find_layout(head: str, options: ReadOptions) -> Layout | None:
@@ -54,11 +57,7 @@ def _separators(head: str, options: ReadOptions) -> str:
 
 
 def _layout(head: str, separator: str, options: ReadOptions) -> Layout | None:
-    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
-    rows: list[tuple[list[str], int]] = []
-    with suppress(csv.Error):
-        filled = (row for row in reader if any(map(str.strip, row)))
-        rows.extend((list(map(tidy, row)), reader.line_num) for row in islice(filled, _SAMPLE_ROWS))
+    rows = _rows(head, separator)
     if not rows:
         return None
     widths = Counter(len(row) for row, _ in rows)
@@ -68,9 +67,55 @@ def _layout(head: str, separator: str, options: ReadOptions) -> Layout | None:
     at = next((i for i, row in enumerate(top) if _could_be_header(row, width)), 0)
     if max(scores) >= 2 and max(scores) > scores[at]:
         at = scores.index(max(scores))
+    body, note = [row for row, _ in rows[at + 1 :]], ""
+    if options.header == "no":
+        regularity = widths[width] / len(rows)
+        return Layout(separator, [""] * width, 0, 0, 0, regularity)
+    if at and _lacks_last_heading(rows[at - 1][0], [rows[at][0], *body]) and not scores[at] > 1:
+        at, body = at - 1, [rows[at][0], *body]
     header, end = rows[at]
-    regularity = sum(len(row) == len(header) for row, _ in rows[at:]) / (len(rows) - at)
-    return Layout(separator, header, end, at, scores[at], regularity)
+    if _lacks_last_heading(header, body):
+        header, note = [*header, ""], f'the last column has no heading, and is "column {width}"'
+    regularity = (1 + sum(len(row) == len(header) for row in body)) / (1 + len(body))
+    return Layout(separator, header, end, at, scores[at], regularity, note)
+
+
+def _lacks_last_heading(header: list[str], body: list[list[str]]) -> bool:
+    """Every row has one more cell, of text.
+
+    A number there may be the rest of a decimal, and R leaves out the first heading instead, above
+    the rows' numbers.
+    """
+    if len(header) < 2 or not all(header) or {len(row) for row in body} != {len(header) + 1}:
+        return False
+    is_numbered = [row[0] for row in body] == [str(n) for n in range(1, len(body) + 1)]
+    return not is_numbered and any(row[-1] and read_number(row[-1]) is None for row in body)
+
+
+def names_its_columns(head: str, layout: Layout) -> bool | None:
+    """Whether the first row is a header, where the rows below it show that."""
+    rows = [row for row, _ in _rows(head, layout.separator) if len(row) == len(layout.header)]
+    columns = list(zip(*rows[1:], strict=True))
+    pairs = list(zip(layout.header, columns, strict=False))
+    if any(not _is_value(title) and all(map(_is_value, cells)) for title, cells in pairs):
+        return True
+    if any(map(_is_value, layout.header)) or any(title in cells for title, cells in pairs):
+        return False
+    return True if layout.score > 1 else None
+
+
+def _is_value(cell: str) -> bool:
+    return bool(re.match(r"[-+.]?\d", cell))
+
+
+def _rows(head: str, separator: str) -> list[tuple[list[str], int]]:
+    """The first rows that are not empty, each with its last line."""
+    reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
+    rows: list[tuple[list[str], int]] = []
+    with suppress(csv.Error):
+        filled = (row for row in reader if any(map(str.strip, row)))
+        rows.extend((list(map(tidy, row)), reader.line_num) for row in islice(filled, _SAMPLE_ROWS))
+    return rows
 
 
 def _could_be_header(row: list[str], width: int) -> bool:

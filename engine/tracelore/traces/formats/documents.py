@@ -4,34 +4,62 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from tracelore.traces.tables.table import BooleanCell, FloatCell, IntegerCell, ListCell
 from tracelore.traces.text import Source
 
+PlainLines = Callable[[int], None]
+"""Takes the number of a line that is not JSON."""
+
+_TEXT_DECODER = json.JSONDecoder(
+    parse_float=FloatCell, parse_int=IntegerCell, parse_constant=FloatCell
+)
+_TRUTHS = BooleanCell("false"), BooleanCell("true")
+_NUMBER_CELLS: dict[type, type[str]] = {int: IntegerCell, float: FloatCell}
+_OPENING = re.compile(r'\{\s*["}]|\[\s*[][{]')
+_NEXT_RECORD = re.compile(r"\n*(?:[^\s\"}\]]|\Z)")
 _NOT_SPACE = re.compile(r"\S")
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})", re.I)
 
 
-def documents(source: Source, *, numbers_as_text: bool = False) -> Iterator[tuple[int, Any]]:
+def documents(
+    source: Source, *, numbers_as_text: bool = False, on_plain_line: PlainLines | None = None
+) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the source, with its first line."""
-    text = source.text()
+    return documents_in(source.text(), 1, source, numbers_as_text, on_plain_line)
+
+
+def documents_in(
+    text: str, line: int, source: Source, numbers_as_text: bool, on_plain_line: PlainLines | None
+) -> Iterator[tuple[int, Any]]:
+    """The same for a part of the source, which starts at `line`."""
     if re.search(r"\\u[dD]", text):
         # JavaScript leaves half a character where it cuts a string, and that is no text.
         text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
-    keep = str if numbers_as_text else None
-    decoder = json.JSONDecoder(parse_float=keep, parse_int=keep, parse_constant=keep)
-    line, start, end = 1, 0, 0
+    decoder = _TEXT_DECODER if numbers_as_text else json.JSONDecoder()
+    lines_before, start, end = line - 1, 0, 0
     while found := _NOT_SPACE.search(text, end):
         line += text.count("\n", start, found.start())
         start = found.start()
+        if on_plain_line and not _OPENING.match(text, start):
+            on_plain_line(line)
+            end = text.find("\n", start) + 1 or len(text)
+            continue
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
             cut_off = error.msg.startswith("Unterminated") or not text[error.pos :].strip()
             remedy = "it is cut off, so fetch or write it again" if cut_off else "mend it there"
             message = f"this is not valid JSON ({error.msg.lower()}); {remedy}"
-            raise source.error(message, error.lineno, error.colno) from error
+            fault = source.error(message, lines_before + error.lineno, error.colno)
+            end = text.find("\n", start) + 1 or len(text)
+            # One broken line among others can be left out, and a broken document cannot.
+            if not (on_plain_line and _NEXT_RECORD.match(text, end) and text[start] == "{"):
+                raise fault from error
+            on_plain_line(line)
+            continue
         except (RecursionError, ValueError) as error:
             raise source.error(
                 "this JSON is nested too deeply, or has a huge number", line
@@ -47,8 +75,18 @@ def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
             cells[prefix + key] = value
         elif isinstance(value, dict):
             cells.update(flatten(value, f"{prefix}{key}."))
-        elif isinstance(value, bool | list):
-            cells[prefix + key] = json.dumps(value, ensure_ascii=False, default=str)
+        elif isinstance(value, bool):
+            cells[prefix + key] = _TRUTHS[value]
+        elif isinstance(value, list | tuple):
+            cells[prefix + key] = ListCell(_as_json(value))
         elif value is not None:
-            cells[prefix + key] = str(value)
+            cells[prefix + key] = _NUMBER_CELLS.get(type(value), str)(value)
     return cells
+
+
+def _as_json(value: Any) -> str:
+    if isinstance(value, IntegerCell | FloatCell):
+        return value
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_as_json, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)

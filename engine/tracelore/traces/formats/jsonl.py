@@ -1,39 +1,117 @@
-"""JSON Lines, or one JSON array: an object for each event."""
+"""JSON Lines, or one JSON document with an array: an object for each event."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 from tracelore.traces.formats.documents import documents, flatten
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.tables.columns import is_event_name, is_time_name
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
+from tracelore.wording import counted, listed
+from tracelore_grammar.source import Place, Problem, Severity
+
+Record = dict[str, Any]
+# The Trace Event Format has these keys, and counts `ts` in microseconds.
+_TRACE_EVENT_KEYS = {"ph", "ts", "pid"}
 
 
 def read(source: Source, options: ReadOptions) -> Table:
-    def records() -> Iterator[tuple[int, dict[str, str]]]:
-        for line, document in documents(source, numbers_as_text=True):
-            array = _as_array(document)
-            for record in [document] if array is None else array:
-                if not isinstance(record, dict):
-                    raise source.error('expected an object for each event, as {"case": ...}', line)
-                if record:
-                    yield line if array is None else 0, flatten(record)
+    reader = _Reader(source, options)
+    found = documents(source, numbers_as_text=True, on_plain_line=reader.skip)
+    table = Table.of_records(source.name, reader.records(found), typed=True)
+    if reader.skipped:
+        message = f"{counted(len(reader.skipped), 'line')} skipped that held no JSON object"
+        table.notes.append(
+            Problem(message, Place(source.name, reader.skipped[0]), Severity.WARNING)
+        )
+    return replace(table, time_unit="us" if table.columns.keys() >= _TRACE_EVENT_KEYS else None)
 
-    return Table.of_records(source.name, records())
+
+class _Reader:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self.source, self.options = source, options
+        self.skipped: list[int] = []
+        self._is_record: dict[tuple[str, ...], bool] = {}
+
+    def skip(self, line: int) -> None:
+        if not self.options.skip_incomplete:
+            raise self.source.error(
+                'this is not a whole JSON object, as {"case": ...}; if it is cut off, fetch it '
+                "again, or else leave such lines out with --skip-incomplete",
+                line,
+            )
+        self.skipped.append(line)
+
+    def records(self, found: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, dict[str, str]]]:
+        opening = list(islice(found, 2))
+        for line, document in chain(opening, found):
+            if isinstance(document, dict) and self._is_one_event(document, alone=not opening[1:]):
+                yield line, flatten(document)
+            else:
+                yield from ((0, cells) for cells in self._within(document, line))
+
+    def _is_one_event(self, record: Record, *, alone: bool = False) -> bool:
+        """A file's only object may have a name and a time of its own, beside its events."""
+        kinds = set(map(type, record.values()))
+        if list not in kinds and dict not in kinds:
+            return bool(record)
+        if _as_columns(record):
+            return False
+        plain = tuple(key for key, value in record.items() if not isinstance(value, list | dict))
+        if alone or plain not in self._is_record:
+            self._is_record[plain] = any(
+                key in self.options.event
+                or is_event_name(key, surely=alone)
+                or (is_time_name(key) and not alone)
+                for key in plain
+            )
+        return self._is_record[plain] or not any(_arrays(record))
+
+    def _within(self, value: Any, line: int) -> Iterable[dict[str, str]]:
+        if isinstance(value, list):
+            return chain.from_iterable(self._item(item, line) for item in value)
+        if not value:
+            return ()
+        if columns := _as_columns(value):
+            return map(flatten, columns)
+        arrays = dict(_arrays(value))
+        chosen = [name for name in arrays if "event" in name.casefold()] or list(arrays)
+        if chosen[1:]:
+            message = f"{listed(chosen)} could each hold the events; save the right array alone"
+            raise self.source.error(message, line)
+        shared = flatten({k: v for k, v in value.items() if not isinstance(v, list | dict)})
+        return (_under(shared, cells) for cells in self._within(arrays[chosen[0]], line))
+
+    def _item(self, item: Any, line: int) -> Iterable[dict[str, str]]:
+        if not isinstance(item, dict):
+            raise self.source.error('expected an object for each event, as {"case": ...}', line)
+        return [flatten(item)] if self._is_one_event(item) else self._within(item, line)
 
 
-def _as_array(document: Any) -> list[Any] | None:
-    """The events of an array, of an array under a lone key, or of an object of columns."""
-    if not isinstance(document, dict):
-        return document if isinstance(document, list) else None
-    lists = document.values()
-    if not isinstance(next(iter(lists), None), list) or not all(isinstance(c, list) for c in lists):
-        return None
-    if len(lists) == 1:
-        [only] = lists
-        return only if only and isinstance(only[0], dict) else None
-    if len(set(map(len, lists))) > 1:
-        return None
-    return [dict(zip(document, row, strict=True)) for row in zip(*lists, strict=True)] or None
+def _under(shared: dict[str, str], cells: dict[str, str]) -> dict[str, str]:
+    """What stands beside an array holds for each of its events."""
+    return {f"case:{key}" if key in cells else key: v for key, v in shared.items()} | cells
+
+
+def _arrays(record: Record, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The arrays of objects in it, however deep."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _arrays(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield prefix + key, value
+
+
+def _as_columns(record: Record) -> list[Record]:
+    """The rows of an object whose values are all lists of one length."""
+    lists = record.values()
+    if not all(isinstance(column, list) for column in lists) or len(set(map(len, lists))) != 1:
+        return []
+    if len(lists) == 1 or any(_arrays(record)):
+        return []
+    return [dict(zip(record, row, strict=True)) for row in zip(*lists, strict=True)]

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from xml.parsers import expat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import MISSING, Attribute, numbering, tidy
+from tracelore.model.attribute import MISSING, Attribute, Kind, numbering, tidy
+from tracelore.traces.formats import xml
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.table import Roles, Table, require_few_names
 from tracelore.traces.text import Source
@@ -19,16 +20,20 @@ from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 NAME = "concept:name"
 TIME = "time:timestamp"
-_BLOCK_BYTES = 1 << 18
+KINDS = {
+    "string": Kind.TEXT,
+    "int": Kind.INTEGER,
+    "float": Kind.FLOAT,
+    "boolean": Kind.BOOLEAN,
+    "date": Kind.DATE,
+    "id": Kind.ID,
+}
 _LOG, _TRACE, _EVENT, _EVENT_ATTRIBUTE = 1, 2, 3, 4  # depths
 
 
 def read(source: Source, options: ReadOptions) -> Table:
-    if declared := re.match(r"""<\?xml[^>]*encoding=["'](?!utf)([\w.-]+)""", source.head, re.I):
-        source.encoding = declared[1]
     document = _Document(source)
-    if source.head.strip():
-        document.parse()
+    document.parse()
     lengths = np.diff([*document.first_events, len(document.events.lines)]).astype(np.intp)
     trace_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
     of_traces = document.traces.columns(source.name)
@@ -42,7 +47,7 @@ def read(source: Source, options: ReadOptions) -> Table:
         source.name,
         columns,
         np.array(document.events.lines, np.int32),
-        notes=list(_warnings(source, names, lengths.tolist(), document.traces.lines)),
+        notes=list(_warnings(source, names, lengths.tolist(), document)),
         roles=Roles(event=event, time=(TIME,) if TIME in columns else ()),
         traces=Attribute(names, trace_of),
         in_order=True,
@@ -57,8 +62,9 @@ class _Elements:
         self.starts: list[int] = []
         """For each element, the length of `pending` when it began."""
         self.pending: list[str] = []
-        """Four texts for each attribute: "key", its key, "value" and its value."""
+        """Four texts for each attribute: its tag, its key, "value" and its value."""
         self._keys, self._values = numbering(), numbering()
+        self._tags: set[tuple[str, str]] = set()
         self._codes: list[NDArray[np.int32]] = []
 
     def encode(self) -> None:
@@ -71,6 +77,7 @@ class _Elements:
             for codes, at in ((self._keys, 1), (self._values, 3))
         )
         self._codes.append(np.array([rows, keys, values], np.int32))
+        self._tags.update(zip(self.pending[1::4], self.pending[::4], strict=True))
         self.pending.clear()
         self.starts.clear()
 
@@ -79,12 +86,15 @@ class _Elements:
         require_few_names(source, list(self._keys)[1:])
         rows, keys, values = np.concatenate(self._codes, axis=1)
         texts = list(self._values)[1:]
+        kinds = defaultdict(list)
+        for key, tag in self._tags:
+            kinds[key].append(KINDS.get(tag.rpartition(":")[2], Kind.TEXT))
         columns = {}
         for code, key in enumerate(list(self._keys)[1:]):
             codes = np.full(len(self.lines), MISSING, np.int32)
             has_key = keys == code
             codes[rows[has_key]] = values[has_key]
-            column = Attribute(texts, codes).compact()
+            column = Attribute(texts, codes, Kind.common(kinds[key])).compact()
             columns[key] = column if key == TIME else column.map(tidy)
         return columns
 
@@ -94,6 +104,7 @@ class _Document:
         self.source = source
         self.traces, self.events = _Elements(), _Elements()
         self.first_events: list[int] = []
+        self.loose_events: list[int] = []
         self.classifiers: dict[str, str] = {}
         self._parser = expat.ParserCreate(intern=None)
         self._parser.ordered_attributes = True
@@ -104,19 +115,7 @@ class _Document:
         parser.StartElementHandler = self._start_handler()
         # Only the number of closed elements matters, and so no Python code runs for them.
         parser.EndElementHandler = self._closed.append
-        parser.StartDoctypeDeclHandler = self._refuse_doctype
-        try:
-            for block in self.source.text_blocks(_BLOCK_BYTES):
-                parser.Parse(block)
-                self.events.encode()
-        except expat.ExpatError as error:
-            message = f"this is not valid XML ({expat.ErrorString(error.code)}); mend it there"
-            raise self.source.error(message, error.lineno, error.offset + 1) from error
-        try:
-            parser.Parse("", True)
-        except expat.ExpatError as error:
-            message = "the file ends before the log does; it is cut off, so fetch or write it again"
-            raise self.source.error(message, error.lineno) from error
+        xml.parse(parser, self.source, self.events.encode)
 
     def _start_handler(self) -> Callable[[str, list[str]], None]:
         parser, closed, events, traces = self._parser, self._closed, self.events, self.traces
@@ -129,14 +128,17 @@ class _Document:
             depth = opened - len(closed)
             if depth == _EVENT_ATTRIBUTE:
                 if in_event:
-                    is_usual = len(attributes) == 4 and attributes[0] == "key"
-                    add_attribute(attributes if is_usual else _key_and_value(attributes))
+                    if len(attributes) == 4 and attributes[0] == "key":
+                        attributes[0] = tag
+                        add_attribute(attributes)
+                    else:
+                        add_attribute(_key_and_value(tag, attributes))
             elif depth == _EVENT and in_trace:
                 if in_event := tag == "event" or tag.endswith(":event"):
                     events.lines.append(parser.CurrentLineNumber)
                     events.starts.append(len(pending))
                 else:
-                    traces.pending += _key_and_value(attributes)
+                    traces.pending += _key_and_value(tag, attributes)
             elif depth <= _TRACE:
                 opened, in_event = depth, False
                 closed.clear()
@@ -149,7 +151,7 @@ class _Document:
         if depth == _LOG and tag != "log":
             raise self._error(f"this XML holds <{tag}>, not an XES <log>; export the log as XES")
         if tag == "event":
-            raise self._error("this event is outside any trace; put it in a <trace>")
+            self.loose_events.append(self._parser.CurrentLineNumber)
         if tag == "classifier" and attributes.get("scope", "event") == "event":
             self.classifiers[attributes.get("name", "")] = attributes.get("keys", "")
         if tag == "trace":
@@ -157,12 +159,6 @@ class _Document:
             self.traces.starts.append(len(self.traces.pending))
             self.first_events.append(len(self.events.lines))
         return tag == "trace"
-
-    def _refuse_doctype(
-        self, name: str, system: str | None, public: str | None, has_subset: int
-    ) -> None:
-        if system or public or has_subset:
-            raise self._error("XML entities are never expanded or fetched; remove the DOCTYPE")
 
     def _error(self, message: str) -> InputError:
         return self.source.error(message, self._parser.CurrentLineNumber)
@@ -172,9 +168,9 @@ def _by_name(attributes: list[str]) -> dict[str, str]:
     return dict(zip(attributes[::2], attributes[1::2], strict=True))
 
 
-def _key_and_value(attributes: list[str]) -> list[str]:
+def _key_and_value(tag: str, attributes: list[str]) -> list[str]:
     named = _by_name(attributes)
-    return ["key", named.get("key", ""), "value", named.get("value", "")]
+    return [tag, named.get("key", ""), "value", named.get("value", "")]
 
 
 def _event_keys(
@@ -196,8 +192,12 @@ def _event_keys(
 
 
 def _warnings(
-    source: Source, names: list[str], lengths: list[int], lines: list[int]
+    source: Source, names: list[str], lengths: list[int], document: _Document
 ) -> Iterator[Problem]:
+    lines, loose = document.traces.lines, document.loose_events
+    if loose:
+        message = f"{counted(len(loose), 'event')} outside any trace left out"
+        yield Problem(message, Place(source.name, loose[0]), Severity.WARNING)
     if empty := [trace for trace, length in enumerate(lengths) if not length]:
         titles = listed((names[trace] or f"trace {trace + 1}" for trace in empty), 5)
         message = f"{counted(len(empty), 'empty trace')} left out: {titles}"

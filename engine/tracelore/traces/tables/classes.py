@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +18,7 @@ from tracelore_grammar.source import InputError
 
 
 def classes_of(
-    stack: Stack, cases: Attribute, first_rows: NDArray[np.int32], options: ReadOptions
+    stack: Stack, cases: Attribute, first_rows: NDArray[np.integer], options: ReadOptions
 ) -> tuple[list[str | None], NDArray[np.int8]]:
     """The class and the label of the traces that start at these rows."""
     columns = [part.table.columns[part.roles.label] for part in stack.parts if part.roles.label]
@@ -24,31 +26,43 @@ def classes_of(
         if options.positive:
             raise InputError.because("--positive needs a column of labels; name it with --label")
         return [None] * len(first_rows), np.full(len(first_rows), Label.POSITIVE, np.int8)
-    column = Attribute.concatenate(columns).distinct().compact()
-    of_case, differs = per_case(column, cases)
+    of_case = of_each_case(Attribute.concatenate(columns).distinct(), cases, stack.error)
+    classes, labels, notes = named_labels(of_case.take(cases.codes[first_rows]), options)
+    for note in notes:
+        stack.note(note)
+    return classes, labels
+
+
+def of_each_case(
+    labels: Attribute, cases: Attribute, error_at: Callable[[str, int], InputError]
+) -> Attribute:
+    of_case, differs = per_case(labels, cases)
     if differs.any():
         row = first(differs)
-        raise stack.error(
-            f'case "{cases[row]}" is labelled "{column[row]}" here and '
+        raise error_at(
+            f'case "{cases[row]}" is labelled "{labels[row]}" here and '
             f'"{of_case[cases.codes[row]]}" before; give a case one label',
             row,
         )
-    classes = of_case.take(cases.codes[first_rows])
-    label_of = _labels(stack, list(classes.values), options)
-    labels = classes.spread([label_of[value] for value in classes.values], Label.UNLABELLED)
-    named = classes.map(lambda value: "" if label_of[value] is Label.UNLABELLED else value)
-    return [name or None for name in named.cells()], labels.astype(np.int8)
+    return of_case
 
 
-def _labels(stack: Stack, values: list[str], options: ReadOptions) -> dict[str, Label]:
-    known = meanings(values, options.positive)
-    if known is None:
+def named_labels(
+    values: Attribute, options: ReadOptions
+) -> tuple[list[str | None], NDArray[np.int8], list[str]]:
+    """The class and the label that each value stands for, and a note on how they were told."""
+    values, notes = values.compact(), []
+    label_of = meanings(values.values, options.positive)
+    if label_of is None:
         # A column that merely has the usual name leaves the traces positive.
-        return dict.fromkeys(values, Label.CLASS_MEMBER if options.label else Label.POSITIVE)
-    if not options.positive:
+        label = Label.CLASS_MEMBER if options.label else Label.POSITIVE
+        label_of = dict.fromkeys(values.values, label)
+    elif not options.positive:
         sides = (
-            f"{label.name.lower()}: {listed(v for v in values if known[v] is label) or 'none'}"
-            for label in (Label.POSITIVE, Label.NEGATIVE)
+            f"{side.name.lower()}: {listed(v for v in label_of if label_of[v] is side) or 'none'}"
+            for side in (Label.POSITIVE, Label.NEGATIVE)
         )
-        stack.note(f"labels read as {'; '.join(sides)}; --positive VALUE changes that")
-    return known
+        notes.append(f"labels read as {'; '.join(sides)}; --positive VALUE changes that")
+    labels = values.spread([label_of[value] for value in values.values], Label.UNLABELLED)
+    named = values.map(lambda value: "" if label_of[value] is Label.UNLABELLED else value)
+    return [name or None for name in named.cells()], labels.astype(np.int8), notes

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,34 +14,35 @@ from tracelore.model.column_names import find_column, plain, unknown_column
 from tracelore.model.signals import is_switch
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.labels import per_case
+from tracelore.traces.tables.lists import SEQUENCE_NAMES
 from tracelore.traces.tables.table import Roles, Table
-from tracelore.traces.tables.times import CLOCK, LOOKS_LIKE_TIME
+from tracelore.traces.tables.time_columns import COUNTERS, UNIT_WORDS, date_and_clock, holds_dates
 from tracelore.wording import listed
 from tracelore_grammar.source import InputError
 
 # Patterns over `plain` names, best first. Two columns that match the same one are ambiguous.
-_ID = "(id|no|nr|num|number|key|name)?"
-_CASE = (
-    "caseconceptname",
-    f"case{_ID}",
-    f"(trace|run|session|episode|(process)?instance|sequence){_ID}",
-    "(order|ticket|issue|req(uest)?|correlation|job|transaction|patient|incident|application|claim"
-    f"|invoice|block|visit|trial|flow|process|test){_ID}",
+_ID = "(id|no|nr|num|number|key|name)"
+# Words for a case that may as well name a signal or a measurement.
+_RUNS = "run|session|(process)?instance|sequence"
+_THINGS = (
+    "order|ticket|issue|req(uest)?|correlation|job|transaction|patient|incident|application|claim"
+    "|invoice|block|visit|trial|flow|process|test"
 )
+_VAGUE = f"id|{_RUNS}|{_THINGS}"
+_CASE = ("caseconceptname", f"case{_ID}?", f"(trace|episode|{_RUNS}){_ID}?", f"({_THINGS}){_ID}?")
 _EVENT = (
-    "conceptname",
+    "conceptname|ocelactivity",
     "(activity|event|action|task|step|operation)(name|type|label)?|eventaction",
     "name|type|op|state|status|message|msg",
 )
 _TIME = (
-    "timetimestamp",
-    "(event|complete)?(timestamp|time|datetime|date)(utc|s|ms|us|ns)?|ts|when|at",
+    "timetimestamps?|oceltimestamp|traceposition",
+    f"(event|complete)?(timestamp|time|datetime|date)(utc|{UNIT_WORDS})?|ts|when|at",
     "(start|end|created|completed|finished|occurred|logged)(timestamp|time|date|at)?",
-    "t|step|timestep|tick|cycle|seq|position|epoch",
+    f"t(ns|us|ms|s)?|elapsed({UNIT_WORDS})?|timestep|tick|cycle|epoch|{COUNTERS}",
 )
 _LABEL = ("(case)?label", "(case)?class")
 _USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
-_SAMPLE = 50
 
 
 def header_score(cells: Iterable[str], options: ReadOptions) -> int:
@@ -51,14 +52,33 @@ def header_score(cells: Iterable[str], options: ReadOptions) -> int:
     return len(names.intersection(given) | set(filter(_USUAL.fullmatch, names)))
 
 
-def is_usual(name: str, *, as_signal: bool = False) -> bool:
-    """Whether a column of this name might be given a role."""
-    patterns = (*_CASE[:2], *_TIME[:2], *_LABEL) if as_signal else (_USUAL.pattern,)
-    return any(re.fullmatch(pattern, plain(name)) for pattern in patterns)
+def is_event_name(name: str, *, surely: bool) -> bool:
+    return any(re.fullmatch(pattern, plain(name)) for pattern in _EVENT[: 2 if surely else None])
 
 
-def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles:
-    """What the user said, then what the format says, then what the names suggest."""
+def is_label_name(name: str) -> bool:
+    return any(re.fullmatch(pattern, plain(name)) for pattern in _LABEL)
+
+
+def may_get_a_role(name: str, column: Attribute) -> bool:
+    """Whether this column would compete with those named `case`, `event` and `time`."""
+    patterns = (*_CASE[:2], *_EVENT[:2], *_TIME[:2], *_LABEL, "message|msg")
+    return any(re.fullmatch(p, plain(name)) for p in patterns) or (
+        not is_switch(column) and (is_time_name(name) or holds_dates(column))
+    )
+
+
+def is_time_name(name: str) -> bool:
+    return any(re.fullmatch(pattern, plain(name)) for pattern in (*_TIME[:2], _TIME[3]))
+
+
+def roles_of(
+    table: Table, options: ReadOptions, *, alone: bool = True, reserved: Collection[str | None] = ()
+) -> Roles:
+    """What the user said, then what the format says, then what the names suggest.
+
+    A table that is not `alone` may be one trace of many. `reserved` columns are never guessed.
+    """
     if table.roles is not None and table.roles.by_regex:
         options = replace(options, case=(), event=())
     given = Roles(
@@ -68,13 +88,14 @@ def roles_of(table: Table, options: ReadOptions, *, alone: bool = True) -> Roles
         label=_given(table, options.label) if options.label else None,
     )
     if table.roles is not None:
+        usual = None if table.traces is None else _usual_label(table.columns, table.traces)
         return Roles(
             given.case if options.case else table.roles.case,
             given.event if options.event or options.wide else table.roles.event,
             given.time if options.time else table.roles.time,
-            given.label or (_usual_label(table.columns, table.traces) if table.traces else None),
+            given.label if options.label else table.roles.label or usual,
         )
-    roles = _Guesser(table, options, given).roles(alone)
+    roles = _Guesser(table, options, given, reserved).roles(alone)
     if roles != given or not roles.time:
         table.note(f"read with {_describe(roles)}")
     return roles
@@ -93,6 +114,8 @@ def cases_of(table: Table, names: Sequence[str]) -> Attribute:
 
 def _given(table: Table, name: str) -> str | None:
     column = find_column(name, table.columns)
+    if column is None and name.isdecimal() and 0 < int(name[:9]) <= len(table.columns):
+        return list(table.columns)[int(name) - 1]
     if column is None and name != NONE:
         raise unknown_column(name, table.columns, table.error)
     return column
@@ -108,52 +131,103 @@ def _describe(roles: Roles) -> str:
 
 
 class _Guesser:
-    def __init__(self, table: Table, options: ReadOptions, given: Roles) -> None:
+    def __init__(
+        self, table: Table, options: ReadOptions, given: Roles, reserved: Collection[str | None]
+    ) -> None:
         self.table, self.options, self.given = table, options, given
-        taken = {*given.case, given.label, *given.event, *given.time}
+        taken = {*given.case, given.label, *given.event, *given.time, *reserved}
         self.free = {name: column for name, column in table.columns.items() if name not in taken}
 
     def roles(self, alone: bool) -> Roles:
         roles, options = self.given, self.options
-        if not options.case:
-            case = self._take("case", _CASE, _can_be_case) or self._take("case", ["id"], _repeats)
-            roles = replace(roles, case=(case,) if case else ())
         if not options.event and not options.wide:
             roles = replace(roles, event=self._event())
         if not options.time:
             roles = replace(roles, time=self._time())
+        if not options.case:
+            roles = replace(roles, case=self._case(roles))
         if not options.label and roles.case:
             roles = replace(roles, label=_usual_label(self.free, cases_of(self.table, roles.case)))
             self.free.pop(roles.label or "", None)
         if not (roles.event or options.event or options.wide or self._are_signals()):
             raise self._ask(
-                "no column is named like events", "--event COLUMN, or --wide if each is a signal"
+                "no column is named like events",
+                "--event COLUMN (a name or a number), or --wide if each is a signal",
             )
         if not (roles.case or options.case or options.gap):
             self._check_one_trace(roles, alone)
         return roles
 
+    def _case(self, roles: Roles) -> tuple[str, ...]:
+        vague = [name for name in self.free if re.fullmatch(_VAGUE, plain(name))]
+        is_sure = any(re.fullmatch(p, plain(name)) for p in _CASE[:2] for name in self.free)
+        unfit = {
+            name: self.free.pop(name)
+            for name in vague
+            if is_sure or not self._names_cases(name, roles)
+        }
+        name = self._take("case", _CASE, _can_be_case) or self._take("case", ["id"], _repeats)
+        self.free |= unfit
+        return (name,) if name else ()
+
+    def _names_cases(self, name: str, roles: Roles) -> bool:
+        """Whether a column such as `req`, `run` or `flow` is the case, and not a signal."""
+        column, is_run = self.free[name], bool(re.fullmatch(_RUNS, plain(name)))
+        numbers = column.numbers
+        if numbers is None:
+            return bool(roles.event) or not is_switch(column)
+        if (numbers[column.present] % 1 > 0).any():
+            return False
+        if roles.event:
+            return True
+        if not column.present.all():
+            return False
+        blocks = 1 + np.count_nonzero(np.diff(numbers))
+        in_blocks = blocks == len(np.unique(numbers))
+        if is_switch(column):
+            if not (is_run and in_blocks):
+                return False
+            if blocks == 1:
+                return True
+        elif in_blocks and blocks < len(column):
+            return True
+        # Cases that are told apart by nothing else have the same times.
+        if roles.time and _repeats(self.table.columns[roles.time[-1]]):
+            return True
+        if not is_switch(column) and (in_blocks or is_run):
+            return is_run
+        raise self._ask(f'"{name}" may be the case or a signal', f"--case {name} or --case none")
+
     def _event(self) -> tuple[str, ...]:
         # A step that is a number counts rows, and beside switches a "state" is one more signal.
-        is_wide = self.options.prop or any(map(is_switch, self.free.values()))
+        signals = [name for name, column in self.free.items() if _may_be_signal(name, column)]
+        is_wide = self.options.prop or signals
         name = (
             self._take("event", _EVENT[:2], lambda column: column.numbers is None)
             or self._take(
-                "event", [f"(?!step$){p}" for p in _EVENT[:2]], lambda c: not is_switch(c)
+                "event", [f"(?!step$)({p})" for p in _EVENT[:2]], lambda c: not is_switch(c)
             )
-            or self._take("event", ["message|msg"] if is_wide else _EVENT[2:])
+            or self._take("event", [_EVENT[0], "event|activity"], lambda _: len(signals) == 1)
+            or self._take(
+                "event",
+                ["message|msg"] if is_wide else _EVENT[2:],
+                lambda c: c.numbers is None or not is_switch(c),
+            )
+            or self._take(
+                "event",
+                [f"(?!seq)({SEQUENCE_NAMES})"],
+                lambda c: c.numbers is None and not is_switch(c),
+            )
         )
         return (name,) if name else ()
 
     def _time(self) -> tuple[str, ...]:
-        by_plain = {plain(name): name for name in self.free}
-        pair = tuple(by_plain[name] for name in ("date", "time") if name in by_plain)
-        if len(pair) == 2 and all(map(CLOCK.fullmatch, self.free[pair[1]].values[:_SAMPLE])):
-            del self.free[pair[0]], self.free[pair[1]]
-            return pair
+        if parts := date_and_clock(self.free):
+            self.free = {name: c for name, c in self.free.items() if name not in parts}
+            return parts
         name = (
             self._take("time", _TIME[:2], lambda column: bool(column.values))
-            or self._take("time", [*_TIME[2:3], "(?!case).*"], _holds_dates)
+            or self._take("time", [*_TIME[2:3], "(?!case).*"], holds_dates)
             or self._take("time", _TIME[3:], lambda c: c.numbers is not None and not is_switch(c))
         )
         return (name,) if name else ()
@@ -205,20 +279,18 @@ def _usual_label(columns: Mapping[str, Attribute], cases: Attribute) -> str | No
     return None if per_case(columns[name].distinct(), cases.distinct())[1].any() else name
 
 
+def _may_be_signal(name: str, column: Attribute) -> bool:
+    if re.fullmatch(_VAGUE, plain(name)):
+        return is_switch(column) and len(column.values) > 1
+    return is_switch(column) and not any(re.fullmatch(p, plain(name)) for p in (*_CASE, *_LABEL))
+
+
 def _can_be_case(column: Attribute) -> bool:
     return not (is_switch(column) and column.numbers is None and len(column.values) > 1)
 
 
 def _repeats(column: Attribute) -> bool:
     return len(column.distinct().values) < len(column)
-
-
-def _holds_dates(column: Attribute) -> bool:
-    return (
-        bool(column.values)
-        and all(map(LOOKS_LIKE_TIME.search, filter(None, column.values[:_SAMPLE])))
-        and all(len(value) < 50 for value in column.values[:_SAMPLE])
-    )
 
 
 def _same(one: Attribute, other: Attribute) -> bool:

@@ -16,16 +16,16 @@ from dateutil import parser
 from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, as_series
-from tracelore.traces.tables.table import first
-from tracelore.traces.tables.times import (
+from tracelore.traces.tables.instants import (
     DAY,
     ORDERS,
-    SECOND,
     BadTimeError,
     Instants,
     instants_of,
     parse_each,
 )
+from tracelore.traces.tables.table import first
+from tracelore_grammar.durations import SECOND
 
 _PARTS = (
     r"^(?<head>[^:]*[0-9]):(?<m>[0-5][0-9])(?::(?<s>[0-6][0-9])(?:[.,:](?<f>[0-9]+))?)?(?<tail>.*)$"
@@ -51,8 +51,11 @@ def read_dates(values: Sequence[str], order: str | None) -> Instants:
 
 def _split(texts: pl.Series) -> tuple[Attribute, NDArray[np.int64]]:
     # Web servers put a colon before the hour, and some countries write 10.05.00 for the time.
-    text = pl.first().str.replace(r"(/[0-9]{4}):", "$1 ")
-    text = text.str.replace(r"^([^:]*[0-9]{2} [0-9]{1,2})\.([0-9]{2})\.([0-9]{2})", "$1:$2:$3")
+    text = pl.first().str.replace(
+        r"^([^: T]*[-/.][^: ]*[-/.][0-9]{2,4})[:_]([0-9]{1,2}[.:])", "$1 $2"
+    )
+    text = text.str.replace(r"^([^:]*[0-9]{2}[ T][0-9]{1,2})\.([0-9]{2})\.([0-9]{2})", "$1:$2:$3")
+    text = text.str.replace(r"^([^:]*[0-9]{2}[ T][0-9]{1,2})\.([0-9]{2})$", "$1:$2")
     part = pl.col("parts").struct.field
     minutes, seconds = (part(name).cast(pl.Int64).fill_null(0) for name in "ms")
     fraction = part("f").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0)
@@ -90,7 +93,12 @@ def _read_hours(hours: list[str], order: str | None) -> Instants:
     if (differs := periods != periods[0]).any():
         raise BadTimeError(first(differs), "lacks the day or year that others have, or the reverse")
     readings = {name: instants_of(found).readings[""] for name, found in moments.items()}
-    return Instants(readings, instants_of(example).zoned, not periods[0], int(periods[0]))
+    period, days = int(periods[0]), [(moment.month, moment.day) for moment in example]
+    if period > DAY and (2, 29) not in days:  # nothing shows that it is a leap year
+        period -= DAY
+        after_february = DAY * np.array([month > 2 for month, _ in days])
+        readings = {name: ticks - after_february for name, ticks in readings.items()}
+    return Instants(readings, instants_of(example).zoned, not period, period)
 
 
 def _period(text: str, moment: datetime) -> int:

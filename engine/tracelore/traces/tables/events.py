@@ -2,131 +2,163 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute
+from tracelore.model.attribute import Attribute, Kind, Rows
 from tracelore.model.building import combined
-from tracelore.model.column_names import plain
+from tracelore.model.column_names import find_column
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.columns import cases_of, roles_of
+from tracelore.traces.tables.instants import Instants
+from tracelore.traces.tables.lists import holds_sequences, split_sequences, with_lists
+from tracelore.traces.tables.stages import with_stages
 from tracelore.traces.tables.table import Roles, Table, first
-from tracelore.traces.tables.times import Instants, read_times
+from tracelore.traces.tables.time_columns import instants_of_columns
 from tracelore.wording import counted, listed
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import InputError, Severity
 
-COMPLETE = "complete"
-_STAGE_COLUMNS = ("lifecycletransition", "lifecycle")
+Keys = Collection[str] | None
+"""The attributes by which traces will be sliced. None of them, if those are yet to be found."""
 
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """One table's rows, none of which lacks a case, a name or an instant that it needs."""
+    """One table's rows, each with one case, and none without the name that it needs."""
 
     table: Table
     roles: Roles
     cases: Attribute
     names: Attribute | None
-    instants: Instants | None
+    keys: frozenset[str | None]
+
+    @property
+    def instants(self) -> Instants | None:
+        return self.table.instants
 
     @property
     def shares_cases(self) -> bool:
-        """Whether a case of the same name in another file is the same case."""
+        """Whether a case of the same name in another file may be the same case."""
         return bool(self.roles.case)
 
     def attributes(self) -> dict[str, Attribute]:
-        taken = {*self.roles.case, self.roles.label, *self.roles.event, *self.roles.time}
+        roles = self.roles
+        taken = {*roles.case, roles.label, *roles.event, *roles.time} - self.keys
         return {name: column for name, column in self.table.columns.items() if name not in taken}
 
+    def take(self, rows: Rows) -> Events:
+        names = None if self.names is None else self.names.take(rows)
+        return replace(self, table=self.table.take(rows), cases=self.cases.take(rows), names=names)
 
-def events_of(table: Table, options: ReadOptions, *, alone: bool) -> Events:
-    roles = roles_of(table, options, alone=alone)
-    table, roles = _with_stages(table, roles, options)
-    if options.time:
-        table = replace(table, in_order=False)
-    elif table.in_order and not all(table.columns[name].present.all() for name in roles.time):
-        roles = replace(roles, time=())
+
+def events_of(table: Table, options: ReadOptions, *, alone: bool, keys: Keys = None) -> Events:
+    table = with_lists(table)
+    key_columns = frozenset(find_column(key, table.columns) for key in keys or ()) - {None}
+    roles = roles_of(table, options, alone=alone and keys is None, reserved=key_columns)
+    table, roles = with_stages(table, roles, options)
+    table = replace(table, in_order=_keeps_its_order(table, roles, options))
     table = _complete_rows(table, roles, options)
+    table = replace(table, instants=_instants(table, roles, options))
+    table = _row_for_each_case(table, roles)
     if roles.case:
         cases = cases_of(table, roles.case)
     elif table.traces is not None and NONE not in options.case:
         cases = table.traces
     else:
         cases = Attribute.constant(escape_unprintable(Path(table.source).name), len(table))
-    names = (
-        combined([table.columns[n].distinct() for n in roles.event], "+") if roles.event else None
-    )
-    return Events(table, roles, cases, names, _instants(table, roles, options))
+    parts = [table.columns[name].distinct() for name in roles.event]
+    events = Events(table, roles, cases, combined(parts, "+") if parts else None, key_columns)
+    return _row_for_each_event(events, options)
+
+
+def _keeps_its_order(table: Table, roles: Roles, options: ReadOptions) -> bool:
+    if options.order:
+        return options.order == "file"
+    # The order that a format gives holds within its own traces.
+    is_regrouped = table.traces is not None and bool(options.case and roles.time)
+    return table.in_order and not options.time and not is_regrouped
 
 
 def _instants(table: Table, roles: Roles, options: ReadOptions) -> Instants | None:
-    needed = options.gap or options.ties == "merge"
+    if table.instants is not None and not options.time:
+        return table.instants
+    needed = options.gap or options.ties == "merge" or options.order == "time"
     if not roles.time and needed:
-        raise table.error("--gap and --ties merge need a time for every event; name it with --time")
+        raise table.error(
+            "--gap, --ties merge and --order time need a time for every event; name it with --time"
+        )
     if not roles.time or not len(table):
         return None
-    column = combined([table.columns[name] for name in roles.time], " ")
     try:
-        return read_times(table, column, options.time_format)
+        return instants_of_columns(table, roles.time, options)
     except InputError as error:
-        if needed or not table.in_order:
+        if needed or options.order or not table.in_order:
             raise
         problem = error.problems[0]
-        message = (
-            f"times were ignored, and events are in file order: {problem.message.partition(';')[0]}"
-        )
+        message = f"times were not read: {problem.message.partition(';')[0]}"
         table.notes.append(replace(problem, message=message, severity=Severity.WARNING))
         return None
 
 
-def _with_stages(table: Table, roles: Roles, options: ReadOptions) -> tuple[Table, Roles]:
-    name = next((name for name in table.columns if plain(name) in _STAGE_COLUMNS), None)
-    if name is None:
-        return table, roles
-    written = table.columns[name]
-    codes = np.where(written.present, written.codes, np.int32(len(written.values)))
-    stages = Attribute([*written.values, COMPLETE], codes).map(str.casefold).compact()
-    table = replace(table, columns={**table.columns, name: stages})
-    if options.lifecycle == "complete":
-        completions = stages.equals(COMPLETE)
-        if others := np.count_nonzero(~completions):
-            table.note(f"{counted(others, 'event')} of other stages than complete left out")
-        return table.take(completions), roles
-    if name in roles.event:
-        return table, roles
-    if options.lifecycle == "named":
-        return table, replace(roles, event=(*roles.event, name))
-    if len(stages.values) > 1:
-        table.note(
-            f"events have the stages {listed(stages.values)}, and each counts as one occurrence; "
-            "--lifecycle complete keeps completions, and --lifecycle named tells stages apart"
-        )
-    return table, roles
-
-
 def _complete_rows(table: Table, roles: Roles, options: ReadOptions) -> Table:
-    needs = [
-        *(("case", (name,)) for name in roles.case),
-        ("event", roles.event),
-        ("time", roles.time),
-    ]
+    # A list of cases may be empty. Whether a time is needed depends on the rest of its case.
+    single = [name for name in roles.case if table.columns[name].kind is not Kind.LIST]
+    needs = [*(("case", (name,)) for name in single), ("event", roles.event)]
+    if options.skip_incomplete and not table.in_order:
+        needs.append(("time", roles.time[:1]))
     lacking: dict[str, NDArray[np.bool_]] = {
         f"{role} in {listed(names)}": ~np.any([table.columns[n].present for n in names], axis=0)
         for role, names in needs
         if names
     }
-    incomplete = np.any([*lacking.values(), np.zeros(len(table), np.bool_)], axis=0)
-    if not incomplete.any():
+    if not any(rows.any() for rows in lacking.values()):
         return table
+    incomplete = np.any(list(lacking.values()), axis=0)
     row = first(incomplete)
     what = next(what for what, rows in lacking.items() if rows[row])
     if not options.skip_incomplete:
-        message = f"there is no {what}; fill it in, or leave such rows out with --skip-incomplete"
-        raise table.error(message, row)
+        raise table.error(incomplete_row(what), row)
     skipped = counted(np.count_nonzero(incomplete), "row")
     table.note(f"{skipped} skipped; the first has no {what}", row, Severity.WARNING)
     return table.take(~incomplete)
+
+
+def incomplete_row(lack: str) -> str:
+    return f"there is no {lack}; fill it in, or leave such rows out with --skip-incomplete"
+
+
+def _row_for_each_case(table: Table, roles: Roles) -> Table:
+    for name in roles.case:
+        if table.columns[name].kind is Kind.LIST:
+            rows, cases = table.columns[name].members()
+            once = np.sort(np.unique(rows * len(cases.values) + cases.codes, return_index=True)[1])
+            counts = np.bincount(rows[once], minlength=len(table))
+            table.without(counts == 0, "row", f'with no case in "{name}"')
+            if shared := np.count_nonzero(counts > 1):
+                table.note(f"{counted(shared, 'row')} with several cases put in each of them")
+            table = table.take(rows[once]).with_columns({name: cases.take(once)})
+    return table
+
+
+def _row_for_each_event(events: Events, options: ReadOptions) -> Events:
+    names, columns = events.names, events.roles.event
+    if names is None or len(columns) > 1 or options.lists == "state":
+        return events
+    if not options.lists:
+        if events.table.roles or not holds_sequences(columns[0], names, events.cases):
+            return events
+        events.table.note(
+            f'each cell of "{columns[0]}" was read as a sequence of events; '
+            "--lists state makes it one step"
+        )
+    rows, names = split_sequences(names)
+    table = events.table
+    table.without(np.bincount(rows, minlength=len(table)) == 0, "row", "with an empty sequence")
+    if table.instants is not None:  # a row's time says nothing of the gaps within it
+        table = replace(table, instants=replace(table.instants, is_clock=False))
+    return replace(replace(events, table=table).take(rows), names=names)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, join_columns
 from tracelore.traces.tables.events import Events
@@ -25,6 +26,10 @@ class Stack:
         """The columns that have no role."""
         return join_columns([(part.attributes(), len(part.table)) for part in self.parts])
 
+    def lines(self) -> NDArray[np.int32]:
+        lines = [part.table.lines for part in self.parts]
+        return lines[0] if len(lines) == 1 else np.concatenate(lines)
+
     def locate(self, row: int) -> tuple[Events, int]:
         """The table that a row is from, and its row there."""
         file = self.file_of[row]
@@ -38,6 +43,6 @@ class Stack:
         place = Place(self.parts[0].table.source if len(self.parts) == 1 else "")
         self.notes.append(Problem(message, place, Severity.NOTE))
 
-    def warn(self, message: str, row: int) -> None:
+    def note_at(self, message: str, row: int) -> None:
         part, row = self.locate(row)
-        self.notes.append(Problem(message, part.table.place(row), Severity.WARNING))
+        self.notes.append(Problem(message, part.table.place(row), Severity.NOTE))

@@ -9,10 +9,33 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, Rows, join_columns, tidy
+from tracelore.model.attribute import Attribute, Kind, Rows, join_columns, tidy
+from tracelore.traces.tables.instants import Instants
+from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 MOST_NAMES = 5_000
+
+
+class IntegerCell(str):
+    """This class and the next three mark the type of a record's cell."""
+
+
+class FloatCell(str): ...
+
+
+class BooleanCell(str): ...
+
+
+class ListCell(str): ...
+
+
+_KINDS: dict[type, Kind] = {
+    IntegerCell: Kind.INTEGER,
+    FloatCell: Kind.FLOAT,
+    BooleanCell: Kind.BOOLEAN,
+    ListCell: Kind.LIST,
+}
 
 
 @dataclass(frozen=True)
@@ -40,10 +63,23 @@ class Table:
     """Each row's trace, where the format groups the rows itself. Names may repeat."""
     in_order: bool = False
     """Whether the rows' order counts for more than their times."""
+    instants: Instants | None = None
+    """Each row's time, where the reader has parsed it."""
+    time_unit: str | None = None
+    """What the format says that numeric times count."""
+    row_ids: Attribute | None = None
+    """Rows with one id, in any file, are records of one event."""
+    object_types: tuple[str, ...] = ()
+    """The columns that the format declares to be keys."""
 
     @classmethod
-    def of_records(cls, source: str, records: Iterable[tuple[int, Mapping[str, str]]]) -> Table:
-        """From each row's line and cells. Only a batch of them is held at a time."""
+    def of_records(
+        cls, source: str, records: Iterable[tuple[int, Mapping[str, str]]], *, typed: bool = False
+    ) -> Table:
+        """From each row's line and cells. Only a batch of them is held at a time.
+
+        If they are `typed`, a cell is text unless its class says otherwise.
+        """
         records = iter(records)
         batches, lines = [], []
         every_name: dict[str, None] = {}
@@ -51,7 +87,7 @@ class Table:
             names = dict.fromkeys(chain.from_iterable(cells for _, cells in batch))
             require_few_names(source, every_name := every_name | names)
             columns = {
-                tidy(name): Attribute.of([cells.get(name, "") for _, cells in batch]).map(tidy)
+                tidy(name): _column([cells.get(name, "") for _, cells in batch], typed)
                 for name in names
             }
             batches.append((columns, len(batch)))
@@ -67,7 +103,19 @@ class Table:
             columns={name: column.take(rows) for name, column in self.columns.items()},
             lines=self.lines[rows],
             traces=None if self.traces is None else self.traces.take(rows),
+            instants=None if self.instants is None else self.instants.take(rows),
+            row_ids=None if self.row_ids is None else self.row_ids.take(rows),
         )
+
+    def with_columns(self, columns: Mapping[str, Attribute]) -> Table:
+        return replace(self, columns={**self.columns, **columns})
+
+    def without(self, rows: NDArray[np.bool_], noun: str, reason: str) -> Table:
+        """Leave rows out, and count them in a note: `2 events` + ` with no name` + ` left out`."""
+        if not rows.any():
+            return self
+        self.note(f"{counted(np.count_nonzero(rows), noun)} {reason} left out", first(rows))
+        return self.take(~rows)
 
     def place(self, row: int | None = None) -> Place:
         return Place(self.source, 0 if row is None else int(self.lines[row]))
@@ -95,3 +143,9 @@ def require_few_names(source: str, names: Collection[str]) -> None:
 
 def first(rows: NDArray[np.bool_]) -> int:
     return int(rows.argmax())
+
+
+def _column(cells: list[str], typed: bool) -> Attribute:
+    classes = set(map(type, filter(None, cells))) if typed else ()
+    kind = Kind.common(_KINDS.get(cell_class, Kind.TEXT) for cell_class in classes)
+    return Attribute.of(cells, kind).map(tidy)

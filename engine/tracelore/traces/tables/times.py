@@ -1,118 +1,96 @@
-"""A column of times as nanoseconds, in every way that it can be read."""
+"""Reading a column of times."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from decimal import Decimal
+from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, PackedText
+from tracelore.model.log import NO_TIME
+from tracelore.traces.tables.instants import (
+    NUMBER,
+    ORDERS,
+    BadTimeError,
+    Instants,
+    instants_of,
+    parse_each,
+)
 from tracelore.traces.tables.table import Table, first
+from tracelore_grammar.durations import LONGEST, read_duration
 from tracelore_grammar.source import InputError
 
-SECOND = 10**9
-DAY = 86_400 * SECOND
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d([.,]\d+)?)?( ?[AaPp][Mm])?")
 LOOKS_LIKE_TIME = re.compile(
     r"^(\w{3,9},? )?(\d{1,4}([-/.])\d\d?\3\d{2,4}(?![\d.])|\d\d?:\d\d"
     r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d\d|[A-Za-z]{3,9} +\d\d?,? \d\d)"
 )
-ORDERS = ("day-first", "month-first", "year-first")
-_UNITS = {"ms": SECOND // 1000, "s": SECOND, "m": 60 * SECOND, "h": 3600 * SECOND, "d": DAY}
-_EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
-_MICROSECOND = timedelta(microseconds=1)
-_NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?([eE][-+]?\d+)?")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][\d:]+)?")
 
 
-@dataclass(frozen=True, eq=False)
-class Instants:
-    readings: dict[str, NDArray[np.int64]]
-    """By the order of a date's parts, where `03/04/2024` leaves that open."""
-    zoned: NDArray[np.bool_]
-    are_dates: bool = True
-    period: int = 0
-    """After how long the times start again, if they lack the year or the day."""
-
-
-class BadTimeError(ValueError):
-    def __init__(self, index: int, cause: str = "is not a time") -> None:
-        self.index, self.cause = index, cause
-
-
-def read_times(table: Table, column: Attribute, time_format: str | None) -> Instants:
-    """The instant of each row. Every row must have a value."""
-    if not column.is_compact():
+def read_times(
+    table: Table, column: Attribute, time_format: str | None, unit: str | None = None
+) -> Instants:
+    """The instant of each row, and `NO_TIME` where it has none. Numbers count in `unit`."""
+    if not (present := column.present).all():
+        if not present.any():
+            return Instants({"": np.full(len(column), NO_TIME)}, np.zeros(1, np.bool_))
+        known = read_times(table.take(present), column.take(present), time_format, unit)
+        places = np.where(present, np.cumsum(present) - 1, -1)
+        padded = {order: np.append(ticks, NO_TIME) for order, ticks in known.readings.items()}
+        return replace(known, readings=padded).take(places)
+    if not (column.is_spelt_out() or column.is_compact()):
         column = column.compact()
     try:
-        parsed = _parse(column.values, time_format)
+        parsed = _parse(column.values, time_format, unit)
     except BadTimeError as error:
         raise table.error(
             f'"{column.values[error.index]}" {error.cause}; mend it, give the spelling with '
             "--time-format, or keep the file's order with --time none",
             first(column.codes == error.index),
         ) from error
-    zoned = parsed.zoned[column.codes]
-    if zoned.any() and not zoned.all():
+    if parsed.zoned.any() and not parsed.zoned.all():
+        zoned = parsed.zoned[column.codes]
         row = first(zoned != zoned[0])
         raise table.error(
             f'"{column[row]}" has {"no" if zoned[0] else "an"} offset, unlike "{column[0]}" before '
             "it, so their order depends on the time zone; give every time an offset, or none",
             row,
         )
-    readings = {order: values[column.codes] for order, values in parsed.readings.items()}
-    return replace(parsed, readings=readings, zoned=zoned[:1])
+    parsed = replace(parsed, zoned=parsed.zoned[:1])
+    return parsed if column.is_spelt_out() else parsed.take(column.codes)
 
 
-def read_duration(text: str) -> int:
-    found = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) *(ms|s|m|h|d)?(?:ec|in)?", text.strip().lower())
-    if not found:
-        raise InputError.because(f'"{text}" is not a duration; write 500ms, 30s, 5m, 2h or 1d')
-    return min(int(Decimal(found[1]) * _UNITS[found[2] or "s"]), 2**63 - 1)
-
-
-def instants_of(moments: Sequence[datetime]) -> Instants:
-    zoned = [moment.tzinfo is not None for moment in moments]
-    ticks = np.array(
-        [
-            (moment - _EPOCHS[has]) // _MICROSECOND
-            for moment, has in zip(moments, zoned, strict=True)
-        ],
-        np.int64,
-    )
-    if (too_far := np.abs(ticks) >= 2**63 // 1000 - DAY).any():
-        raise BadTimeError(first(too_far), "is outside the years 1678 to 2261")
-    return Instants({"": ticks * 1000}, np.array(zoned, np.bool_))
-
-
-def parse_each(values: Sequence[str], parse: Callable[[str], datetime]) -> list[datetime]:
-    moments: list[datetime] = []
-    try:
-        moments.extend(map(parse, values))
-    except (ValueError, ArithmeticError, re.error) as error:
-        raise BadTimeError(len(moments)) from error
-    return moments
-
-
-def _parse(values: Sequence[str], time_format: str | None) -> Instants:
+def _parse(values: Sequence[str], time_format: str | None, unit: str | None) -> Instants:
     if time_format and time_format not in ORDERS:
         if "%" not in time_format:
             message = f"time-format must be {', '.join(ORDERS)} or a pattern such as %d.%m.%Y"
             raise InputError.because(message)
         return instants_of(parse_each(values, lambda text: datetime.strptime(text, time_format)))
-    if _NUMBER.fullmatch(values[0]):
-        return _compact_dates(values) or _numbers(values)
+    if NUMBER.fullmatch(values[0]):
+        from tracelore.traces.tables.numeric_times import read_numeric_times
+
+        return (None if unit else _compact_dates(values)) or read_numeric_times(values, unit)
+    if read_duration(values[0]) is not None:
+        return _durations(values)
     if iso := _packed_iso(values) if isinstance(values, PackedText) else _iso(values):
         return iso
     from tracelore.traces.tables.dates import read_dates
 
     return read_dates(values, time_format)
+
+
+def _durations(values: Sequence[str]) -> Instants:
+    """As simulators write times: `10ns`, `1.5 us`."""
+    ticks = list(map(read_duration, values))
+    for index, tick in enumerate(ticks):
+        if tick is None or tick > LONGEST:
+            raise BadTimeError(index, "is not a duration, as the first time is")
+    return Instants({"": np.array(ticks, np.int64)}, np.zeros(1, np.bool_), are_dates=False)
 
 
 def _iso(values: Sequence[str]) -> Instants | None:
@@ -162,26 +140,3 @@ def _compact_dates(values: Sequence[str]) -> Instants | None:
         with suppress(BadTimeError):
             return instants_of(parse_each(values, lambda text: datetime.strptime(text, pattern)))
     return None
-
-
-def _numbers(values: Sequence[str]) -> Instants:
-    """Counters, seconds, or time since 1970 in the unit that their size suggests."""
-    numbers = Attribute(values, np.arange(len(values), dtype=np.int32)).numbers
-    if numbers is None or not np.isfinite(numbers).all():
-        odd = (i for i, text in enumerate(values) if not _NUMBER.fullmatch(text))
-        raise BadTimeError(next(odd, 0), "is not a plain number, as the first time is")
-    largest = float(np.abs(numbers).max())
-    unit = next((unit for unit in (SECOND, 10**6, 10**3, 1) if largest * unit < 2**63), None)
-    if unit is None:
-        raise BadTimeError(int(np.abs(numbers).argmax()), "is too large for a time")
-    if largest < 2**53:
-        whole, fraction = np.divmod(numbers, 1)
-        ticks = whole.astype(np.int64) * unit + np.rint(fraction * unit).astype(np.int64)
-    else:  # too many digits for a float
-        exact = (
-            int(text) if text.isdecimal() else int(n)
-            for text, n in zip(values, numbers, strict=True)
-        )
-        ticks = np.fromiter(exact, np.int64, len(values)) * unit
-    are_dates = bool(((ticks > 9e17) & (ticks < 4e18)).all())
-    return Instants({"": ticks}, np.full(len(values), are_dates), are_dates)

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute
-from tracelore.model.log import Label, Log, Origin
+from tracelore.model.attribute import MISSING, Attribute, Kind, tidy
+from tracelore.model.log import NO_TIME, Label, Log, Origin
 from tracelore.traces.tables import labels
+from tracelore.traces.tables.lists import is_bracketed
+from tracelore_grammar.durations import SECOND, UNITS
 from tracelore_grammar.source import InputError
+
+_UNITS: tuple[Literal["s", "ms", "us", "ns"], ...] = ("s", "ms", "us", "ns")
+# Seconds past this would be read back as a date. Times that are none start at 0 instead.
+_NO_DATE = 9 * 10**17
 
 
 def event_column(log: Log) -> Attribute | None:
@@ -33,8 +41,9 @@ def require_events(log: Log, format: str) -> Attribute:
 
 def unique_names(log: Log) -> list[str]:
     """Rows of one name would read back as one trace."""
-    taken, seen, names = set(log.names), Counter[str](), []
-    for trace, name in enumerate(log.names, 1):
+    given = list(map(tidy, log.names))
+    taken, seen, names = set(given), Counter[str](), []
+    for trace, name in enumerate(given, 1):
         stem = name or f"trace {trace}"
         unique = stem
         while seen[unique] or (unique != name and unique in taken):
@@ -60,19 +69,41 @@ def label_columns(log: Log) -> dict[str, list[str]]:
     )
 
 
-def time_texts(log: Log) -> list[str] | None:
-    if log.dates is None or not log.timed.all():
-        return None
-    ticks = log.dates.view(np.int64)
-    units: dict[Literal["s", "ms", "us", "ns"], int] = {
-        "s": 10**9,
-        "ms": 10**6,
-        "us": 10**3,
-        "ns": 1,
-    }
-    unit = next(unit for unit, size in units.items() if not (ticks % size).any())
-    return list(
-        np.datetime_as_string(
-            log.dates, unit, "UTC" if log.origin is Origin.UTC else "naive"
-        ).tolist()
-    )
+def event_cells(log: Log) -> Attribute:
+    """Each step's event, or the list of its propositions where a bare name would not read back."""
+    # In a case of one row, a list is a sequence.
+    depth = 2 if (log.lengths == 1).all() else 1
+    cells = [text_cell(sorted(state), depth) for state in log.states]
+    return Attribute(cells, log.steps).compact()
+
+
+def text_cell(names: list[str], depth: int = 1) -> str:
+    if len(names) == 1 and tidy(names[0]) == names[0] and not is_bracketed(names[0]):
+        return names[0]
+    return json.dumps([names] if depth > 1 else names, ensure_ascii=False)
+
+
+def goes_back(log: Log) -> bool:
+    return log.times is not None and log.times is not log.steady_times
+
+
+def time_cells(log: Log, times: NDArray[np.int64], *, as_dates: bool) -> Attribute:
+    """Dates, or seconds with as many decimals as they need."""
+    timed = times != NO_TIME
+    ticks = times[timed]
+    if log.origin is Origin.UNKNOWN and not 0 <= ticks.min() < _NO_DATE:
+        ticks = ticks - ticks.min()
+    unit = next(unit for unit in _UNITS if not (ticks % UNITS[unit]).any())
+    if as_dates:
+        zone: Literal["UTC", "naive"] = "naive" if log.origin is Origin.LOCAL else "UTC"
+        texts = np.datetime_as_string(ticks.view("datetime64[ns]"), unit, zone).tolist()
+    elif unit == "s":
+        texts = list(map(str, (ticks // SECOND).tolist()))
+    else:
+        digits = 3 * _UNITS.index(unit)
+        parts = zip(
+            (ticks // SECOND).tolist(), (ticks % SECOND // UNITS[unit]).tolist(), strict=True
+        )
+        texts = [f"{whole}.{fraction:0{digits}}" for whole, fraction in parts]
+    codes = np.where(timed, np.cumsum(timed, dtype=np.int32) - 1, np.int32(MISSING))
+    return Attribute(texts, codes, Kind.DATE if as_dates else Kind.FLOAT)

@@ -1,22 +1,47 @@
-"""A row for each step. States with several propositions get a column of 0s and 1s for each."""
+"""A row for each step.
+
+States with several propositions get a column of 0s and 1s for each, where that reads back as the
+same log, and are lists of events where it does not.
+"""
 
 from __future__ import annotations
 
 import io
+import json
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute
-from tracelore.model.log import Log
+from tracelore.model.attribute import Attribute, Kind, tidy
+from tracelore.model.column_names import plain
+from tracelore.model.log import Log, Origin
+from tracelore.model.signals import is_switch
 from tracelore.traces.formats.xes import NAME, TIME
 from tracelore.traces.spreadsheet import guard
-from tracelore.traces.tables.columns import is_usual
-from tracelore.traces.writers.columns import event_column, label_columns, time_texts, unique_names
-from tracelore_grammar.source import InputError
+from tracelore.traces.tables.columns import may_get_a_role
+from tracelore.traces.tables.lists import is_list
+from tracelore.traces.writers.columns import (
+    event_cells,
+    event_column,
+    goes_back,
+    label_columns,
+    text_cell,
+    time_cells,
+    unique_names,
+)
 
 if TYPE_CHECKING:
     import polars as pl
+
+# More columns than this are mostly zeros, and lists are shorter.
+_MOST_SIGNALS = 200
+_EVENT_COLUMNS = ("event", NAME)
+_BARE_IN_JSON = {
+    Kind.INTEGER: re.compile(r"-?(0|[1-9][0-9]*)"),
+    Kind.FLOAT: re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?([eE][-+]?[0-9]+)?"),
+    Kind.BOOLEAN: re.compile("true|false"),
+}
 
 
 def write_csv(log: Log, separator: str = ",") -> str:
@@ -29,12 +54,33 @@ def write_tsv(log: Log) -> str:
 
 
 def write_jsonl(log: Log) -> str:
-    return _frame(_columns(log)).write_ndjson()
+    import polars as pl
+
+    members = {name: _json_members(name, column) for name, column in _columns(log).items()}
+    row = pl.concat_str(pl.all(), separator=",", ignore_nulls=True)
+    lines = _frame({str(n): column for n, column in enumerate(members.values())}).select(row)
+    return "{" + "}\n{".join(lines.to_series()) + "}\n"
 
 
 def write_parquet(log: Log) -> bytes:
     _frame(_columns(log)).write_parquet(stream := io.BytesIO())
     return stream.getvalue()
+
+
+def _json_members(name: str, column: Attribute) -> Attribute:
+    key, kind = _json(name), column.kind
+
+    def value(cell: str) -> str:
+        if kind is Kind.LIST and (name not in _EVENT_COLUMNS or is_list(cell)):
+            return cell if is_list(cell) else _json([cell])
+        is_bare = kind in _BARE_IN_JSON and _BARE_IN_JSON[kind].fullmatch(cell)
+        return cell if is_bare else _json(cell)
+
+    return column.map(lambda cell: f"{key}:{value(cell)}")
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _frame(columns: dict[str, Attribute]) -> pl.DataFrame:
@@ -45,38 +91,43 @@ def _frame(columns: dict[str, Attribute]) -> pl.DataFrame:
 
 def _columns(log: Log) -> dict[str, Attribute]:
     # The names of the XES standard outrank any attribute that is named like a role.
-    is_crowded = any(map(is_usual, log.attributes))
+    is_crowded = any(may_get_a_role(*attribute) for attribute in log.attributes.items())
     case, event, time = (f"case:{NAME}", NAME, TIME) if is_crowded else ("case", "event", "time")
     trace_of = np.repeat(np.arange(len(log), dtype=np.int32), log.lengths)
-    columns = {case: Attribute(unique_names(log), trace_of)}
-    events = event_column(log)
-    if events is not None:
-        columns[event] = events
-    if (times := time_texts(log)) is not None:
-        columns[time] = Attribute.of(times)
-    if times is not None and not _are_in_order(log):
-        # Rows are read in the order of their times, and these must stay as they are.
-        columns[f"recorded {time}"] = columns[time]
-        columns[time] = Attribute.of(list(map(str, range(len(log.steps)))))
+    columns = {case: Attribute([text_cell([name]) for name in unique_names(log)], trace_of)}
+    as_signals = not is_crowded and _reads_back_as_signals(log)
+    if not as_signals:
+        columns[event] = event_cells(log).typed(Kind.LIST)
+    columns |= _times(log, time, is_crowded=is_crowded)
     columns |= {
         name: Attribute.of(cells).take(trace_of) for name, cells in label_columns(log).items()
     }
-    if events is None:
-        columns |= _signals(log)
-    extra = log.attributes.items()
-    return columns | {f"{name} (attribute)" if name in columns else name: c for name, c in extra}
+    for name in log.propositions if as_signals else ():
+        columns[name] = Attribute(["0", "1"], log.holds(name).astype(np.int32), Kind.INTEGER)
+    taken, extra = set(map(plain, columns)), log.attributes.items()
+    return columns | {f"{n} (attribute)" if plain(n) in taken else n: c for n, c in extra}
 
 
-def _signals(log: Log) -> dict[str, Attribute]:
-    for name in log.propositions:
-        if is_usual(name, as_signal=True):
-            message = f'a column named "{name}" would not read back as a proposition; write lore'
-            raise InputError.because(message)
-    return {
-        name: Attribute(["0", "1"], log.holds(name).astype(np.int32)) for name in log.propositions
-    }
+def _times(log: Log, name: str, *, is_crowded: bool) -> dict[str, Attribute]:
+    """Rows are read in the order of their times, and so those must never go back."""
+    if log.times is None or log.steady_times is None or not log.timed.any():
+        numbers = [str(step) for step in range(1, len(log.steps) + 1) if is_crowded]
+        return {"trace:position": Attribute.of(numbers, Kind.INTEGER)} if is_crowded else {}
+    as_dates = log.origin is not Origin.UNKNOWN
+    cells = time_cells(log, log.steady_times, as_dates=as_dates)
+    # A reader asks about a fraction that may be a spreadsheet's time of day.
+    columns = {f"{name}_s" if "." in cells.values[0] and not as_dates else name: cells}
+    if goes_back(log):
+        columns[f"recorded {name}"] = time_cells(log, log.times, as_dates=as_dates)
+    return columns
 
 
-def _are_in_order(log: Log) -> bool:
-    backwards = np.flatnonzero(np.diff(np.asarray(log.times).view(np.int64)) < 0) + 1
-    return bool(np.isin(backwards, log.offsets).all())
+def _reads_back_as_signals(log: Log) -> bool:
+    """Beside columns of 0s and 1s, only plain numbers are attributes."""
+    switch = Attribute.of(["1"])
+    return (
+        event_column(log) is None
+        and 0 < len(log.propositions) <= _MOST_SIGNALS
+        and all(tidy(n) == n and not may_get_a_role(n, switch) for n in log.propositions)
+        and all(c.numbers is not None and not is_switch(c) for c in log.attributes.values())
+    )

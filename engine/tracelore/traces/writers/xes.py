@@ -7,49 +7,77 @@ from collections.abc import Iterator
 from itertools import pairwise
 from xml.sax.saxutils import quoteattr
 
-from tracelore.model.attribute import Attribute
+from tracelore.model.attribute import Attribute, Kind
 from tracelore.model.log import Log
-from tracelore.traces.formats.xes import NAME, TIME
-from tracelore.traces.writers.columns import label_columns, require_events, time_texts
+from tracelore.traces.formats.xes import KINDS, NAME, TIME
+from tracelore.traces.writers.columns import (
+    label_columns,
+    require_events,
+    text_cell,
+    time_cells,
+    unique_names,
+)
 from tracelore_grammar.source import InputError
 
 _START = """\
 <?xml version="1.0" encoding="UTF-8"?>
 <log xes.version="1.0" xmlns="http://www.xes-standard.org/">
-  <extension name="Concept" prefix="concept" uri="http://www.xes-standard.org/concept.xesext"/>
-  <extension name="Time" prefix="time" uri="http://www.xes-standard.org/time.xesext"/>
 """
+_EXTENSIONS = {
+    "concept": "Concept",
+    "time": "Time",
+    "org": "Organizational",
+    "lifecycle": "Lifecycle",
+}
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")
+_TAGS = {kind: tag for tag, kind in KINDS.items()}
+# For attributes that came with no type. Longer numbers, and those with a leading 0, are ids.
+_SHAPES = {
+    "int": re.compile(r"-?(0|[1-9]\d{0,14})"),
+    "float": re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),
+    "boolean": re.compile("true|false"),
+}
 
 
 def write_xes(log: Log) -> str:
-    return "".join([_START, *_traces(log), "</log>\n"])
+    prefixes = {"concept", "time", *(key.partition(":")[0] for key in log.attributes)}
+    extensions = (
+        f'  <extension name="{name}" prefix="{prefix}" '
+        f'uri="http://www.xes-standard.org/{prefix}.xesext"/>\n'
+        for prefix, name in _EXTENSIONS.items()
+        if prefix in prefixes
+    )
+    return "".join([_START, *extensions, *_traces(log), "</log>\n"])
 
 
 def _traces(log: Log) -> Iterator[str]:
-    of_events = [_elements("string", NAME, require_events(log, "xes"))]
-    of_traces = [_elements("string", NAME, Attribute.of(log.names))]
-    of_traces += [
-        _elements("string", k, Attribute.of(cells)) for k, cells in label_columns(log).items()
+    events = require_events(log, "xes").map(lambda name: text_cell([name]))
+    names = [own or name for own, name in zip(log.names, unique_names(log), strict=True)]
+    of_events = [_elements(NAME, events.typed(Kind.TEXT))]
+    of_traces = [
+        _elements(key, Attribute.of(cells, Kind.TEXT))
+        for key, cells in ({NAME: names} | label_columns(log)).items()
     ]
-    if (times := time_texts(log)) is not None:
-        of_events.append([f'<date key="{TIME}" value="{time}"/>' for time in times])
+    if log.times is not None and log.timed.any():
+        of_events.append(_elements(TIME, time_cells(log, log.times, as_dates=True)))
     for key, column in log.attributes.items():
-        kind = "float" if all(map(_PLAIN_NUMBER.fullmatch, column.values)) else "string"
         at_starts = column.take(log.offsets[:-1])
         if key.startswith("case:") and (at_starts.codes.repeat(log.lengths) == column.codes).all():
-            of_traces.append(_elements(kind, key.removeprefix("case:"), at_starts))
+            of_traces.append(_elements(key.removeprefix("case:"), at_starts))
         else:
-            of_events.append(_elements(kind, f"{key} (attribute)" if key == NAME else key, column))
-    events = [f"    <event>{''.join(parts)}</event>\n" for parts in zip(*of_events, strict=True)]
+            of_events.append(
+                _elements(f"{key} (attribute)" if key in (NAME, TIME) else key, column)
+            )
+    rows = [f"    <event>{''.join(parts)}</event>\n" for parts in zip(*of_events, strict=True)]
     bounds = pairwise(log.offsets.tolist())
     for (start, end), *parts in zip(bounds, *of_traces, strict=True):
-        yield f"  <trace>{''.join(parts)}\n{''.join(events[start:end])}  </trace>\n"
+        yield f"  <trace>{''.join(parts)}\n{''.join(rows[start:end])}  </trace>\n"
 
 
-def _elements(kind: str, key: str, column: Attribute) -> list[str]:
-    return column.map(lambda value: f"<{kind} key={_quoted(key)} value={_quoted(value)}/>").cells()
+def _elements(key: str, column: Attribute) -> list[str]:
+    fitting = (tag for tag, shape in _SHAPES.items() if all(map(shape.fullmatch, column.values)))
+    start = f"<{_TAGS.get(column.kind) or next(fitting, 'string')} key={_quoted(key)}"
+    return column.map(lambda value: f"{start} value={_quoted(value)}/>").cells()
 
 
 def _quoted(text: str) -> str:
