@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from tracelore.deadline import Deadline, Progress
@@ -18,6 +19,7 @@ from tracelore.mining.proofs.implication import hide_implied
 from tracelore.mining.result import MineResult, Rule, Separation
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
 from tracelore.mining.thresholds import threshold_rules
+from tracelore.mining.timing.limits import with_delays, with_limits
 from tracelore.model.log import Label, Log
 from tracelore_grammar.source import InputError, Problem, Severity
 
@@ -63,6 +65,10 @@ class Listing:
         found = _ranked(self.rules + self._supported(), patterns)
         kept = found if options.all else self._without_implied(found)
         ranked = sorted(kept + self.thresholds, key=lambda rule: -rule.score)
+        if corpus.log.timed.all() and not separating:
+            ranked = self._timed(ranked)
+        revived = [rule for rule in ranked if rule.only_timed]
+        implied = {rule.formula for rule in found} if revived else set()
         return MineResult(
             log=self.log,
             options=options,
@@ -70,14 +76,25 @@ class Listing:
             traces=corpus.counts.traces,
             events=corpus.counts.steps,
             propositions=tuple(corpus.frequencies),
-            implied=len(found) - len(kept),
-            by_chance=self.instances - len(found),
+            implied=len(found) - len(kept) - sum(r.formula in implied for r in revived),
+            by_chance=self.instances - len(found) - sum(r.formula not in implied for r in revived),
             beyond_top=len(ranked) - len(ranked[: options.top]),
             significant_score=self.significant,
             separations=tuple(self.separations),
             complete=not self.deadline.passed(),
             notes=tuple(self.notes),
         )
+
+    def _timed(self, rules: list[Rule]) -> list[Rule]:
+        options, watch = self.population.options, self.population.stopwatch
+        if not (options.deadlines and watch.longest):
+            return rules
+        self.progress("measuring delays", 0, None)
+        with suppress(Stopped):
+            if not (self.asked or options.all):
+                rules = with_limits(rules, self.population, self.significant)
+            rules = list(with_delays(rules, self.population))
+        return sorted(rules, key=lambda rule: (rule.only_timed, -rule.score))
 
     def _without_implied(self, rules: list[Rule]) -> list[Rule]:
         one_event = self.population.corpus.one_event
@@ -128,14 +145,15 @@ class Listing:
 
     def _instances(self, pattern: Pattern, search: OpenPattern | None) -> Iterator[Instances]:
         if search is None:
-            yield self.population.instances(pattern)
+            yield from self.population.tightened(self.population.instances(pattern))
             return
         if search.max_size < DEFAULT_SIZE and not self.population.options.max_size:
             self._note(
                 f"with this many propositions, ?? holes were filled up to size {search.max_size}; "
                 "--max-size tries more, and --hole limits the propositions"
             )
-        yield from search.instances()
+        for found in search.instances():
+            yield from self.population.tightened(found)
 
     def _least_score(self, best: float) -> float:
         return discovery.least_score(self.significant, best, self.population.corpus.counts.traces)

@@ -47,6 +47,7 @@ class MineOptions(Options):
         5, "The longest bounded response for a ?? hole.", metavar="STEPS", least=1, most=50
     )
     thresholds: bool = option(True, "Look for thresholds on numeric attributes.")
+    deadlines: bool = option(True, "Measure delays, and look for deadlines, waits and heartbeats.")
     holdout: float = option(
         0.5,
         "With labels, the share of traces held out to measure precision and recall.",

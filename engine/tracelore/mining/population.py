@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,8 @@ from tracelore.mining.instances import Demands, Domains, Filter, Instances, find
 from tracelore.mining.options import MineOptions
 from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule, Tally
+from tracelore.mining.timing.delays import Stopwatch
+from tracelore.mining.timing.tightening import Tightener
 from tracelore.model.log import Log
 
 
@@ -31,6 +35,7 @@ class Population:
         self.demands = Demands(options.least_confidence, options.support, options.vacuous)
         self._chance: tuple[ChanceModel, Counts] | None = None
         self._model_is_current = False
+        self._stopwatch: Stopwatch | None = None
 
     def update(
         self, log: Log, traces: NDArray[np.intp], deadline: Deadline, workers: Workers
@@ -40,7 +45,12 @@ class Population:
         self.corpus.update(log, traces)
         self.prover = Prover(self.corpus.one_event)
         self.corpus.counts.deadline, self.corpus.counts.workers = deadline, workers
-        self._model_is_current = False
+        self._model_is_current, self._stopwatch = False, None
+
+    @property
+    def stopwatch(self) -> Stopwatch:
+        self._stopwatch = self._stopwatch or Stopwatch(self.corpus.log)
+        return self._stopwatch
 
     def domains(self, pattern: Pattern) -> Domains:
         ids = self.corpus.vocabulary.ids
@@ -50,9 +60,20 @@ class Population:
         return math.prod(map(len, self.domains(pattern).values()))
 
     def instances(self, pattern: Pattern, wanted: Filter | None = None) -> Instances:
-        return find_instances(
-            self.corpus.counts, pattern, self.domains(pattern), self.demands, wanted
+        """With a `?t`, those that hold at some distance, which `tightened` then finds."""
+        counted = pattern
+        if pattern.formula.bound_holes():
+            counted = Tightener(pattern, self.corpus.log).loosest(pattern)
+        counts, domains = self.corpus.counts, self.domains(pattern)
+        return replace(
+            find_instances(counts, counted, domains, self.demands, wanted), pattern=pattern
         )
+
+    def tightened(self, found: Instances) -> Iterator[Instances]:
+        if not found.pattern.formula.bound_holes():
+            return iter([found])
+        tightener = Tightener(found.pattern, self.corpus.log)
+        return tightener.tightest(found, self.corpus.counts, self.demands)
 
     def rules(self, found: Instances, least_score: float = 0.0) -> list[Rule]:
         if not len(found):

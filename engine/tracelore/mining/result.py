@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tracelore.logic.instance_text import formula_text, sentence
 from tracelore.logic.patterns.pattern import Pattern, fill
@@ -37,6 +37,27 @@ class Counterexample(NamedTuple):
     """From 1, as `check` names it."""
 
 
+class Delays(NamedTuple):
+    """From the triggers that have an answer to the nearest one, in nanoseconds."""
+
+    answered: int
+    fastest: int
+    median: int
+    slowest: int
+    histogram: tuple[tuple[int, int], ...]
+    """Each bin's upper end, which it includes, and its count."""
+
+
+class Limit(NamedTuple):
+    """A bound on a rule's delays that the log never passed."""
+
+    kind: Literal["deadline", "wait"]
+    formula: Formula
+    duration: int
+    risk: float
+    """The share of new traces that are expected to pass it."""
+
+
 @dataclass(frozen=True, eq=False)
 class Rule:
     pattern: Pattern
@@ -54,6 +75,12 @@ class Rule:
     equivalents: tuple[Rule, ...] = ()
     class_name: str | None = None
     """The class that it is a rule of, and whose traces alone it counts."""
+    delays: Delays | None = None
+    limits: tuple[Limit, ...] = ()
+    risk: float = 0.0
+    """As for a `Limit`, if the miner chose a bound in the rule itself."""
+    only_timed: bool = False
+    """Whether it is listed for its limits alone."""
 
     def __repr__(self) -> str:
         shares = f"confidence {percent(self.confidence)}, support {percent(self.support)}"
@@ -64,8 +91,13 @@ class Rule:
         return Spec(self.formula, class_name=self.class_name)
 
     @property
+    def specs(self) -> tuple[Spec, ...]:
+        """The rule and its limits."""
+        return self.spec, *(replace(self.spec, formula=limit.formula) for limit in self.limits)
+
+    @property
     def spec_file(self) -> SpecFile:
-        return SpecFile((self.spec,))
+        return SpecFile(self.specs)
 
     @property
     def confidence(self) -> float:
@@ -95,12 +127,13 @@ class Rule:
 
     @property
     def bindings(self) -> dict[str, str]:
-        """A proposition's plain name for each `?` hole, and a formula for each `??` hole."""
+        """A proposition's plain name for each `?` hole, a formula for `??`, a distance for `?t`."""
         filling = self._filling
         shapes = dict(self.pattern.fillers)
         inner = {hole for shape in shapes.values() for hole in shape.holes()}
         plain = {hole.name: name for hole, name in filling.items() if hole not in inner}
-        return plain | {hole.name: str(self.fill(shape)) for hole, shape in shapes.items()}
+        formulas = {hole.name: str(self.fill(shape)) for hole, shape in shapes.items()}
+        return plain | formulas | dict(self.pattern.distances)
 
     def fill(self, formula: Formula) -> Formula:
         """A formula over the pattern's holes, with this rule's names in them."""
@@ -185,7 +218,7 @@ class MineResult(Displayed):
     def spec_file(self) -> SpecFile:
         """The rules, and the names that let `check` tell events that were never seen."""
         named = {name for rule in self.rules for name in rule.propositions}
-        specs = tuple(rule.spec for rule in self.rules)
+        specs = tuple(spec for rule in self.rules for spec in rule.specs)
         return SpecFile(specs, tuple(sorted(named.union(self.propositions))), self.log.reading)
 
     @property

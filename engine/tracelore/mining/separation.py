@@ -103,7 +103,10 @@ class Separator:
 
     def _candidates(self, population: Population) -> Iterator[Instances]:
         for pattern in self._patterns:
-            if is_open(pattern):
-                yield from OpenPattern(pattern, population).instances()
-            else:
-                yield population.instances(pattern)
+            loose = (
+                OpenPattern(pattern, population).instances()
+                if is_open(pattern)
+                else [population.instances(pattern)]
+            )
+            for found in loose:
+                yield from population.tightened(found)

@@ -117,6 +117,8 @@ def _goals(asked: Sequence[Pattern], population: Population) -> Iterator[_Goal]:
         if not sides or sides[0].op is not Op.FORMULA_HOLE or population.limits.limits(sides[0]):
             continue
         assumption, guarantee = sides
+        if guarantee.bound_holes():
+            continue
         holes = guarantee.holes()
         if len(holes) > 1 or any(h.op is Op.FORMULA_HOLE and h is not guarantee for h in holes):
             continue

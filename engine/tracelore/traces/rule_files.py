@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tracelore.file_kinds import Kind
+from tracelore.logic.english import english
 from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
@@ -62,4 +63,7 @@ def rules_text(result: MineResult) -> str:
             f"# {record}",
             write_spec(rule.spec),
         ]
+        for spec in rule.specs[1:]:
+            said = escape_unprintable(english(spec.formula, events=rule.one_event))
+            lines += [f"# {said}", write_spec(spec)]
     return "".join(f"{line}\n" for line in lines)

@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.patterns.pattern import Pattern
+from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import Formula, Op, operands
 from tracelore_grammar.operators import ATOMS
 
-Bindings = dict[str, Formula]
-"""The atom in each hole, by the hole's name."""
+
+class Distance(NamedTuple):
+    length: int
+    clock: bool
+
+
+Bindings = dict[str, Formula | Distance]
+"""By the hole's name, the atom in it, or the distance in a bound's."""
 
 _normal = cache(nnf)
 
@@ -43,8 +51,24 @@ def _match(pattern: Formula, formula: Formula, bindings: Bindings) -> Iterator[B
         wanted, given = operands(pattern, pattern.op), operands(formula, pattern.op)
         if len(wanted) == len(given):
             yield from _match_parts(wanted, given, bindings, any_order=True)
-    elif pattern.op is formula.op and pattern.bound == formula.bound:
-        yield from _match_parts([*pattern.children], [*formula.children], bindings, any_order=False)
+    elif pattern.op is formula.op:
+        for extended in _match_bound(pattern.bound, formula.bound, bindings):
+            yield from _match_parts([*pattern.children], [*formula.children], extended, False)
+
+
+def _match_bound(
+    wanted: Bound | None, given: Bound | None, bindings: Bindings
+) -> Iterator[Bindings]:
+    """A pattern's bound has one hole at most."""
+    if not (wanted and wanted.holes and given):
+        yield from [bindings] * (wanted == given)
+    elif isinstance(length := given.ends[bool(wanted.high_hole)], int):
+        hole, distance = wanted.holes[0], Distance(length, given.clock)
+        fits = (
+            wanted.filled(hole, length, clock=given.clock) == given and given.clock >= wanted.clock
+        )
+        if fits and bindings.get(hole, distance) == distance:
+            yield {**bindings, hole: distance}
 
 
 def _match_parts(

@@ -51,6 +51,8 @@ class Pattern:
     spellings: tuple[Formula, ...] = ()
     fillers: tuple[tuple[Formula, Formula], ...] = ()
     """Each `??` hole that the user wrote, with the shape that stands in for it here."""
+    distances: tuple[tuple[str, str], ...] = ()
+    """Each `?t` that the user wrote in a bound, with the distance that fills it here."""
 
     def __hash__(self) -> int:
         # Patterns key every table of proofs, and hashing all the fields shows in profiles.
@@ -78,6 +80,10 @@ class Pattern:
     @cached_property
     def constants(self) -> tuple[str, ...]:
         return tuple(self.formula.propositions())
+
+    @cached_property
+    def has_automaton(self) -> bool:
+        return not (self.formula.uses_clock() or self.formula.bound_holes())
 
     @cached_property
     def obligation(self) -> Obligation | None:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from typing import NamedTuple
 
-from tracelore.logic.patterns.matching import Matcher
+from tracelore.logic.patterns.matching import Bindings, Matcher
 from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.phrasing.distances import say_distance
 from tracelore.logic.phrasing.wordings import threshold_patterns, worded_patterns
-from tracelore_grammar.formula import Formula, Op, operands
+from tracelore_grammar.formula import Formula, Op, operands, prop
 from tracelore_grammar.operators import ATOMS
 
-_COMPARISON = re.compile(r"([\w:.]+) ([<>]) (-?[\d.e+-]+)")
+_TEST = re.compile(r"([\w:.]+) ([<>]) (-?[\d.e+-]+)")
 
 
 class Window(NamedTuple):
@@ -27,18 +28,20 @@ class Window(NamedTuple):
 
 def find_idiom(formula: Formula, events: bool) -> tuple[str, dict[str, Formula | str]] | None:
     """The wording of the pattern that the formula is an instance of, and what is in each hole."""
-    tests = {name: _COMPARISON.fullmatch(name) for name in formula.propositions()}
-    for pattern, atoms in (
-        _matcher(threshold_patterns).matches(formula) if any(tests.values()) else ()
-    ):
-        if test := tests.get(atoms["test"].name):
-            relation = "above" if test[2] == ">" else "below"
-            return pattern.for_states, {**atoms, "test": f"{test[1]} is {relation} {test[3]}"}
-    for pattern, atoms in _matcher(worded_patterns).matches(formula):
-        apart = events and len(set(atoms.values())) == len(atoms) and not any(tests.values())
+    tests = {prop(name): test for name in formula.propositions() if (test := _TEST.fullmatch(name))}
+    for pattern, found in _matcher(threshold_patterns).matches(formula) if tests else ():
+        if isinstance(atom := found["test"], Formula) and (test := tests.get(atom)):
+            said = f"{test[1]} is {'above' if test[2] == '>' else 'below'} {test[3]}"
+            return pattern.for_states, _worded(found) | {"test": said}
+    for pattern, found in _matcher(worded_patterns).matches(formula):
+        apart = events and len(set(found.values())) == len(found) and not tests
         if wording := (apart and pattern.for_events) or pattern.for_states:
-            return wording, {**atoms}
+            return wording, _worded(found)
     return None
+
+
+def _worded(found: Bindings) -> dict[str, Formula | str]:
+    return {hole: x if isinstance(x, Formula) else say_distance(*x) for hole, x in found.items()}
 
 
 def sequence(formula: Formula) -> list[Formula]:

@@ -30,6 +30,17 @@ _IDIOMS = {
     "G(?a <-> X ?b)": "every {a} has {b} right after it, and every {b} past the first step has"
     " {a} right before it",
 }
+_TIMED = {
+    "G(?a -> F[<=?t] ?b)": "{a} is followed by {b} within {t}",
+    "G((?a & F ?b) -> F[<=?t] ?b)": "where {b} follows {a}, it does so within {t}",
+    "G(?b -> O[<=?t] ?a)": "{b} occurs only within {t} after {a}",
+    "G((?b & O ?a) -> O[<=?t] ?a)": "where {b} comes after {a}, it is within {t} of the latest",
+    "G(?a -> G[<?t] !?b)": "{b} never comes less than {t} after {a}",
+    "G(?b -> H[<?t] !?a)": "{b} never comes less than {t} after {a}",
+    "G((?a & F[>?t] true) -> F[1ns,?t] ?a)": "once {a} occurs, it recurs at least every {t}",
+    "G((?a & F[>?t] ?a) -> F[1ns,?t] ?a)": "each {a} is within {t} of the one before",
+}
+"""For events."""
 _THEN = {
     "X ?b": "{b} comes next",
     "F ?b": "{b} follows, then or later",
@@ -49,6 +60,7 @@ _THRESHOLDS = {
 def worded_patterns() -> Iterator[Pattern]:
     yield from catalogue() + event_forms()
     yield from _patterns(_IDIOMS)
+    yield from (Pattern(parse_formula(f), TRUE, for_events=said) for f, said in _TIMED.items())
 
 
 def threshold_patterns() -> Iterator[Pattern]:

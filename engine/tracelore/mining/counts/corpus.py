@@ -67,6 +67,7 @@ class Corpus:
         self.traces = traces
         self._note_frequencies(self.log)
         self._change_to(Counter(self.log.contents(codes)))
+        self.counts.log = self.log
 
     def _note_frequencies(self, log: Log) -> None:
         uses = np.bincount(log.steps, minlength=len(log.letters))

@@ -10,10 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
+from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.patterns.pattern import eventually, fill
 from tracelore.mining.counts import measures
-from tracelore.mining.counts.measures import Measure, Rows
+from tracelore.mining.counts.measures import Measure, Rows, Unit
 from tracelore.mining.counts.packing import Block, Ints, Occurrences, pack
+from tracelore.model.log import Log
 from tracelore_grammar.formula import FALSE, Formula, Op
+from tracelore_grammar.operators import OPERATORS
 
 UNLIMITED = np.iinfo(np.int64).max
 REMEMBERED_ROWS = 2**20
@@ -88,6 +92,9 @@ class Counts:
         self.deadline = Deadline()
         self.traces = 0
         self.steps = 0
+        self.log: Log | None = None
+        """The traces with their times, unless they are random ones."""
+        self._evaluator: Evaluator | None = None
         self._tallies: dict[Measure, _Tally] = {}
 
     def include(self, batch: Batch) -> None:
@@ -99,6 +106,13 @@ class Counts:
         self.traces += int(batch.weights.sum())
         self.steps += int(batch.weights @ batch.lengths)
 
+    @property
+    def evaluator(self) -> Evaluator:
+        assert self.log is not None
+        if self._evaluator is None or self._evaluator.log is not self.log:
+            self._evaluator = Evaluator(self.log)
+        return self._evaluator
+
     def stop_if_late(self) -> None:
         if self.deadline.passed():
             raise Stopped
@@ -109,6 +123,8 @@ class Counts:
         """Each row's count, or just some number above its limit. Columns follow `holes`."""
         if measure.formula is FALSE or not len(rows):
             return _zeros(rows)
+        if _has_bounds(measure.formula):
+            return self._one_by_one(measure, holes, rows, limits)
         shared, own_holes = _anonymous(measure)
         rows = rows[:, [holes.index(hole) for hole in own_holes]]
         limits = np.full(len(rows), UNLIMITED) if limits is None else limits
@@ -122,6 +138,30 @@ class Counts:
         highest = np.full(len(keys), -1, np.int64)
         np.maximum.at(highest, inverse, limits)
         return self._recall(shared, keys, rows[examples], highest)[inverse]
+
+    def _one_by_one(
+        self, measure: Measure, holes: Sequence[Formula], rows: Rows, limits: Ints | None
+    ) -> Ints:
+        """Packed words have no times. Most rows pass their limit even with no bounds, though."""
+        if self.log is None:
+            return self.of(
+                replace(measure, formula=measure.formula.with_bounds(lambda _: None)), holes, rows
+            )
+        counts = _zeros(rows)
+        if limits is not None:
+            surely = replace(measure, formula=measure.formula.fold(_stronger_without_bound))
+            counts = self.of(surely, holes, rows, limits)
+        for place in np.flatnonzero(counts <= (UNLIMITED if limits is None else limits)).tolist():
+            self.stop_if_late()
+            names = (self.vocabulary.names[number] for number in rows[place])
+            formula = fill(measure.formula, dict(zip(holes, names, strict=True)))
+            bits = self.evaluator.bits(
+                eventually(formula) if measure.unit is Unit.SOMEWHERE else formula
+            )
+            counts[place] = (
+                bits if measure.unit is Unit.STEPS else bits & self.evaluator.first
+            ).bit_count()
+        return counts
 
     def _recall(self, measure: Measure, keys: Ints, rows: Rows, limits: Ints) -> Ints:
         counts, open_rows = _zeros(rows), np.ones(len(rows), np.bool_)
@@ -158,6 +198,18 @@ class Counts:
                 if not len(live):
                     return counts
         return counts
+
+
+@cache
+def _has_bounds(formula: Formula) -> bool:
+    return bool(formula.bounds())
+
+
+def _stronger_without_bound(node: Formula, children: list[Formula]) -> Formula:
+    """In negation normal form, asking of every step asks more. A bounded promise may never hold."""
+    if not node.bound:
+        return node.with_children(children)
+    return Formula(node.op, *children) if OPERATORS[node.op].at_edge else FALSE
 
 
 @cache

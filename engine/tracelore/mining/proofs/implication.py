@@ -62,7 +62,9 @@ class _Theory:
         self._prover = prover
         self._by_names: dict[Names, list[int]] = defaultdict(list)
         for index, rule in enumerate(rules):
-            self._by_names[names_of(rule)].append(index)
+            # Probes have no times, so a rule with a clock bound neither hides nor is hidden.
+            if rule.pattern.has_automaton:
+                self._by_names[names_of(rule)].append(index)
         self._index = {
             (rule.pattern, rule.propositions, rule.cases.broken > 0): index
             for index, rule in enumerate(rules)

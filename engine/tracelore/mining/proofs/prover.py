@@ -59,11 +59,15 @@ class Prover:
         return found
 
     def is_valid(self, claim: Claim) -> bool:
+        if not claim[0].has_automaton:
+            return False
         slots = _slots_in(claim)
         plausible = self.models(claim, slots) == self.everything(slots)
         return plausible and self._refutation([], claim) is False
 
     def implies(self, premise: Claim, goal: Claim) -> bool:
+        if not (premise[0].has_automaton and goal[0].has_automaton):
+            return False
         slots = max(_slots_in(premise), _slots_in(goal))
         plausible = not self.models(premise, slots) & ~self.models(goal, slots)
         return plausible and self._refutation([premise], goal) is False

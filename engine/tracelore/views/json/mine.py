@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from tracelore.logic.english import english
 from tracelore.logic.instance_text import formula_text, pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.grouping import groups
-from tracelore.mining.result import Detection, MineResult, Rule, Separation, Tally
+from tracelore.mining.result import Delays, Detection, MineResult, Rule, Separation, Tally
 from tracelore.model.log import Log
+from tracelore_grammar.durations import SECOND
 
 
 def mine_json(result: MineResult) -> dict[str, Any]:
@@ -58,12 +60,32 @@ def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
         "events": _tally_json(rule.events),
         "otherwise": rule.otherwise,
         "counterexample": example and {"trace": log.title(example.trace), "step": example.step},
+        "delays": rule.delays and _delays_json(rule.delays),
+        "limits": [
+            {
+                "kind": limit.kind,
+                "formula": str(limit.formula),
+                "english": english(limit.formula, events=rule.one_event),
+                "seconds": limit.duration / SECOND,
+            }
+            for limit in rule.limits
+        ],
         "equivalents": [other.text for other in rule.equivalents],
     }
 
 
 def _tally_json(tally: Tally) -> dict[str, int]:
     return {"triggered": tally.triggered, "met": tally.met, "broken": tally.broken}
+
+
+def _delays_json(delays: Delays) -> dict[str, Any]:
+    return {
+        "count": delays.answered,
+        "fastest": delays.fastest / SECOND,
+        "median": delays.median / SECOND,
+        "slowest": delays.slowest / SECOND,
+        "histogram": [{"up_to": end / SECOND, "count": n} for end, n in delays.histogram],
+    }
 
 
 def _separation_json(separation: Separation, log: Log) -> dict[str, Any]:

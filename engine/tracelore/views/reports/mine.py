@@ -27,6 +27,7 @@ from tracelore.views.outline import (
     Span,
     Table,
 )
+from tracelore.views.reports.delays import further_limits, timing
 from tracelore.views.reports.pictures import MOST_ILLUSTRATED, automaton_of, timeline_of
 from tracelore.wording import and_more, counted, percent
 from tracelore_grammar.formula import TRUE, Formula, Op
@@ -64,6 +65,8 @@ def _rules(result: MineResult, log: Log, full: bool) -> Iterator[Outline]:
             replace(_entry(rank, group.leader, log, full), below=_companions(group, log))
             for rank, group in enumerate(shown, 1)
         )
+        leaders = {group.leader for group in shown}
+        yield further_limits([rule for rule in rules if rule not in leaders])
     elif full or listed <= _MOST_IN_FULL:
         entries = (_entry(rank, rule, log, full) for rank, rule in enumerate(rules, 1))
         yield Entries(("#", "Rule"), entries, listed, "Rules")
@@ -91,10 +94,11 @@ def _entry(rank: int, rule: Rule, log: Log, full: bool) -> Entry:
             return Entry(f"{rank:>2}. ", [said, Paragraph(record, "unsure")])
         share = Bar(rule.confidence), f" {percent(rule.confidence)}  "
         details = Paragraph("; ".join(_details(rule, log)), "quiet")
-        return Entry(f"{rank:>2}. ", [said, Paragraph(record, lead=share), details])
+        return Entry(f"{rank:>2}. ", [said, Paragraph(record, lead=share), details, timing(rule)])
     content: list[Outline] = [
         Claim(formula, rule.english),
         Line("; ".join([record, *_details(rule, log)]), "quiet" if rule.cases.met else "unsure"),
+        timing(rule),
         *(Line(f"Equivalent: {r.english}", "quiet") for r in rule.equivalents[:_MOST_EQUIVALENTS]),
     ]
     figures: dict[str, Inline] = {
@@ -132,8 +136,7 @@ def _details(rule: Rule, log: Log) -> Iterator[str]:
     if rule.otherwise is not None:
         yield f"{percent(rule.otherwise)} without the trigger"
     if example := rule.counterexample:
-        step = f" at step {example.step}" if example.step else ""
-        yield f"broken by {log.title(example.trace)}{step}"
+        yield f"broken by {log.title(example.trace)} at step {example.step}"
 
 
 def _companions(group: Group, log: Log) -> Iterator[Paragraph]:

@@ -1,0 +1,1 @@
+"""How long rules take: their delays, and the limits that those support."""
