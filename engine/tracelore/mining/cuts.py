@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.cuts import roundest
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, Contrast, Floats
 from tracelore.mining.instances import Demands
@@ -61,15 +61,3 @@ def best_cut(
         float(contrast.met_elsewhere[at] / contrast.elsewhere[at]),
         float(bits[at]),
     )
-
-
-def roundest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` up to, but not at, `high`."""
-    coarsest = math.ceil(math.log10(max(abs(low), abs(high))))
-    for exponent in range(coarsest, max(coarsest - 16, -300), -1):
-        for unit in (10, 5):
-            step = unit * 10.0 ** (exponent - 1)
-            value = round(math.ceil(round(low / step, 9)) * step, 1 - exponent)
-            if low <= value < high:
-                return value
-    return low

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.cuts import log_likelihood
 from tracelore.logic.patterns.pattern import Obligation, implication_sides
 from tracelore.mining.counts.counting import Counts
 from tracelore.mining.counts.measures import steps_where, traces_where
@@ -48,8 +49,8 @@ class Contrast(NamedTuple):
 
 def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Numbers) -> Floats:
     """The log-likelihood ratio of two rates against one; zero unless the first is the higher."""
-    gain = _log_likelihood(met, tried) + _log_likelihood(met_by, tried_by)
-    gain -= _log_likelihood(met + met_by, tried + tried_by)
+    gain = log_likelihood(met, tried) + log_likelihood(met_by, tried_by)
+    gain -= log_likelihood(met + met_by, tried + tried_by)
     return np.where(met * 1.0 * tried_by > met_by * 1.0 * tried, gain.clip(min=0), 0.0)
 
 
@@ -102,12 +103,3 @@ def _triggers(
     met = triggered.copy()
     met[may_fail] -= counts.of(steps_where(trigger & ~guarantee), holes, found.rows[may_fail])
     return triggered, met
-
-
-def _log_likelihood(met: Numbers, tried: Numbers) -> Floats:
-    return _weighted_log(met) + _weighted_log(tried - met) - _weighted_log(tried)
-
-
-def _weighted_log(count: Numbers) -> Floats:
-    weighted: Floats = count * np.log2(np.maximum(count, 1))
-    return weighted

@@ -7,7 +7,6 @@ event, so neither the order of the traces nor the rarity of an event or a value 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -15,6 +14,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from tracelore.logic.cuts import is_clock, is_quantity
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_sides
 from tracelore.mining.counts.packing import Ints
@@ -38,10 +38,6 @@ MAX_GUARANTEES = 1000
 MAX_RULES = 20
 MAX_LEADS = 100
 """Each costs a sort of its attribute's values."""
-_NO_QUANTITY = re.compile(
-    r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
-    r"|[a-z]I[dD]$"
-)
 _EVENT_GUARANTEES = ["X ?b", "F ?b"]
 _STATE_GUARANTEES = ["?b", "!?b", "X ?b", "N ?b", "N !?b", "F ?b"]
 
@@ -73,7 +69,7 @@ def threshold_rules(asked: Sequence[Pattern], population: Population) -> list[Ru
     quantities = {
         name: values
         for name, values in log.attributes.items()
-        if goals and not _NO_QUANTITY.search(name) and values.numbers is not None
+        if goals and is_quantity(name, values)
     }
     if not quantities:
         return []
@@ -139,7 +135,7 @@ def _leads(whole: _Steps, goals: Sequence[_Goal], population: Population) -> Ite
     for (name, attribute), event in product(whole.log.attributes.items(), [None, *events]):
         corpus.counts.stop_if_late()
         steps, values = whole.measured(attribute, event)
-        if len(values) and np.ptp(values) and not _is_clock(values, whole.trace[steps]):
+        if len(values) and np.ptp(values) and not is_clock(values, whole.trace[steps]):
             samples[name, event] = _sample(steps, values)
     if not samples:
         return
@@ -175,12 +171,6 @@ def _sample(steps: Ints, values: Floats) -> tuple[Ints, Ints]:
     )
     places = np.where(np.repeat(sizes > taken, taken), anywhere, ranges(starts, taken))
     return steps[order[places]], taken
-
-
-def _is_clock(values: Floats, trace: Ints) -> bool:
-    """A number that only counts up through each trace tells time, and nothing else."""
-    within = trace[1:] == trace[:-1]
-    return bool(within.any() and (np.diff(values)[within] > 0).all())
 
 
 def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | None:

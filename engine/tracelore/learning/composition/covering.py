@@ -6,9 +6,10 @@ import math
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
-from tracelore.learning.composition.state import OPEN, CompositionState
+from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.sample import ACCEPTS, MISSES, Objective
+from tracelore.learning.search.sites import OPEN
 from tracelore.learning.sketch import Fillings, with_filling
 from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op

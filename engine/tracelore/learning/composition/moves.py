@@ -10,19 +10,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracelore.learning.composition.state import OPEN, CompositionState
-from tracelore.learning.operators import BINARY, UNARY
+from tracelore.learning.composition.state import CompositionState
+from tracelore.learning.operators import UNARY
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.programs import joined, kind_of
+from tracelore.learning.search.programs import kind_of
 from tracelore.learning.search.sample import Objective
 from tracelore.learning.search.sieve import Columns, Integers
+from tracelore.learning.search.sites import OPEN, Site, Step, sites, wrapped
 from tracelore.learning.sketch import Fillings, with_filling
-from tracelore.logic.simplify import build
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.operators import OPERATORS
-
-Step = tuple[int, Formula | None]
-"""A kind of step with its side operand."""
 
 # `F(a & _)` and `G(a | _)` each take two steps, of which the first alone is rarely progress.
 _NESTED_WRAPS = [
@@ -33,28 +30,6 @@ _NESTED_WRAPS = [
 # Measured: the Python that encodes a move, and that builds and judges its formula.
 _MOVE_NANOSECONDS = 2500
 _NEIGHBOUR_NANOSECONDS = 80e3
-
-
-class Site(NamedTuple):
-    """A subformula of one filling, with the steps that lead down to it."""
-
-    hole: int
-    node: Formula
-    path: tuple[Step, ...]
-
-    @property
-    def is_top(self) -> bool:
-        """Whether only & and | are above it."""
-        return all(kind in (steps.AND, steps.OR) for kind, _ in self.path)
-
-    def replaced(self, fillings: Fillings, formula: Formula) -> Fillings:
-        return with_filling(fillings, self.hole, _wrapped(self.path, formula))
-
-    def opened(self, fillings: Fillings) -> Fillings:
-        formula = OPEN
-        for kind, s in reversed(self.path):
-            formula = joined(kind, s, formula)
-        return with_filling(fillings, self.hole, formula)
 
 
 class Neighbour(NamedTuple):
@@ -68,19 +43,6 @@ class Reach(NamedTuple):
 
     top: int
     inner: int
-
-
-def sites(fillings: Fillings, holes: list[int]) -> Iterator[Site]:
-    stack = [Site(hole, fillings[hole], ()) for hole in holes]
-    while stack:
-        hole, node, path = site = stack.pop()
-        yield site
-        if node.op in UNARY and not node.bound:
-            stack.append(Site(hole, node.children[0], (*path, (kind_of(node.op), None))))
-        elif node.op in BINARY and not node.bound:
-            left, right = node.children
-            stack.append(Site(hole, left, (*path, (kind_of(node.op, True), right))))
-            stack.append(Site(hole, right, (*path, (kind_of(node.op), left))))
 
 
 def neighbours(
@@ -134,7 +96,7 @@ def neighbours(
             batch, *_, formula_of = passes[number]
             move = batch[row]
             core = formula_of(candidate) if formula_of else move.core
-            fillings = move.site.replaced(origin.fillings, _wrapped(move.wrap, core))
+            fillings = move.site.replaced(origin.fillings, wrapped(move.wrap, core))
             state.sieve.work += _NEIGHBOUR_NANOSECONDS
             yield Neighbour(state.sketch.size(fillings), cost, fillings)
 
@@ -226,12 +188,6 @@ class _Moves:
                 self._operands[s] = steps.EXTRA | len(self.extras) << steps.INDEX_SHIFT
                 self.extras.append(s)
         return [kind | self._operands[s] for kind, s in path]
-
-
-def _wrapped(path: tuple[Step, ...], formula: Formula) -> Formula:
-    for kind, s in reversed(path):
-        formula = build(steps.OP_OF_KIND[kind], *joined(kind, s, formula).children)
-    return formula
 
 
 def _best_of_each_size(rows: Integers, keep: int) -> Integers:

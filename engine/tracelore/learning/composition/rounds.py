@@ -11,8 +11,9 @@ from tracelore.learning.composition.beam import beam_search
 from tracelore.learning.composition.covering import cover
 from tracelore.learning.composition.moves import Reach
 from tracelore.learning.composition.shrinking import refill, regrow
-from tracelore.learning.composition.state import OPEN, CompositionState
+from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.search.sample import ERRORS, Objective
+from tracelore.learning.search.sites import OPEN
 from tracelore.learning.sketch import Fillings, with_filling
 from tracelore_grammar.formula import FALSE, TRUE, prop
 

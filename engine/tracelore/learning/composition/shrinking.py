@@ -6,9 +6,10 @@ import random
 from collections.abc import Iterator
 
 from tracelore.learning.composition.beam import MOST_SIZE, beam_search
-from tracelore.learning.composition.moves import Reach, sites
+from tracelore.learning.composition.moves import Reach
 from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.search.sample import ERRORS
+from tracelore.learning.search.sites import sites
 from tracelore.logic.simplify import simplified
 from tracelore_grammar.formula import FALSE, TRUE
 

@@ -17,11 +17,9 @@ from tracelore.learning.search.frames import compile_frame
 from tracelore.learning.search.programs import Matrix
 from tracelore.learning.search.sample import Objective, Sample
 from tracelore.learning.search.sieve import Integers, Sieve
+from tracelore.learning.search.sites import OPEN
 from tracelore.learning.sketch import Fillings
 from tracelore_grammar.formula import Formula, Op
-
-OPEN = Formula(Op.FORMULA_HOLE, name="")
-"""Marks the place in a formula that is being filled. No user's hole has this name."""
 
 # Every move at the top of a formula tries the whole pool, so it stays like a level of the bank.
 _POOL_SIZE = 4000

@@ -7,12 +7,12 @@ from collections.abc import Generator, Hashable, Iterator
 from itertools import count
 
 from tracelore.learning.best import Best, awkwardness
-from tracelore.learning.composition.moves import sites
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.enumeration import Enumeration, deepen
 from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.search.sites import sites
 from tracelore.learning.sketch import MOST_PATTERN_SIZE, Fillings, Sketch
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import language_key
