@@ -7,7 +7,7 @@ them, such as how a note is shown, is the `Caller`'s.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -21,10 +21,10 @@ from tracelore.logic.options import AutomatonOptions
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Log
 from tracelore.model.reading import NO_READING, Reading
-from tracelore.model.spec import SpecFile
+from tracelore.model.spec import SpecFile, SpecOptions
 from tracelore.outputs import OutputOptions, guard
 from tracelore.queries.caller import caller
-from tracelore.queries.keywords import keywords_of, options_from, takes
+from tracelore.queries.keywords import options_from, takes
 from tracelore.traces import loading
 from tracelore.traces.detection import expand
 from tracelore.traces.options import ReadOptions
@@ -53,13 +53,19 @@ def load(traces: Traces, negative: Traces = (), **options: Any) -> Log:
     return _load(traces, negative, options_from(ReadOptions, options), NO_READING)
 
 
-def _load(traces: Traces, negative: Traces, reading: ReadOptions, saved: Reading) -> Log:
+def _load(
+    traces: Traces,
+    negative: Traces,
+    reading: ReadOptions,
+    saved: Reading,
+    keys: Collection[str] | None = None,
+) -> Log:
     # A file of labels is opened only after the templates are saved.
     guard().protect(filter(None, [reading.label]))
     guard().claim(reading.save_templates, Kind.TEMPLATES)
     with caller().watching() as progress:
         others = () if negative is None else negative
-        log = loading.load(traces, reading, progress, negative=others, saved=saved)
+        log = loading.load(traces, reading, progress, negative=others, saved=saved, keys=keys)
     guard().require_replaceable()
     told = [note for side in (traces, negative) if isinstance(side, Log) for note in side.notes]
     caller().tell(note for note in log.notes if note not in told)
@@ -105,7 +111,7 @@ def mine(
     return result
 
 
-@takes(*_READING)
+@takes(SpecOptions, *_READING)
 def check(
     traces: Traces,
     specs: Specs | SpecFile | None = None,
@@ -117,7 +123,13 @@ def check(
 ) -> CheckResult:
     """Check formulas, files of specs or earlier results; by default, the input's own specs."""
     from tracelore.logic import checking
-    from tracelore.traces.given_specs import any_specs, own_specs, refuse_stray_specs, split_names
+    from tracelore.traces.given_specs import (
+        any_specs,
+        own_specs,
+        refuse_stray_specs,
+        split_names,
+        with_settings,
+    )
 
     if specs is None:
         rules = own_specs(_paths_in(traces), options_from(ReadOptions, options))
@@ -126,9 +138,8 @@ def check(
         refuse_stray_specs(_paths_in(traces))
     if not rules.specs and not rules.declared:
         raise InputError.because("there is nothing to check; give at least one spec")
-    log = _read(traces, negative, options, rules.reading)
-    if not len(log):
-        raise InputError.because("there are no traces to check; add a log to the inputs")
+    rules = with_settings(rules, options_from(SpecOptions, options))
+    log = _read(traces, negative, options, rules.reading, rules.keys or None)
     with caller().watching() as progress:
         result = checking.check(
             log,
@@ -229,11 +240,13 @@ def learn_htn(
 
 
 def _read(
-    traces: Traces, negative: Traces, options: Mapping[str, Any], saved: Reading = NO_READING
+    traces: Traces,
+    negative: Traces,
+    options: Mapping[str, Any],
+    saved: Reading = NO_READING,
+    keys: Collection[str] | None = None,
 ) -> Log:
-    return _load(
-        traces, negative, options_from(ReadOptions, keywords_of(ReadOptions, options)), saved
-    )
+    return _load(traces, negative, options_from(ReadOptions, options), saved, keys)
 
 
 def _paths_in(inputs: Traces) -> list[str]:

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from itertools import product
 
+import numpy as np
 from hypothesis import strategies as st
 
+from tests.oracles import with_random_times
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log, Trace
 
@@ -47,3 +49,22 @@ def log_of(traces, keys):
     steps = [own for trace in traces for _, own in trace]
     columns = {key: Attribute.of_lists([own.get(key, []) for own in steps]) for key in keys}
     return replace(log, attributes=columns)
+
+
+def random_keyed_traces(rng, keys):
+    """Traces as `naive_slices` takes them, and their times. Each has a step with every key."""
+
+    def step():
+        event = rng.choice(EVENTS)
+        counts = {key: rng.choice([0, 1, 1, 1, 2]) * (event != "reset") for key in keys}
+        return event, {key: rng.choices("123", k=count) for key, count in counts.items()}
+
+    traces = [[step() for _ in range(rng.randint(1, 12))] for _ in range(rng.randint(1, 3))]
+    for trace in traces:
+        trace.insert(rng.randrange(len(trace)), ("a", {key: ["1"] for key in keys}))
+    times = [with_random_times(rng, Trace.of("a" * len(trace))).times for trace in traces]
+    return traces, times
+
+
+def timed_log_of(traces, times, keys):
+    return replace(log_of(traces, keys), times=np.concatenate(times))

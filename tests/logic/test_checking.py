@@ -138,13 +138,14 @@ def test_undeclared_events_are_new():
         ("lokced", Severity.ERROR),
         ("send_fine", Severity.ERROR),
         ("error", Severity.WARNING),
-        ("unlocked", Severity.WARNING),
-        ("Release B", Severity.WARNING),
-        ("E21", Severity.WARNING),
+        ("unlocked", Severity.ERROR),
+        ("shp", Severity.ERROR),
+        ("Release B", Severity.ERROR),
+        ("timeout", Severity.WARNING),
     ],
 )
 def test_a_name_that_never_occurs_is_reported(name, severity):
-    log = Log.of([Trace.of(["locked", "Send Fine", "Release A", "E12"])])
+    log = Log.of([Trace.of(["locked", "Send Fine", "Release A", "ship", "order"])])
     assert [problem.severity for problem in check(log, [~prop(name)]).problems] == [severity]
     assert not check(log, [~prop(name)], declared=[name]).problems
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tracelore.file_kinds import Kind
+from tracelore.model.spec import SpecOptions
 from tracelore.outputs import guard, write_output
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Html, Inputs, Json
@@ -14,6 +15,7 @@ from tracelore_cli.status import Status
 
 def check(
     inputs: Inputs,
+    settings: SpecOptions,
     read: ReadOptions,
     formula: Annotated[
         list[str] | None,
@@ -47,7 +49,9 @@ def check(
 
     guard().claim(junit, Kind.JUNIT)
     specs = given_specs(formula or [], spec or []) if formula or spec else None
-    result = api.check(inputs, specs, props=props, allow_new=allow_new, **vars(read))
+    result = api.check(
+        inputs, specs, props=props, allow_new=allow_new, **vars(settings), **vars(read)
+    )
     if junit:
         from tracelore.views.junit import junit_xml
 

@@ -2,63 +2,169 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.blame import Blame, blame
-from tracelore.logic.evaluation import Evaluator
-from tracelore.logic.failure_steps import failure_steps
+from tracelore.logic.compliance import Compliance, Judge, StepLists, Tally
 from tracelore.logic.truth import Truth
-from tracelore.logic.vocabulary import NewEvent, new_events, unknown_names
+from tracelore.logic.vocabulary import (
+    NewEvent,
+    new_events,
+    unknown_classes,
+    unknown_names,
+    with_comparisons,
+)
+from tracelore.logic.window import Edges, edges_of
 from tracelore.model.displayed import Displayed
-from tracelore.model.log import Label, Log
+from tracelore.model.log import Label, Log, offsets_of, ranges
+from tracelore.model.slicing import Slicer, Slices, no_slices
 from tracelore.model.spec import Spec
-from tracelore.wording import counted, shortened
+from tracelore.wording import counted, listed, shortened
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.names import quote
-from tracelore_grammar.source import Problem, Severity, did_you_mean
+from tracelore_grammar.source import InputError, Place, Problem, Severity
+
+# Finding the equal traces takes about as long as checking this many specs on them all.
+SPECS_WORTH_MERGING = 4
 
 Traces = NDArray[np.intp]
 
 
 @dataclass(frozen=True, eq=False)
 class Failures:
-    """Traces on which a formula is false, in the log's order, each with its step from 1."""
+    """The traces, or for a spec with keys the slices, on which a formula is false."""
 
-    traces: Traces
-    steps: NDArray[np.int64]
+    among: Slices
+    indices: Traces
+    """Into `among.log`, rising."""
+    own_steps: StepLists
+    """Where each fails, counted within it."""
 
     def __len__(self) -> int:
-        return len(self.traces)
+        return len(self.indices)
+
+    @cached_property
+    def traces(self) -> Traces:
+        """Each one's whole trace."""
+        return self.among.traces[self.indices]
+
+    @cached_property
+    def steps(self) -> NDArray[np.int64]:
+        """Where each first fails, from 1 in its whole trace."""
+        return self.among.whole_steps(self.indices, self.own_steps.firsts)
 
     def pairs(self) -> list[tuple[int, int]]:
         return list(zip(self.traces.tolist(), self.steps.tolist(), strict=True))
 
+    def step_lists(self) -> list[list[int]]:
+        """Each one's `Failure.steps`, at a cost that suits millions."""
+        own = self.own_steps
+        steps = own.steps[ranges(own.starts, own.counts)]
+        whole = self.among.whole_steps(np.repeat(self.indices, own.counts), steps).tolist()
+        return [whole[start:end] for start, end in pairwise(offsets_of(own.counts).tolist())]
+
+    def __getitem__(self, number: int) -> Failure:
+        return Failure(self.among, int(self.indices[number]), self.own_steps[number])
+
+    def __iter__(self) -> Iterator[Failure]:
+        return map(self.__getitem__, range(len(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    """One trace or slice on which a formula is false. Steps count from 1 in the whole trace."""
+
+    among: Slices
+    index: int
+    own_steps: NDArray[np.int64]
+
+    @property
+    def trace(self) -> int:
+        return int(self.among.traces[self.index])
+
+    @property
+    def title(self) -> str:
+        """Its trace's title, or its key's values."""
+        return self.among.log.title(self.index)
+
+    @property
+    def key(self) -> dict[str, str]:
+        return self.among.key(self.index)
+
+    @property
+    def step(self) -> int:
+        return int(self.among.whole_steps(self.index, int(self.own_steps[0])))
+
+    @property
+    def steps(self) -> list[int]:
+        """Every failing trigger of a `G` rule; otherwise only `step`."""
+        return list(self.among.whole_steps(self.index, self.own_steps).tolist())
+
+    @property
+    def place(self) -> Place:
+        return self.among.log.place(self.index, int(self.own_steps[0]) - 1)
+
+    @cached_property
+    def numbers(self) -> NDArray[np.int64] | None:
+        """For a slice, where each of its steps stands in the whole trace."""
+        if not self.among.per:
+            return None
+        return self.among.whole_steps(self.index, np.arange(self.among.log.lengths[self.index]) + 1)
+
+    def why(self, formula: Formula) -> Blame:
+        """What to blame for its first failure. The blame's steps count within a slice."""
+        return next(self.blames(formula))
+
+    def blames(self, formula: Formula) -> Iterator[Blame]:
+        """One for each of `steps`."""
+        truth = Truth(formula, self.among.log, self.index, self.numbers)
+        return (blame(truth, int(step)) for step in self.own_steps)
+
 
 @dataclass(frozen=True, eq=False)
 class SpecResult:
+    """With keys, it counts and numbers slices where it would traces."""
+
     spec: Spec
     satisfied: int
     violations: Failures
     caught: Failures
     """The negative traces that break it, as they should."""
     missed: Traces
-    """The negative traces that satisfy it."""
+    """The negative traces that do not."""
+    pending: Traces
+    """The traces that an edge of the log cut before the spec was settled."""
     earliest: bool
     """False if the automaton was too large to prove that no failure was certain sooner."""
+    cases: Tally
+    """The traces that trigger it, negative and pending ones aside."""
+    events: Tally
+    """The steps that trigger it; for a rule with no trigger at a step, the same as `cases`."""
 
     def __repr__(self) -> str:
         counts = f"{self.satisfied:,} satisfied, {self.violated:,} violated"
-        return f"<SpecResult {shortened(self.spec.title)}: {counts}>"
+        pending = f", {len(self.pending):,} pending" if len(self.pending) else ""
+        return f"<SpecResult {shortened(self.spec.title)}: {counts}{pending}>"
 
     @property
     def violated(self) -> int:
         return len(self.violations)
+
+    @property
+    def unit(self) -> str:
+        """What it counts."""
+        return "slice" if self.spec.per else "trace"
+
+    @property
+    def slices(self) -> Slices:
+        return self.violations.among
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +173,7 @@ class CheckResult(Displayed):
     specs: tuple[SpecResult, ...]
     new_events: tuple[NewEvent, ...]
     problems: tuple[Problem, ...]
-    """Names and classes that the specs use and the log lacks. An error marks a likely typo."""
+    """What the specs need and the log lacks. After an error, a verdict would mean nothing."""
 
     def __repr__(self) -> str:
         broken = sum(bool(result.violated) for result in self.specs)
@@ -81,7 +187,7 @@ class CheckResult(Displayed):
 
     @property
     def passed(self) -> bool:
-        return not len(self.failing)
+        return not len(self.failing) and not any(problem.is_error for problem in self.problems)
 
     @cached_property
     def failing(self) -> Traces:
@@ -104,6 +210,11 @@ class CheckResult(Displayed):
         """Whether the log has one event a step."""
         return all(len(letter) == 1 for letter in self.log.letters)
 
+    def english(self, spec: Spec) -> str:
+        from tracelore.logic.english import english, for_each
+
+        return for_each(spec.per, english(spec.formula, events=self.events))
+
     def _union(self, groups: list[Traces]) -> Traces:
         member = np.zeros(len(self.log), np.bool_)
         for group in groups:
@@ -120,16 +231,19 @@ def check(
     progress: Progress = no_progress,
 ) -> CheckResult:
     """If any names are `declared`, the log's other events are new, unless `allow_new`."""
-    listed = [Spec(spec) if isinstance(spec, Formula) else spec for spec in specs]
+    given = [Spec(spec) if isinstance(spec, Formula) else spec for spec in specs]
+    log, unlabelled = _without_guessed_labels(log)
     new = () if allow_new else tuple(new_events(log, declared))
-    log = with_comparisons(log, listed)
-    checker = _Checker(log)
+    log, problems = with_comparisons(log, given, declared)
+    problems += [*unknown_names(given, log.propositions, declared), *unknown_classes(given, log)]
+    checker = _Checker(log, given, problems)
     results = []
-    for done, spec in enumerate(listed):
-        progress("checking", done, len(listed))
+    for done, spec in enumerate(given):
+        progress("checking", done, len(given))
         results.append(checker.check(spec))
-    problems = [*unknown_names(listed, log.propositions, declared), *_unknown_classes(listed, log)]
-    return CheckResult(log, tuple(results), new, tuple(problems))
+    if not any(problem.is_error for problem in problems):
+        problems += _nothing_checked(log, results, bool(declared) and not allow_new)
+    return CheckResult(log, tuple(results), new, tuple(dict.fromkeys([*unlabelled, *problems])))
 
 
 def why(formula: Formula, log: Log, trace: int) -> Blame:
@@ -137,67 +251,136 @@ def why(formula: Formula, log: Log, trace: int) -> Blame:
     return blame(Truth(formula, log, trace))
 
 
-def telling_failures(failures: Failures, log: Log, count: int) -> list[tuple[int, int]]:
-    """The shortest failing traces that differ from one another, each with its step."""
-    chosen: dict[bytes, tuple[int, int]] = {}
-    for index in np.argsort(log.lengths[failures.traces], kind="stable")[: 1000 * count]:
-        trace = int(failures.traces[index])
-        chosen.setdefault(log.word(trace).tobytes(), (trace, int(failures.steps[index])))
+def telling_failures(failures: Failures, count: int) -> list[Failure]:
+    """The shortest failing traces that differ from one another."""
+    log = failures.among.log
+    chosen: dict[bytes, Failure] = {}
+    for number in np.argsort(log.lengths[failures.indices], kind="stable")[: 1000 * count]:
+        failure = failures[int(number)]
+        chosen.setdefault(log.word(failure.index).tobytes(), failure)
         if len(chosen) == count:
             break
     return list(chosen.values())
 
 
-class _Checker:
-    def __init__(self, log: Log) -> None:
-        self._log = log
-        firsts, self._variant_of = log.variants()
-        self._evaluator = Evaluator(log if len(firsts) == len(log) else log.select(firsts))
-        self._negative = log.labels == Label.NEGATIVE
+def _without_guessed_labels(log: Log) -> tuple[Log, list[Problem]]:
+    """A column that happens to be named `label` must not excuse a trace from the specs."""
+    negative = log.labelled(Label.NEGATIVE).tolist() if log.guessed_labels else []
+    guessed = [trace for trace in negative if log.sources[trace] in log.guessed_labels]
+    if not guessed:
+        return log, []
+    labels = log.labels.copy()
+    labels[guessed] = Label.POSITIVE
+    message = (
+        f"the specs apply to every trace, also to the {len(guessed):,} whose label reads as "
+        "negative; to expect those to fail, give --label COLUMN"
+    )
+    note = Problem(message, Place(log.sources[guessed[0]]), Severity.NOTE)
+    return replace(log, labels=labels), [note]
+
+
+def _nothing_checked(log: Log, results: list[SpecResult], seeks_new: bool) -> list[Problem]:
+    if not len(log):
+        return [Problem("there are no traces to check; add a log to the inputs")]
+    if len(log.labelled(Label.NEGATIVE)) == len(log):
+        return [Problem("every trace is negative, so none has to satisfy the specs; add others")]
+    if seeks_new or any(r.satisfied or r.violated or len(r.pending) for r in results):
+        return []
+    return [Problem("no spec applies to any of these traces, so there is nothing to check")]
+
+
+class _Subject:
+    """The traces or slices that some specs are checked on, and what those specs share."""
+
+    def __init__(self, slices: Slices, specs: int) -> None:
+        self.slices = slices
+        self.negative = slices.log.labels == Label.NEGATIVE
+        self._merge = specs >= SPECS_WORTH_MERGING
+        self._judges: dict[bool, Judge] = {}
+
+    def judge(self, spec: Spec) -> tuple[Compliance, NDArray[np.bool_]]:
+        """How the traces comply, and to which of them the spec applies."""
+        applies = np.ones(len(self.slices), np.bool_)
+        if spec.class_name is not None:
+            applies = self._classes == spec.class_name
+        # Traces with equal events differ once their times matter.
+        merge = self._merge and not spec.formula.uses_clock()
+        if merge not in self._judges:
+            self._judges[merge] = Judge(self.slices.log, merge=merge)
+        edges = self._edges if spec.window and len(self.slices) else None
+        judge = self._judges[merge]
+        return judge.judge(spec.formula, applies, applies & ~self.negative, edges), applies
 
     @cached_property
     def _classes(self) -> NDArray[np.object_]:
-        return np.array(self._log.classes, object)
+        return np.array(self.slices.log.classes, object)
+
+    @cached_property
+    def _edges(self) -> Edges:
+        return edges_of(self.slices)
+
+
+class _Checker:
+    def __init__(self, log: Log, specs: list[Spec], problems: list[Problem]) -> None:
+        self._log, self._problems = log, problems
+        self._sharing = Counter(spec.per for spec in specs)
+        self._whole = Slices.unsliced(log)
+        self._slicers: dict[tuple[str, ...], Slicer] = {}
+        self._subjects: dict[Slices, _Subject] = {}
+        self._told_left_out: set[tuple[tuple[str, ...], str]] = set()
 
     def check(self, spec: Spec) -> SpecResult:
-        applies = np.ones(len(self._log), np.bool_)
-        if spec.class_name is not None:
-            applies = self._classes == spec.class_name
-        verdicts = self._evaluator.verdicts(spec.formula)
-        holds = verdicts[self._variant_of]
-        needed = np.zeros(len(verdicts), np.bool_)
-        needed[self._variant_of[applies & ~holds]] = True
-        steps = np.zeros(len(verdicts), np.int64)
-        steps[needed], earliest = failure_steps(spec.formula, self._evaluator, needed.nonzero()[0])
+        """A spec that cannot be checked gives a problem, and spoils no other."""
+        try:
+            return self._check(spec, self._slices(spec))
+        except InputError as error:
+            self._problems += (replace(p, message=str(p), place=spec.place) for p in error.problems)
+            return self._check(spec, self._nothing)
 
-        def failures(among: NDArray[np.bool_]) -> Failures:
-            traces = np.flatnonzero(among & applies & ~holds)
-            return Failures(traces, steps[self._variant_of[traces]])
+    @cached_property
+    def _nothing(self) -> Slices:
+        return Slices.unsliced(self._log.select([]))
 
+    def _check(self, spec: Spec, slices: Slices) -> SpecResult:
+        if slices not in self._subjects:
+            self._subjects[slices] = _Subject(slices, self._sharing[spec.per])
+        subject = self._subjects[slices]
+        found, applies = subject.judge(spec)
+        negative, is_caught = subject.negative, subject.negative[found.failing]
+        missed = applies & negative
+        missed[found.failing] = False
         return SpecResult(
             spec=spec,
-            satisfied=int(np.count_nonzero(applies & holds & ~self._negative)),
-            violations=failures(~self._negative),
-            caught=failures(self._negative),
-            missed=np.flatnonzero(applies & holds & self._negative),
-            earliest=earliest,
+            satisfied=int(np.count_nonzero(applies & found.holds & ~negative)),
+            violations=Failures(slices, found.failing[~is_caught], found.steps.take(~is_caught)),
+            caught=Failures(slices, found.failing[is_caught], found.steps.take(is_caught)),
+            missed=np.flatnonzero(missed),
+            pending=found.pending[~negative[found.pending]],
+            earliest=found.earliest,
+            cases=found.cases,
+            events=found.events,
         )
 
-
-def with_comparisons(log: Log, specs: list[Spec]) -> Log:
-    """Add the propositions that test attributes, as mined thresholds do."""
-    names = {name for spec in specs for name in spec.formula.propositions()}
-    if not log.attributes or names <= set(log.propositions):
-        return log
-    from tracelore.model.conditions import with_conditions
-
-    return with_conditions(log, sorted(names))
-
-
-def _unknown_classes(specs: list[Spec], log: Log) -> Iterable[Problem]:
-    places = {spec.class_name: spec.place for spec in specs if spec.class_name is not None}
-    present = {name for name in log.classes if name is not None} if places else set()
-    for name, place in places.items():
-        if name not in present:
-            message = f"no trace has the class {quote(name)}, so its specs check nothing"
-            yield Problem(message + did_you_mean(name, present), place, Severity.WARNING)
+    def _slices(self, spec: Spec) -> Slices:
+        if not spec.per or not len(self._log):
+            return self._whole
+        named = spec.formula.propositions()
+        try:
+            if spec.per not in self._slicers:
+                self._slicers[spec.per] = Slicer(self._log, spec.per)
+            if not (slicer := self._slicers[spec.per]).count:
+                raise InputError.because(no_slices(spec.per))
+        except InputError:
+            if any(self._log.holds(name).any() for name in named):
+                raise
+            # A quiet day's log may have neither the events of some story nor their key.
+            message = f"no step has {listed(spec.per)} or an event that this spec names"
+            self._problems.append(Problem(message, spec.place, Severity.WARNING))
+            return self._nothing
+        for name in named:
+            if slicer.left_out[name] and (spec.per, name) not in self._told_left_out:
+                self._told_left_out.add((spec.per, name))
+                steps = f"{counted(slicer.left_out[name], 'step')} of {listed([name])}"
+                message = f"{steps} left out, for want of a value of {listed(spec.per)}"
+                self._problems.append(Problem(message, spec.place, Severity.NOTE))
+        return slicer.slices(named)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from tracelore.logic.normal_form import readable
 from tracelore.logic.phrasing.clauses import is_timeless, quoted
@@ -21,6 +22,14 @@ def english(formula: Formula, *, events: bool = False) -> str:
     scope = None if find_idiom(formula, events) else find_scope(formula)
     claims = [_scoped(scope, verb)] if scope else _claims(formula, verb)
     return " ".join(re.sub(r"^\(*\w", lambda start: start[0].upper(), c) + "." for c in claims)
+
+
+def for_each(per: Sequence[str], sentences: str) -> str:
+    """What is said of a trace, said of each slice: For each pid and fd, ..."""
+    if not per:
+        return sentences
+    keys = " and ".join(filter(None, [", ".join(per[:-1]), per[-1]]))
+    return f"For each {keys}, {sentences[:1].lower()}{sentences[1:]}"
 
 
 def _claims(formula: Formula, verb: str) -> list[str]:

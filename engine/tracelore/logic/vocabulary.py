@@ -1,22 +1,54 @@
-"""Names that specs and a log do not share: misspelt propositions, and events never seen before."""
+"""Names that specs and a log do not share: misspelt ones, and events never seen before.
+
+A name that no trace has is false at every step, so `G !shp` holds on any log. Wherever there is a
+likelier reading of such a name, it is an error, and declaring the name says that it is right.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
-from tracelore_grammar.names import quote
-from tracelore_grammar.source import Problem, Severity, did_you_mean
+from tracelore_grammar.formula import Op
+from tracelore_grammar.names import quote, split_atom
+from tracelore_grammar.operators import OPERATORS, PAST
+from tracelore_grammar.source import InputError, Problem, Severity, closest
 
-SHORTEST_MISSPELT_WORD = 5
-LEAST_LIKENESS = 0.8
+# Below this, names that begin differently are alike by chance, as "error" and "order" are.
+LEAST_LIKENESS = 0.7
+DECLARE_IT = "declare it with props or --props"
+
+# No event is likely to be named like one of these, with an argument.
+_OTHERS_OPERATORS = {
+    **dict.fromkeys(["eventually", "finally", "s_eventually", "sometime", "sometimes"], "F a"),
+    **dict.fromkeys(["always", "globally", "s_always", "henceforth"], "G a"),
+    **dict.fromkeys(["historically"], "H a"),
+    **dict.fromkeys(["once"], "O a"),
+    **dict.fromkeys(["never"], "G !a"),
+    **dict.fromkeys(["not"], "!a"),
+    **dict.fromkeys(["until", "s_until"], "a U b"),
+    **dict.fromkeys(["weak_until", "unless"], "a W b"),
+    **dict.fromkeys(["since"], "a S b"),
+    **dict.fromkeys(["implies"], "a -> b"),
+    **dict.fromkeys(["nexttime", "s_nexttime"], "X a"),
+    **dict.fromkeys(["weak_next", "wnext"], "N a"),
+    **dict.fromkeys(["yesterday", "previously"], "Y a"),
+}
+# These may well be events, and are taken for operators only if the log has no such event.
+_EVENTS_OR_OPERATORS = {
+    **{"next": "X a", "prev": "Y a", "previous": "Y a", "pre": "Y a", "past": "Y a"},
+    **{"release": "a R b", "and": "a & b", "or": "a | b", "iff": "a <-> b"},
+    **{"rose": "a & Z !a", "rise": "a & Z !a", "fell": "!a & Y a", "fall": "!a & Y a"},
+    **{letter: f"{letter.upper()} a" for letter in "fgxoh"},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +60,9 @@ class NewEvent:
     """Where it first occurs in each, from 1."""
     caught: NDArray[np.intp]
     """The negative traces that have it."""
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(zip(self.traces.tolist(), self.steps.tolist(), strict=True))
 
 
 def new_events(log: Log, declared: Collection[str]) -> Iterator[NewEvent]:
@@ -55,48 +90,146 @@ def new_events(log: Log, declared: Collection[str]) -> Iterator[NewEvent]:
 def unknown_names(
     specs: Iterable[Spec], occurring: Collection[str], declared: Collection[str]
 ) -> Iterator[Problem]:
-    """A warning for each undeclared name that never occurs; an error if it is plainly a slip."""
-    known = {*occurring, *(name for name in declared if not compared_attribute(name))}
+    """An error for each name that has a likelier reading, and a warning for others not seen."""
+    known = {*occurring, *declared}
+    told: set[str] = set()
+    for spec in specs:
+        yield from atoms_read_as_operators(spec, known)
+        for name in spec.formula.propositions():
+            if name not in known and name not in told:
+                told.add(name)
+                yield replace(_unknown_name(name, known), place=spec.place)
+
+
+def others_operators(specs: Iterable[Spec], declared: Collection[str]) -> Iterator[Problem]:
+    """The errors of `unknown_names` that need no log."""
     for spec in specs:
         for name in spec.formula.propositions():
-            if name in known:
-                continue
-            known.add(name)
-            start = f"{quote(name)} occurs in no trace"
-            if attribute := compared_attribute(name):
-                message = f"{start}, and no attribute {quote(attribute)} can be compared so"
-                yield Problem(f"{message}; it is false at every step", spec.place, Severity.WARNING)
-            elif meant := next((other for other in occurring if _is_slip(name, other)), None):
-                remedy = f"did you mean {quote(meant)}? If not, declare it with props or --props"
-                yield Problem(f"{start}; {remedy}", spec.place)
+            if name not in declared and (ours := _OTHERS_OPERATORS.get(_function_of(name))):
+                yield Problem(_no_operator(name, ours), spec.place)
+
+
+def atoms_read_as_operators(spec: Spec, known: Collection[str]) -> Iterator[Problem]:
+    """`O(p)` is the operator, which a spec for a log with an atom `O(p)` can hardly mean."""
+    for node in spec.formula.subformulas():
+        row = OPERATORS.get(node.op)
+        if row and row.direction is PAST and row.arity == 1 and not node.bound:
+            letter, operand = node.op.value, node.children[0]
+            atom = f"{letter}({operand.name if operand.op is Op.PROP else operand})"
+            is_bracketed = not spec.text or re.search(rf'(?<![\w"]){letter}\(', spec.text)
+            if atom in known and is_bracketed and atom not in spec.formula.propositions():
+                yield Problem(
+                    f"{atom} is read as the operator {letter}, and the traces have a proposition "
+                    f"of that name; quote it, as {quote(atom)}, or write {letter} {operand} for "
+                    "the operator",
+                    spec.place,
+                )
+
+
+def likely_meant(name: str, known: Iterable[str]) -> str | None:
+    meant = closest(name, known)
+    if meant is None or meant[:1].casefold() == name[:1].casefold():
+        return meant
+    likeness = SequenceMatcher(None, name.casefold(), meant.casefold()).ratio()
+    return meant if likeness >= LEAST_LIKENESS else None
+
+
+def unknown_classes(specs: Collection[Spec], log: Log) -> Iterator[Problem]:
+    places = {spec.class_name: spec.place for spec in specs if spec.class_name is not None}
+    present = {name for name in log.classes if name is not None} if places else set()
+    for name, place in places.items():
+        if name not in present:
+            message = f"no trace has the class {quote(name)}, so its specs check nothing"
+            if meant := likely_meant(name, sorted(present - set(places))):
+                yield Problem(message, place).guessing(name, [meant])
+            elif len(log) and not present:
+                yield Problem(f"{message}; name the column of classes with --label", place)
             else:
-                message = f"{start}, so it is false at every step{did_you_mean(name, occurring)}"
-                yield Problem(message, spec.place, Severity.WARNING)
+                yield Problem(message, place, Severity.WARNING)
 
 
-def compared_attribute(name: str) -> str | None:
-    """What a proposition such as `temp > 30` tests."""
-    found = re.fullmatch(r"(`[^`]+`|[\w:.]+) (?:[<>=]=?|!=) \S.*", name)
-    return found[1].strip("`") if found else None
+def with_comparisons(
+    log: Log, specs: Iterable[Spec], declared: Collection[str] = ()
+) -> tuple[Log, list[Problem]]:
+    """Add the propositions that test attributes, as mined thresholds do.
 
-
-def _is_slip(name: str, other: str) -> bool:
-    """Whether they differ only in case and separators, or slightly within one long word.
-
-    `Release A` and `Release B`, or `E12` and `E21`, are alike too, but both are likely to exist.
+    One that cannot be worked out is added too, as false, and gives an error.
     """
-    ours, theirs = (re.findall(r"[^\W\d_]+|\d+|[^\w\s-]", n.casefold()) for n in (name, other))
-    if ours == theirs or (
-        "".join(ours) == "".join(theirs) and not any(word.isdigit() for word in ours)
-    ):
-        return len(name) > 1
-    if len(ours) != len(theirs):
-        return False
-    (a, b), *more = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
+    tests = comparisons_in(specs, declared, set(log.propositions))
+    if not tests:
+        return log, []
+    from tracelore.model.conditions import holds_in_log, with_signals
+
+    signals, problems = {}, []
+    for name, spec in tests.items():
+        signals[name] = np.zeros(len(log.steps), np.bool_)
+        try:
+            signals[name] = holds_in_log(name, log) if len(log) else signals[name]
+        except InputError as error:
+            cause = error.problems[0]
+            message = cause.message.removeprefix(f"prop '{name}': ")
+            message = f"{quote(name)} cannot be worked out: {replace(cause, message=message)}"
+            problems.append(Problem(message, spec.place))
+        else:
+            if name not in declared and not signals[name].any():
+                problems += _misspelt_value(name, spec, log)
+    return with_signals(log, signals), problems
+
+
+def comparisons_in(
+    specs: Iterable[Spec], declared: Collection[str], occurring: Collection[str] = ()
+) -> dict[str, Spec]:
+    """The names that compare attributes, each with the first spec that uses it."""
+    found: dict[str, Spec] = {}
+    for spec in specs:
+        for name in spec.formula.propositions():
+            # A declared `a->b` or `state=idle` is an event that does not occur today.
+            is_event = name in occurring or (name in declared and not is_threshold(name))
+            if not is_event and re.search(r"[<>=\s]", name):
+                from tracelore.model.conditions import tested_attributes
+
+                if tested_attributes(name):
+                    found.setdefault(name, spec)
+    return found
+
+
+def is_threshold(name: str) -> bool:
+    """Whether it is plainly a test, as `temp > 30` is."""
+    return bool(re.search(r"""[\w`)] (?:[<>=]=?|!=) [-\d'"]|[\w`)] ?[<>]=? ?-?\d""", name))
+
+
+def _unknown_name(name: str, known: Collection[str]) -> Problem:
+    function, arguments = _function_of(name), split_atom(name)[1]
+    is_event = any(_function_of(other) == function for other in known)
+    if ours := (_OTHERS_OPERATORS | _EVENTS_OR_OPERATORS).get("" if is_event else function):
+        return Problem(_no_operator(name, ours))
+    start = f"{quote(name)} occurs in no trace"
+    if arguments and not is_event and all(argument in known for argument in arguments):
+        return Problem(
+            f"{start}, and {quote(split_atom(name)[0])} is no operator; write the rule with G, F, "
+            f"X, U and their like, or {DECLARE_IT}"
+        )
+    if meant := likely_meant(name, sorted(known)):
+        guess = Problem(start).guessing(name, [meant])
+        return replace(guess, message=f"{guess.message} If not, {DECLARE_IT}")
+    return Problem(f"{start}, so it is false at every step", severity=Severity.WARNING)
+
+
+def _function_of(name: str) -> str:
+    function, arguments = split_atom(name)
+    return function.casefold() if arguments else ""
+
+
+def _no_operator(name: str, ours: str) -> str:
     return (
-        not more
-        and (a + b).isalpha()
-        and max(len(a), len(b)) >= SHORTEST_MISSPELT_WORD
-        and abs(len(a) - len(b)) <= 1
-        and SequenceMatcher(None, a, b).ratio() >= LEAST_LIKENESS
+        f"{name} is read as one proposition; the operator is written {ours} here. "
+        f"If it is an event, {DECLARE_IT}"
     )
+
+
+def _misspelt_value(name: str, spec: Spec, log: Log) -> Iterator[Problem]:
+    found = re.fullmatch(r"""`?(.+?)`?\s*==?\s*(['"])([^'"]*)\2""", name)
+    column = found and find_column(found[1], log.attributes)
+    if found and column and (meant := likely_meant(found[3], log.attributes[column].values[:1000])):
+        message = f"{quote(column)} is never {quote(found[3])}; did you mean {quote(meant)}?"
+        yield Problem(f"{message} If not, {DECLARE_IT}", spec.place)

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.logic.checking import with_comparisons
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
+from tracelore.logic.vocabulary import with_comparisons
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.instances import breach
@@ -26,7 +26,7 @@ def with_counterexamples(rules: Sequence[Rule], corpus: Corpus) -> list[Rule]:
     wanting = {index for index, rule in enumerate(rules) if rule.cases.broken}
     compared = [rules[index].spec for index in wanting if rules[index].pattern.constants]
     for traces in _shortest_first(corpus.log) if wanting else ():
-        evaluator = Evaluator(with_comparisons(corpus.log.select(traces), compared))
+        evaluator = Evaluator(with_comparisons(corpus.log.select(traces), compared)[0])
         for index in sorted(wanting):
             if corpus.counts.deadline.passed():
                 return rules

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.logic.compliance import Tally
 from tracelore.logic.cuts import roundest
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, Contrast, Floats
 from tracelore.mining.instances import Demands
-from tracelore.mining.result import Tally
 
 AS_GOOD_BITS = 4.0
 """The data hardly tell cuts apart whose evidence is this close, so the roundest one is taken."""

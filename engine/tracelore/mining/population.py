@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Deadline
+from tracelore.logic.compliance import Tally
 from tracelore.logic.patterns.catalogue import for_events
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import evidence
@@ -20,7 +21,7 @@ from tracelore.mining.domains import HoleLimits
 from tracelore.mining.instances import Demands, Domains, Filter, Instances, find_instances
 from tracelore.mining.options import MineOptions
 from tracelore.mining.proofs.prover import Prover
-from tracelore.mining.result import Rule, Tally
+from tracelore.mining.result import Rule
 from tracelore.mining.timing.delays import Stopwatch
 from tracelore.mining.timing.tightening import Tightener
 from tracelore.model.log import Log

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from tracelore.logic.compliance import Tally
 from tracelore.logic.instance_text import formula_text, sentence
 from tracelore.logic.patterns.pattern import Pattern, fill
 from tracelore.mining.options import MineOptions
@@ -15,19 +16,6 @@ from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted, percent
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem
-
-
-class Tally(NamedTuple):
-    triggered: int
-    met: int
-
-    @property
-    def broken(self) -> int:
-        return self.triggered - self.met
-
-    @property
-    def rate(self) -> float:
-        return self.met / self.triggered if self.triggered else 1.0
 
 
 class Counterexample(NamedTuple):

@@ -158,6 +158,7 @@ def join(logs: Sequence[Log]) -> Log:
         object_types=tuple(dict.fromkeys(name for log in logs for name in log.object_types)),
         templates={name: text for log in logs for name, text in log.templates.items()},
         reading=Reading.common(log.reading for log in logs),
+        guessed_labels=frozenset().union(*(log.guessed_labels for log in logs)),
     )
 
 

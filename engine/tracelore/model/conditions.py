@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -128,15 +128,10 @@ def define_propositions(
 
 def with_definitions(log: Log, definitions: Sequence[str]) -> Log:
     """Add a proposition for each `name=test`, over the log's attributes and times."""
-
-    def error_at(message: str, step: int) -> InputError:
-        trace = int(log.offsets.searchsorted(step, side="right")) - 1
-        return InputError.at(log.place(trace, step - int(log.offsets[trace])), message)
-
     signals = define_propositions(
-        definitions, log.attributes, log.propositions, error_at, Timing.of(log)
+        definitions, log.attributes, log.propositions, partial(_error_at, log), Timing.of(log)
     )
-    return _with_signals(log, signals)
+    return with_signals(log, signals)
 
 
 def write_comparison(attribute: str, relation: str, value: float | str) -> str:
@@ -155,13 +150,27 @@ def with_conditions(log: Log, names: Iterable[str]) -> Log:
     for name in names:
         if name not in log.propositions and tested_attributes(name):
             with suppress(InputError):
-                signals[name] = _Evaluation(name, log.attributes, _anywhere, Timing.of(log)).run(
-                    name
-                )
-    return _with_signals(log, signals)
+                signals[name] = holds_in_log(name, log)
+    return with_signals(log, signals)
 
 
-def _with_signals(log: Log, signals: Signals) -> Log:
+def holds_in_log(name: str, log: Log) -> Truths:
+    return condition_holds(name, log.attributes, partial(_error_at, log), Timing.of(log))
+
+
+def condition_holds(
+    name: str, columns: Mapping[str, Attribute], error_at: RowError, timing: Timing | None = None
+) -> Truths:
+    """For each row, whether a name such as `temp > 30` holds."""
+    return _Evaluation(name, columns, error_at, timing).run(name)
+
+
+def _error_at(log: Log, message: str, step: int) -> InputError:
+    trace = int(log.offsets.searchsorted(step, side="right")) - 1
+    return InputError.at(log.place(trace, step - int(log.offsets[trace])), message)
+
+
+def with_signals(log: Log, signals: Signals) -> Log:
     if not signals:
         return log
     states = log.letters, log.steps

@@ -122,6 +122,8 @@ class Log(Displayed):
     templates: Mapping[str, str] = field(default_factory=dict)
     """For each event of a raw log, the text of the lines that it stands for."""
     reading: Reading = NO_READING
+    guessed_labels: frozenset[str] = frozenset()
+    """The sources whose labels come from a column that nobody named as holding them."""
 
     @classmethod
     def of(cls, traces: Iterable[Trace], propositions: Iterable[str] = ()) -> Log:
@@ -153,7 +155,7 @@ class Log(Displayed):
         )
 
     def with_label(self, label: Label) -> Log:
-        return replace(self, labels=np.full(len(self), label, np.int8))
+        return replace(self, labels=np.full(len(self), label, np.int8), guessed_labels=frozenset())
 
     def with_notes(self, *notes: Problem) -> Log:
         return replace(self, notes=(*self.notes, *notes))

@@ -14,6 +14,7 @@ Slices are the traces of another `Log`, so whatever works on traces works on the
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -49,18 +50,22 @@ class Slices:
     whole: Log
     traces: Indices
     """For each slice, its trace in `whole`."""
-    rows: Indices
-    """For each step of `log`, its index in `whole.steps`."""
+    _rows: Indices | None
     values: Mapping[str, Attribute]
     """For each key, its value in each slice."""
 
     @classmethod
     def unsliced(cls, log: Log) -> Slices:
         """Each trace is its own slice."""
-        return cls(log, log, np.arange(len(log)), np.arange(len(log.steps)), {})
+        return cls(log, log, np.arange(len(log)), None, {})
 
     def __len__(self) -> int:
         return len(self.log)
+
+    @property
+    def rows(self) -> Indices:
+        """For each step of `log`, its index in `whole.steps`."""
+        return np.arange(len(self.log.steps)) if self._rows is None else self._rows
 
     @property
     def per(self) -> tuple[str, ...]:
@@ -71,7 +76,9 @@ class Slices:
 
     def whole_steps(self, slices: Indices | int, steps: Indices | int) -> Indices:
         """Where steps of slices stand in their whole traces. Both count from 1."""
-        rows = self.rows[self.log.offsets[slices] + steps - 1]
+        if self._rows is None:
+            return np.asarray(steps)
+        rows = self._rows[self.log.offsets[slices] + steps - 1]
         return np.asarray(rows - self.whole.offsets[self.traces[slices]] + 1)
 
 
@@ -123,16 +130,26 @@ class Slicer:
     @cached_property
     def keyless(self) -> frozenset[str]:
         """The events that never have any of the keys. Named in a formula, they join all slices."""
-        keyed = np.zeros(len(self._log.letters), np.bool_)
-        keyed[self._log.steps[self._rows[self._has.any(axis=0)]]] = True
-        states = (self._log.states[letter] for letter in np.flatnonzero(keyed).tolist())
-        return frozenset(self._log.propositions).difference(*states)
+        return frozenset(self._log.propositions).difference(self._occurrences(keyed=True))
+
+    @cached_property
+    def left_out(self) -> Counter[str]:
+        """For each other event, how many of its steps have none of the keys."""
+        counts = self._occurrences(keyed=False)
+        return Counter({name: n for name, n in counts.items() if name not in self.keyless})
 
     def slices(self, named: Collection[str] = ()) -> Slices:
         shared = self.keyless.intersection(named)
         if shared not in self._sliced:
             self._sliced[shared] = self._slice(shared)
         return self._sliced[shared]
+
+    def _occurrences(self, *, keyed: bool) -> Counter[str]:
+        letters = np.bincount(self._log.steps[self._rows[self._has.any(axis=0) == keyed]])
+        counts = Counter[str]()
+        for letter in np.flatnonzero(letters).tolist():
+            counts.update(dict.fromkeys(self._log.states[letter], int(letters[letter])))
+        return counts
 
     def _entries(self, members: list[tuple[Any, Attribute]]) -> tuple[Indices, list[Codes]]:
         """Each entry's step, and for each key its value's code."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import Options, option
@@ -17,6 +17,7 @@ class SpecOptions(Options):
     per: tuple[str, ...] = option(
         (), "Check each value of these attributes apart, as in pid,fd.", metavar="KEY[,KEY...]"
     )
+    window: bool = option(False, "A case that the log's edge cuts short is pending, not violated.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +30,19 @@ class Spec:
     place: Place = NOWHERE
     per: tuple[str, ...] = ()
     """Keys. If there are any, the formula must hold on each slice of a trace."""
+    window: bool = False
+    """Whether the log is a window, whose edges may have cut traces short."""
+    text: str = field(default="", compare=False)
+    """The formula as it was written, if it was."""
 
     @property
     def title(self) -> str:
         """What reports call it."""
-        return self.name or str(self.formula)
+        return self.name or self.written
+
+    @property
+    def written(self) -> str:
+        return f"{self.formula} per={','.join(self.per)}" if self.per else str(self.formula)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +52,7 @@ class SpecFile:
     """The file's `props` or activities. If there are any, every other event counts as new."""
     reading: Reading = NO_READING
     """How to read the logs that are checked: `load(..., saved=reading)`."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(key for spec in self.specs for key in spec.per))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 
-from tracelore.logic.vocabulary import compared_attribute
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.column_names import find_column
 from tracelore.model.conditions import holds_in_row, tested_attributes
 from tracelore.model.log import State
@@ -40,7 +40,7 @@ class Comparisons:
     def require(self, columns: Collection[str], place: Place, remedy: str) -> None:
         """A stream may never end, so a comparison that could never hold is refused at once."""
         for name, (attribute, *_) in self._tests.items():
-            if compared_attribute(name) and not find_column(attribute, columns):
+            if is_threshold(name) and not find_column(attribute, columns):
                 message = f"{quote(name)} needs the attribute {quote(attribute)}; {remedy}"
                 raise InputError.at(place, message)
 

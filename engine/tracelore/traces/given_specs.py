@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-import io
 import os
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
-from tracelore.model.spec import Spec, SpecFile
+from tracelore.model.slicing import keys_of
+from tracelore.model.spec import Spec, SpecFile, SpecOptions
 from tracelore.traces.detection import expand, format_of
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.saved_reading import joined_readings
 from tracelore.traces.specs import load_spec_file
-from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
+from tracelore.traces.text import Source, plain_suffix
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import normalize
 from tracelore_grammar.parser import parse_formula
-from tracelore_grammar.source import InputError, Place
+from tracelore_grammar.source import NOWHERE, InputError, Place
 
 
 class HasSpecs(Protocol):
@@ -49,7 +47,7 @@ def split_names(text: str) -> list[str]:
 
 
 def given_specs(formulas: Sequence[str], paths: Sequence[str]) -> SpecFile:
-    typed = (Spec(parse_closed(text, "--formula"), place=Place("--formula")) for text in formulas)
+    typed = (_typed(text, "--formula", Place("--formula")) for text in formulas)
     files = [SpecFile(tuple(typed))]
     for path in paths:
         files.append(load_spec_file(path))
@@ -63,7 +61,7 @@ def file_or_formula(argument: str) -> SpecFile:
     is_file = os.path.isfile(argument)  # noqa: PTH113
     if is_file or plain_suffix(Path(argument)) in (".lore", ".decl"):
         return given_specs([], [argument])
-    return SpecFile((Spec(parse_closed(argument, "formula")),))
+    return SpecFile((_typed(argument, "formula"),))
 
 
 def any_specs(given: Specs) -> SpecFile:
@@ -75,7 +73,13 @@ def any_specs(given: Specs) -> SpecFile:
     if isinstance(given, Formula):
         return SpecFile((Spec(parse_closed(given, "formula")),))
     if isinstance(given, Spec):
-        return SpecFile((replace(given, formula=parse_closed(given.formula, "formula")),))
+        return SpecFile(
+            (
+                replace(
+                    given, formula=parse_closed(given.formula, "formula"), per=keys_of(given.per)
+                ),
+            )
+        )
     if hasattr(given, "spec_file"):
         return given.spec_file
     if isinstance(given, Iterable):
@@ -85,13 +89,8 @@ def any_specs(given: Specs) -> SpecFile:
 
 def own_specs(inputs: Sequence[str], options: ReadOptions) -> SpecFile:
     """The specs that stand in the inputs themselves."""
-    files = []
-    for path in (path for name in inputs for path in expand(name)):
-        with _unread(path):
-            is_lore = format_of(Source(path), options) == "lore"
-        if is_lore:
-            with _unread(path):
-                files.append(load_spec_file(path))
+    paths = (path for name in inputs for path in expand(name))
+    files = [load_spec_file(path) for path in paths if format_of(Source(path), options) == "lore"]
     found = _joined(files)
     if not found.specs:
         raise InputError.because("there is nothing to check; give --formula F or --spec FILE")
@@ -107,16 +106,15 @@ def refuse_stray_specs(inputs: Sequence[str]) -> None:
             raise InputError.at(Place(path), message)
 
 
-@contextmanager
-def _unread(path: str) -> Iterator[None]:
-    """Put standard input back afterwards, since the traces are still to be read from it."""
-    if path != STANDARD_INPUT:
-        yield
-        return
-    data = sys.stdin.buffer.read()
-    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
-    yield
-    sys.stdin = io.TextIOWrapper(io.BytesIO(data))
+def with_settings(rules: SpecFile, options: SpecOptions) -> SpecFile:
+    """The flags are for the specs that have no such setting of their own."""
+    per = keys_of(options.per)
+    specs = (replace(s, per=s.per or per, window=s.window or options.window) for s in rules.specs)
+    return replace(rules, specs=tuple(specs))
+
+
+def _typed(text: str, source: str, place: Place = NOWHERE) -> Spec:
+    return Spec(parse_closed(text, source), place=place, text=text)
 
 
 def _joined(files: Iterable[SpecFile]) -> SpecFile:

@@ -58,7 +58,7 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
     logs = [Log.of([], declared)] if declared else []
     problems: list[Problem] = []
     try:
-        used.read_under(reading_of(document))
+        used.read_under(reading_of(document), _keys_in(document))
     except InputError as error:
         problems += error.problems
     holders = (block for block in document.blocks if isinstance(block.statement, TraceLine | Use))
@@ -84,6 +84,8 @@ def spec_of(block: Block, line: SpecLine) -> Spec:
         line.class_name.text if line.class_name else None,
         block.place(line.formula.span),
         keys_of(options.per),
+        options.window,
+        block.text[line.formula.span.start : line.formula.span.end],
     )
 
 
@@ -116,7 +118,12 @@ def write_spec(spec: Spec) -> str:
     name = f" {write_name(spec.name)}:" if spec.name else ""
     keys = ",".join(spec.per)
     per = f" per={keys if _BARE_KEYS.fullmatch(keys) else quote(keys)}" if keys else ""
-    return f"spec{scope}{name} {spec.formula}{per}"
+    return f"spec{scope}{name} {spec.formula}{per}{' window=true' * spec.window}"
+
+
+def _keys_in(document: Document) -> tuple[str, ...]:
+    settings = (s for block in document.blocks for s in getattr(block.statement, "settings", ()))
+    return tuple(sorted(keys_of(setting.value for setting in settings if setting.name == "per")))
 
 
 def _written(blocks: Sequence[Block], room: int) -> Log:

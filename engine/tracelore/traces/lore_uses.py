@@ -49,11 +49,12 @@ class UsedLogs:
         self.progress = progress
         self._known: dict[Use, tuple[list[str], Stamp, Log | InputError]] = {}
         self._saved = NO_READING
+        self._keys: tuple[str, ...] = ()
 
-    def read_under(self, saved: Reading) -> None:
-        """The document's `read` and `event` lines apply to each of its `use` lines."""
-        if saved != self._saved:
-            self._saved, self._known = saved, {}
+    def read_under(self, saved: Reading, keys: tuple[str, ...] = ()) -> None:
+        """The document's `read` and `event` lines, and its keys, apply to each `use` line."""
+        if (saved, keys) != (self._saved, self._keys):
+            self._saved, self._keys, self._known = saved, keys, {}
 
     def refresh(self, document: Document) -> bool:
         """Forget what the document no longer uses, and what has changed. Did any file change?"""
@@ -91,7 +92,14 @@ class UsedLogs:
         log: Log | InputError
         try:
             with _reading(block.source, paths):
-                log = load(use.path.text, options, self.progress, folder=folder, saved=self._saved)
+                log = load(
+                    use.path.text,
+                    options,
+                    self.progress,
+                    folder=folder,
+                    saved=self._saved,
+                    keys=self._keys or None,
+                )
                 log = _marked(log, use.mark)
         except InputError as error:
             log = error

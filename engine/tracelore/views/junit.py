@@ -6,9 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from tracelore.logic.checking import CheckResult, Failures, SpecResult, why
-from tracelore.logic.english import english
-from tracelore.model.log import Log
+from tracelore.logic.checking import CheckResult, SpecResult
 from tracelore_grammar.names import escape_unprintable, quote
 
 TRACES_LISTED = 20
@@ -20,10 +18,10 @@ def junit_xml(result: CheckResult) -> str:
     for checked in result.specs:
         _add_spec(suite, checked, result)
     for event in result.new_events:
-        if found := Failures(event.traces, event.steps):
+        if found := event.pairs():
             name = f"{quote(event.name)} is a known event"
             case = SubElement(suite, "testcase", classname="new events", name=name)
-            lines = (_at(result.log, trace, step) for trace, step in found.pairs())
+            lines = (f"{result.log.title(trace)}, step {step}" for trace, step in found)
             _fail(case, f"it is new, and occurs in {len(found)} of the traces", lines, len(found))
     counts = {"tests": str(len(suite)), "failures": str(len(suite.findall("*/failure")))}
     suite.attrib.update(counts)
@@ -34,7 +32,7 @@ def junit_xml(result: CheckResult) -> str:
 
 
 def _add_spec(suite: Element, checked: SpecResult, result: CheckResult) -> None:
-    spec, log = checked.spec, result.log
+    spec = checked.spec
     owner = f"@{spec.class_name} " if spec.class_name is not None else ""
     case = SubElement(
         suite,
@@ -43,17 +41,14 @@ def _add_spec(suite: Element, checked: SpecResult, result: CheckResult) -> None:
         name=escape_unprintable(owner + spec.title),
     )
     if checked.violated:
-        counts = f"{checked.violated} of {checked.violated + checked.satisfied} traces"
-        message = f"{counts} break {spec.formula}: {english(spec.formula, events=result.events)}"
+        counts = f"{checked.violated} of {checked.violated + checked.satisfied} {checked.unit}s"
+        message = f"{counts} break {spec.formula}: {result.english(spec)}"
         lines = (
-            f"{_at(log, trace, step)}: {why(spec.formula, log, trace).reason}"
-            for trace, step in checked.violations.pairs()
+            f"{failure.title}, step {step}: {found.reason}"
+            for failure in checked.violations
+            for step, found in zip(failure.steps, failure.blames(spec.formula), strict=True)
         )
-        _fail(case, message, lines, checked.violated)
-
-
-def _at(log: Log, trace: int, step: int) -> str:
-    return f"{log.title(trace)}, step {step}"
+        _fail(case, message, lines, int(checked.violations.own_steps.counts.sum()))
 
 
 def _fail(case: Element, message: str, lines: Iterable[str], count: int) -> None:

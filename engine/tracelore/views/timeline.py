@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracelore.logic.blame import Blame, blame
-from tracelore.logic.checking import check
+from tracelore.logic.checking import Failure, check
 from tracelore.logic.truth import Truth
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
@@ -32,6 +33,8 @@ class Moment:
 
     first: int
     last: int
+    count: int
+    """How many they are. Those of a slice are not adjacent in the whole trace."""
     state: State
     values: tuple[bool, ...]
     """For each of the timeline's columns, whether it holds here."""
@@ -46,7 +49,7 @@ class Moment:
 
     @property
     def text(self) -> str:
-        repeats = f" ×{self.last - self.first + 1}" if self.last > self.first else ""
+        repeats = f" ×{self.count}" if self.count > 1 else ""
         return state_text(self.state) + repeats
 
 
@@ -66,10 +69,29 @@ class Timeline:
         return "holds" if self.blame is None else f"fails at step {self.step}: {self.blame.reason}"
 
 
-def timeline(formula: Formula, log: Log, trace: int, step: int | None = None) -> Timeline:
+def timeline_of_failure(formula: Formula, failure: Failure) -> Timeline:
+    """A slice shows its own steps, under their numbers in the whole trace."""
+    numbers, step = failure.numbers, int(failure.own_steps[0])
+    view = timeline(formula, failure.among.log, failure.index, step, numbers)
+    if numbers is None:
+        return view
+    moments = (
+        replace(m, first=int(numbers[m.first - 1]), last=int(numbers[m.last - 1]))
+        for m in view.moments
+    )
+    return replace(view, step=failure.step, moments=tuple(moments))
+
+
+def timeline(
+    formula: Formula,
+    log: Log,
+    trace: int,
+    step: int | None = None,
+    numbers: NDArray[np.int64] | None = None,
+) -> Timeline:
     """Giving the `step` at which the trace fails, if it is known, saves finding it again."""
-    truth = Truth(formula, log, trace)
-    found = None if truth.at(formula, 1) else blame(truth)
+    truth = Truth(formula, log, trace, numbers)
+    found = None if truth.at(formula, 1) else blame(truth, step)
     notes: dict[int, str] = {}
     if found is None:
         step = None
@@ -125,7 +147,8 @@ def _moments(
         first, last = int(bounds[run]) + 1, int(bounds[run + 1])
         values = tuple(truth.at(column, first) for column in columns)
         state, skipped = log.states[word[first - 1]], first - previous - 1
-        yield Moment(first, last, state, values, skipped, notes.get(first, ""), first == failing)
+        note = notes.get(first, "")
+        yield Moment(first, last, last - first + 1, state, values, skipped, note, first == failing)
         previous = last
 
 

@@ -17,7 +17,7 @@ from tracelore.queries.answers import (
     MineAnswer,
     SpecAnswer,
 )
-from tracelore.views.timeline import timeline, timeline_svg
+from tracelore.views.timeline import timeline, timeline_of_failure, timeline_svg
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula
@@ -68,13 +68,15 @@ def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Sect
 
 def _question(page: Page, answer: Answer) -> Iterator[Section]:
     match answer:
-        case SpecAnswer(result=result, checked=checked):
+        case SpecAnswer(result=result):
             # The panel's title already has the formula.
             yield from explained(result.spec.formula, pictures=True)[1:]
             failures = result.violations if result.violated else result.caught
             heading = "A trace that breaks it" if result.violated else "A bad trace that it catches"
-            for trace, _ in telling_failures(failures, checked.log, MOST_TIMELINES):
-                yield _timeline(page, heading, result.spec.formula, checked.log, trace)
+            for failure in telling_failures(failures, MOST_TIMELINES):
+                view = timeline_of_failure(result.spec.formula, failure)
+                view = replace(view, title=page.failure_title(failure))
+                yield Section(heading, f"{view.title} {view.summary}", timeline_svg(view))
         case LearnAnswer(result=result):
             log = result.log
             yield Section(

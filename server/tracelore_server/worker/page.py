@@ -7,7 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
+from tracelore.logic.checking import Failure
 from tracelore.model.log import Log
+from tracelore.model.slicing import write_key
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula
@@ -50,6 +52,10 @@ class Page:
             return log.title(trace)
         here = place.source == self.document.source
         return f"line {place.line}" if here else f"{Path(place.source).name}:{place.line}"
+
+    def failure_title(self, failure: Failure) -> str:
+        title = self.title(failure.among.whole, failure.trace)
+        return f"{title}: {write_key(failure.key)}" if failure.key else title
 
     def has_spec(self, formula: Formula, class_name: str | None = None) -> bool:
         return (formula, class_name) in self._specs

@@ -11,12 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracelore.logic.compliance import Tally
 from tracelore.logic.patterns.catalogue import resolve
 from tracelore.logic.patterns.pattern import Pattern, eventually, whenever
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, bits_of_evidence
 from tracelore.mining.population import Population
-from tracelore.mining.result import Limit, Rule, Tally
+from tracelore.mining.result import Limit, Rule
 from tracelore.mining.timing import tails
 from tracelore.mining.timing.delays import Answered, Link, Stopwatch, link_of, summary
 from tracelore_grammar.bounds import Bound

@@ -97,6 +97,9 @@ def _log(stack: Stack, options: ReadOptions) -> Log:
         sources=[parts[file].table.source for file in files.tolist()],
         attributes=attributes,
         notes=tuple(stack.notes),
+        guessed_labels=frozenset(
+            () if options.label or options.positive else (part.table.source for part in parts)
+        ),
         times=None if order.times is None else order.times[kept],
         origin=_origin(parts),
         object_types=tuple(

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Any
 
-from tracelore.logic.checking import CheckResult, Failures, SpecResult, why
-from tracelore.logic.english import english
-from tracelore.model.log import Log
+from tracelore.logic.checking import CheckResult, Failures, SpecResult
+from tracelore.logic.compliance import Tally
+from tracelore_grammar.source import Severity
 
+# Blame evaluates the trace again, so only the first few violations of a spec get it.
 MOST_EXPLAINED = 10
 
 
@@ -21,7 +23,9 @@ def check_json(result: CheckResult) -> dict[str, Any]:
         "new_events": [
             {
                 "event": event.name,
-                "occurrences": _failures_json(Failures(event.traces, event.steps), log),
+                "occurrences": [
+                    {"trace": log.title(trace), "step": step} for trace, step in event.pairs()
+                ],
                 "caught": len(event.caught),
             }
             for event in result.new_events
@@ -30,23 +34,32 @@ def check_json(result: CheckResult) -> dict[str, Any]:
             "caught": len(result.caught),
             "missed": [log.title(trace) for trace in result.missed.tolist()],
         },
-        "warnings": [str(problem) for problem in result.problems],
+        "warnings": [str(p) for p in result.problems if p.severity is not Severity.NOTE],
     }
 
 
+def tally_json(tally: Tally) -> dict[str, int]:
+    return {"triggered": tally.triggered, "met": tally.met, "broken": tally.broken}
+
+
 def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
-    spec, log = result.spec, whole.log
-    violations = _failures_json(result.violations, log)
-    for entry, trace in zip(violations[:MOST_EXPLAINED], result.violations.traces, strict=False):
-        found = why(spec.formula, log, int(trace))
-        entry["blame"] = {"formula": str(found.formula), "step": found.step, "reason": found.reason}
+    spec = result.spec
+    violations = list(_failures_json(result.violations))
+    for entry, failure in zip(violations[:MOST_EXPLAINED], result.violations, strict=False):
+        found = failure.why(spec.formula)
+        step = int(failure.among.whole_steps(failure.index, found.step))
+        entry["blame"] = {"formula": str(found.formula), "step": step, "reason": found.reason}
     return {
         "name": spec.name or None,
         "class": spec.class_name,
         "formula": str(spec.formula),
-        "english": english(spec.formula, events=whole.events),
+        "per": list(spec.per),
+        "english": whole.english(spec),
         "satisfied": result.satisfied,
         "violated": result.violated,
+        "pending": len(result.pending),
+        "cases": tally_json(result.cases),
+        "events": tally_json(result.events),
         "violations": violations,
         "earliest": result.earliest,
         "caught": len(result.caught),
@@ -54,5 +67,16 @@ def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
     }
 
 
-def _failures_json(failures: Failures, log: Log) -> list[dict[str, Any]]:
-    return [{"trace": log.title(trace), "step": step} for trace, step in failures.pairs()]
+def _failures_json(failures: Failures) -> Iterator[dict[str, Any]]:
+    log = failures.among.whole
+    lines = log.lines[log.offsets[failures.traces] + failures.steps - 1].tolist()
+    values = {key: v.take(failures.indices).cells() for key, v in failures.among.values.items()}
+    rows = zip(failures.traces.tolist(), failures.step_lists(), lines, strict=True)
+    for number, (trace, steps, line) in enumerate(rows):
+        yield {
+            "trace": log.title(trace),
+            "step": steps[0],
+            "steps": steps,
+            "line": line or None,
+            "key": {key: cells[number] for key, cells in values.items()},
+        }

@@ -9,8 +9,9 @@ from tracelore.logic.english import english
 from tracelore.logic.instance_text import formula_text, pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.grouping import groups
-from tracelore.mining.result import Delays, Detection, MineResult, Rule, Separation, Tally
+from tracelore.mining.result import Delays, Detection, MineResult, Rule, Separation
 from tracelore.model.log import Log
+from tracelore.views.json.check import tally_json
 from tracelore_grammar.durations import SECOND
 
 
@@ -56,8 +57,8 @@ def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
         "support": rule.support,
         "confidence": rule.confidence,
         "score": rule.score,
-        "cases": _tally_json(rule.cases),
-        "events": _tally_json(rule.events),
+        "cases": tally_json(rule.cases),
+        "events": tally_json(rule.events),
         "otherwise": rule.otherwise,
         "counterexample": example and {"trace": log.title(example.trace), "step": example.step},
         "delays": rule.delays and _delays_json(rule.delays),
@@ -72,10 +73,6 @@ def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
         ],
         "equivalents": [other.text for other in rule.equivalents],
     }
-
-
-def _tally_json(tally: Tally) -> dict[str, int]:
-    return {"triggered": tally.triggered, "met": tally.met, "broken": tally.broken}
 
 
 def _delays_json(delays: Delays) -> dict[str, Any]:

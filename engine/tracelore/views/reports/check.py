@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.checking import CheckResult, SpecResult, telling_failures
-from tracelore.logic.english import english
+from tracelore.logic.checking import CheckResult, Failure, SpecResult, telling_failures
 from tracelore.logic.vocabulary import NewEvent
 from tracelore.model.log import Log
 from tracelore.views.outline import (
@@ -25,12 +25,13 @@ from tracelore.views.outline import (
     Span,
     Table,
 )
-from tracelore.views.reports.pictures import MOST_ILLUSTRATED, automaton_of, timeline_of
-from tracelore.wording import counted, first_few
+from tracelore.views.reports.pictures import MOST_ILLUSTRATED, automaton_of, failure_timeline
+from tracelore.wording import counted, first_few, percent
 from tracelore_grammar.names import quote
 
 _NAMES_LISTED = 5
 _NEW_EVENTS_LISTED = 10
+_TRIGGERS_LISTED = 10
 # On a page, the worst specs get several timelines.
 _TIMELINES, _SPECS_WITH_SEVERAL = 3, 10
 
@@ -53,39 +54,48 @@ def specs(
 
 
 def _lines(checked: SpecResult, result: CheckResult, examples: int) -> Entry:
-    total = checked.satisfied + checked.violated
     if not checked.violated:
-        holds = Span(f"  holds on {counted(total, 'trace')}", "quiet")
-        claim = Claim((checked.spec.formula, holds), label=_label(checked))
-        return Entry(Span("✓ ", "good") if total else "· ", [claim, _catches(checked)])
-    breakers = Line((Bar(checked.satisfied / total), " ", _breakers(checked, result.log)))
-    content: list[Outline] = [_claim(checked, result), breakers, _catches(checked)]
-    return Entry(Span("✗ ", "bad"), content, below=_timelines(checked, result.log, examples))
+        claim = Claim(
+            (_written(checked), Span(f"  {_holding(checked)}", "quiet")), "", _label(checked)
+        )
+        return Entry(Span("✓ ", "good") if checked.cases.met else "· ", [claim, _catches(checked)])
+    breakers = Line((Bar(checked.cases.rate), " ", _breakers(checked)))
+    content: Outline = [_claim(checked, result), breakers, _pending(checked), _catches(checked)]
+    return Entry(Span("✗ ", "bad"), content, below=_timelines(checked, examples))
 
 
 def _row(checked: SpecResult, result: CheckResult, rank: int) -> Entry:
-    total, broken = checked.satisfied + checked.violated, bool(checked.violated)
-    verdict = Badge("holds", "good") if total else Badge("no traces", "quiet")
+    cases, broken = checked.cases, bool(checked.violated)
+    idle = (
+        "pending" if len(checked.pending) else "not triggered" if checked.satisfied else "no traces"
+    )
+    verdict = Badge("holds", "good") if cases.met else Badge(idle, "quiet")
     figures: dict[str, Inline] = {
-        "Satisfied": Bar(checked.satisfied / total, "bad" if broken else "good") if total else "-",
+        "Comply when triggered": Bar(cases.rate, "bad" if broken else "good")
+        if cases.triggered
+        else "-",
+        "Triggered": cases.triggered,
         "Violations": checked.violated,
     }
-    evidence: list[Outline] = [Line(_breakers(checked, result.log) * broken, "quiet")]
+    evidence: list[Outline] = [Line(_breakers(checked) if broken else "", "quiet")]
     if rank < MOST_ILLUSTRATED:
-        evidence += _timelines(checked, result.log, _TIMELINES if rank < _SPECS_WITH_SEVERAL else 1)
+        evidence += _timelines(checked, _TIMELINES if rank < _SPECS_WITH_SEVERAL else 1)
         evidence.append(automaton_of(checked.spec.formula, one_event=result.events))
     title = "Counterexamples and automaton" if broken else "Automaton"
     return Entry(
         Badge("violated", "bad") if broken else verdict,
-        [_claim(checked, result), _catches(checked)],
+        [_claim(checked, result), _pending(checked), _catches(checked)],
         figures,
         Section(title, evidence, "unfolded" if broken and not rank else "folded"),
     )
 
 
 def _claim(checked: SpecResult, result: CheckResult) -> Claim:
-    formula = checked.spec.formula
-    return Claim(formula, english(formula, events=result.events), _label(checked))
+    return Claim(_written(checked), result.english(checked.spec), _label(checked))
+
+
+def _written(checked: SpecResult) -> Inline:
+    return Span(checked.spec.written, "formula") if checked.spec.per else checked.spec.formula
 
 
 def _label(checked: SpecResult) -> str:
@@ -94,9 +104,37 @@ def _label(checked: SpecResult) -> str:
     return label and f"{label}:"
 
 
-def _breakers(checked: SpecResult, log: Log) -> str:
-    total = counted(checked.satisfied + checked.violated, "trace")
-    return f"broken by {checked.violated:,} of {total}: {_titles(log, checked.violations.traces)}"
+def _holding(checked: SpecResult) -> str:
+    held, triggered = checked.satisfied, checked.cases.triggered
+    said = f"holds on {counted(held, checked.unit)}"
+    if held and triggered < held:
+        said += f", triggered in {triggered:,}" if triggered else ", but is never triggered"
+    return said + f"; {len(checked.pending):,} pending" * bool(len(checked.pending))
+
+
+def _breakers(checked: SpecResult) -> str:
+    """The share is of the traces that put the spec to the test, since the others cannot fail."""
+    cases, events = checked.cases, checked.events
+    which = " that trigger it" if cases.triggered > 1 else " that triggers it"
+    which *= cases.triggered < checked.satisfied + checked.violated
+    share = f"{percent(cases.rate)} comply: {cases.met:,} of "
+    share += f"{counted(cases.triggered, checked.unit)}{which}"
+    if events != cases:
+        share += f", and {events.met:,} of {counted(events.triggered, 'trigger')}"
+    failures = islice(checked.violations, _NAMES_LISTED + 1)
+    titles = [f"{f.title} ({_where(f)})" if f.key else f.title for f in failures]
+    return f"{share}; broken by {', '.join(first_few(titles, _NAMES_LISTED))}"
+
+
+def _where(failure: Failure) -> str:
+    return f"line {failure.place.line}" if failure.place.line else f"step {failure.step}"
+
+
+def _pending(checked: SpecResult) -> Line:
+    if not len(checked.pending):
+        return Line("")
+    titles = _titles(checked.slices.log, checked.pending)
+    return Line(f"{len(checked.pending):,} pending, cut by the log's edge: {titles}", "quiet")
 
 
 def _catches(checked: SpecResult) -> Line:
@@ -105,11 +143,25 @@ def _catches(checked: SpecResult) -> Line:
     return Line(catches if negatives else "", "quiet")
 
 
-def _timelines(checked: SpecResult, log: Log, count: int) -> Iterator[Outline]:
-    for trace, step in telling_failures(checked.violations, log, count):
-        yield timeline_of(checked.spec.formula, log, trace, step)
+def _timelines(checked: SpecResult, count: int) -> Iterator[Outline]:
+    for failure in telling_failures(checked.violations, count):
+        yield failure_timeline(checked.spec.formula, failure)
+        yield _other_triggers(checked, failure)
     if checked.violated and not checked.earliest:
         yield Line("The automaton is too large to show that no earlier step was fatal.", "quiet")
+
+
+def _other_triggers(checked: SpecResult, failure: Failure) -> Iterator[Line]:
+    """A log is often one long trace, whose first failure is not all that there is to know."""
+    if len(failure.own_steps) == 1:
+        return
+    steps, blames = failure.steps, failure.blames(checked.spec.formula)
+    for number, found in islice(enumerate(blames), 1, _TRIGGERS_LISTED):
+        line = failure.among.log.place(failure.index, int(failure.own_steps[number]) - 1).line
+        at = f" (line {line})" * (line != failure.place.line)
+        yield Line(f"also at step {steps[number]}{at}: {found.reason}")
+    if (rest := len(steps) - _TRIGGERS_LISTED) > 0:
+        yield Line(f"and at {counted(rest, 'more step')}; --json lists all", "quiet")
 
 
 def _new_events(result: CheckResult) -> Outline:
@@ -141,7 +193,9 @@ def _verdict(result: CheckResult) -> Section:
     caught = f"{len(result.caught):,} of {counted(negatives, 'negative trace')} caught"
     caught += f"; missed: {_titles(result.log, result.missed)}" if len(result.missed) else "."
     verdict = Banner(passing, "good") if result.passed else Banner(failing, "bad")
-    return Section("", [verdict, Line(caught if negatives else "")])
+    cut = {(c.spec.per, index) for c in result.specs for index in c.pending.tolist()}
+    pending = f"{len(cut):,} pending: cut by the log's edge before a spec was settled."
+    return Section("", [verdict, Line(pending if cut else ""), Line(caught if negatives else "")])
 
 
 def _titles(log: Log, traces: NDArray[np.intp]) -> str:

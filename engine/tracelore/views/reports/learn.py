@@ -122,10 +122,10 @@ def _tradeoff(result: LearnResult, total: int) -> Table | None:
 
 def _illustrations(formula: Formula, log: Log) -> Iterator[Section]:
     from tracelore.logic.checking import check, telling_failures
-    from tracelore.views.reports.pictures import automaton_of, timeline_of
+    from tracelore.views.reports.pictures import automaton_of, failure_timeline
 
     checked = check(log, [formula])
-    failures = telling_failures(checked.specs[0].caught, log, _TIMELINES)
-    timelines = (timeline_of(formula, log, trace, step) for trace, step in failures)
+    failures = telling_failures(checked.specs[0].caught, _TIMELINES)
+    timelines = (failure_timeline(formula, failure) for failure in failures)
     yield Section("Why it rejects negative traces", timelines)
     yield Section("Automaton", automaton_of(formula, one_event=checked.events))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from tracelore.logic.checking import with_comparisons
+from tracelore.logic.vocabulary import with_comparisons
 from tracelore.mining.grouping import Group, groups
 from tracelore.mining.options import SCREENFUL
 from tracelore.mining.result import Detection, MineResult, Rule, Separation
@@ -47,7 +47,7 @@ def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
     yield Figures(figures, Span(f"{', '.join(counts)} of {kinds}", "heading"))
     log = result.log
     if full:
-        log = with_comparisons(log, [rule.spec for rule in result.rules[:MOST_ILLUSTRATED]])
+        log, _ = with_comparisons(log, [rule.spec for rule in result.rules[:MOST_ILLUSTRATED]])
     if not result.separates:
         yield _rules(result, log, full)
     for separation in result.separations:

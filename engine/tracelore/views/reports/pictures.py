@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tracelore.logic.automata.translation import to_dfa
+from tracelore.logic.checking import Failure
 from tracelore.logic.limits import Undecided
 from tracelore.model.log import Log
 from tracelore.views.automaton import AutomatonView, automaton_svg, automaton_view
 from tracelore.views.outline import Inline, Line, Outline, Picture, Span, Table, Tone
-from tracelore.views.timeline import LONGEST_TEXT, Timeline, timeline, timeline_svg
+from tracelore.views.timeline import (
+    LONGEST_TEXT,
+    Timeline,
+    timeline,
+    timeline_of_failure,
+    timeline_svg,
+)
 from tracelore.wording import shortened
 from tracelore_grammar.formula import Formula
 
@@ -22,7 +29,14 @@ _MOST_STATES_TRIED = 200
 
 
 def timeline_of(formula: Formula, log: Log, trace: int, step: int | None = None) -> Picture:
-    view = timeline(formula, log, trace, step)
+    return _timeline_picture(timeline(formula, log, trace, step))
+
+
+def failure_timeline(formula: Formula, failure: Failure) -> Picture:
+    return _timeline_picture(timeline_of_failure(formula, failure))
+
+
+def _timeline_picture(view: Timeline) -> Picture:
     known = view.place.line and not view.title.startswith(view.place.source)
     title = Span(view.title, "heading"), Span(f" ({view.place})" if known else "", "quiet")
     verdict = " holds" if view.blame is None else f" fails at step {view.step}:"
