@@ -101,7 +101,7 @@ BACK_ENDS = {
     "numpy programs": (sieve(compiled=False), []),
     "kernel": (sieve(compiled=True), []),
     "sat": (sat, []),
-    "miner": (miner, []),
+    "miner": (miner, ["steps", "clock"]),
     "normal form": (rewritten(lambda f: ~negation(f)), ["steps", "clock"]),
     "readable": (rewritten(readable), ["steps", "clock"]),
     "simplifier": (rewritten(lambda f: simplified(nnf(f))), ["steps", "clock"]),
