@@ -26,8 +26,8 @@ from tracelore.outputs import OutputOptions, guard
 from tracelore.queries.caller import caller
 from tracelore.queries.keywords import options_from, takes
 from tracelore.traces import loading
-from tracelore.traces.detection import expand
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.paths import expand
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError, refuse_errors
 

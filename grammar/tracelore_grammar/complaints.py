@@ -110,6 +110,10 @@ def _likely_cause(
     if start == "step" and found == ",":
         remedy = "remove the comma, or write {a, b} for one state"
         return _Cause(f"states are separated by spaces; {remedy}")
+    if start == "step" and found == "=":
+        return _Cause("an attribute belongs to a state, as in open(fd=3) or {open, fd=3}")
+    if start == "step" and previous.type == "DURATION":
+        return _Cause("a duration stands alone between two states, as in ask 1.5s reply")
     if start == "step" and found == ":":
         remedy = 'quote one with spaces: + "my run": {a}'
         return _Cause(f"a trace has one name, before its states; {remedy}")
@@ -130,7 +134,7 @@ def _example(start: str, fed: Sequence[Token]) -> str | None:
 
 
 def _listed(expected: set[str]) -> str:
-    hidden = {"_ARGUMENTS", "BOUND"}.union(
+    hidden = {"_ARGUMENTS", "BOUND", "ATTRIBUTE", "DURATION"}.union(
         *(rest for key, rest in _IMPLIED.items() if key in expected)
     )
     nouns = sorted(_NOUNS.get(name, quote(name)) for name in expected - hidden)

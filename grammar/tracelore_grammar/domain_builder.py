@@ -103,9 +103,12 @@ class DomainBuilder(StatementBuilder):
 
     def observation(self, tokens: list[Token]) -> Observation:
         members = self.members(tokens[0])
-        true = frozenset([atom for sign, atom, _ in members if sign == "+"])
-        false = frozenset([atom for sign, atom, _ in members if sign == "-"])
-        complete = "..." not in [sign for sign, _, _ in members]
+        if "=" in tokens[0] and any(member.attributes for member in members):
+            message = "only traces have attributes; in a plan, write a fact such as fuel(car, low)"
+            raise BadSyntax.at(span_of(tokens[0]), message)
+        true = frozenset([member.atom for member in members if member.sign == "+"])
+        false = frozenset([member.atom for member in members if member.sign == "-"])
+        complete = "..." not in [member.sign for member in members]
         return Observation(span_of(tokens[0]), true, false, complete)
 
     def action_step(self, children: list[WrittenAtom]) -> ActionStep:

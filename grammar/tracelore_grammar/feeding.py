@@ -14,10 +14,20 @@ from lark import Lark, Token, Transformer, UnexpectedToken
 
 from tracelore_grammar import past_words
 from tracelore_grammar.complaints import complain
+from tracelore_grammar.durations import read_duration
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.names import FORMULA_WORDS
 from tracelore_grammar.syntax import Span
-from tracelore_grammar.tokens import BRACES, SPELLINGS, STRING, TOKEN, is_number, read_name
+from tracelore_grammar.tokens import (
+    ATTRIBUTE,
+    BRACES,
+    DURATION,
+    SPELLINGS,
+    STRING,
+    TOKEN,
+    is_number,
+    read_name,
+)
 
 _STATE = re.compile(BRACES)
 _COLON = re.compile(r"[^\S\n]*:")
@@ -75,6 +85,14 @@ class Grammar:
                 return _token("TITLE", written, start, colon.end())
             if "SETTING" in takes and (value := _VALUE.match(text, end)):
                 return _token("SETTING", text[start : value.end()], start, value.end())
+            if "ATTRIBUTE" in takes and (pair := ATTRIBUTE.match(text, start)):
+                return _token("ATTRIBUTE", pair[0], start, pair.end())
+            if (
+                "DURATION" in takes
+                and (pause := DURATION.match(text, start))
+                and read_duration(pause[0]) is not None
+            ):
+                return _token("DURATION", pause[0], start, pause.end())
         if written == "(" and previous and previous.type == "NAME" and start == position:
             return _token("_ARGUMENTS", written, start, end)
         if literal in takes:

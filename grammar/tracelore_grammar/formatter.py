@@ -13,7 +13,15 @@ from tracelore_grammar.names import quote
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.plan_layout import plan_lines
 from tracelore_grammar.syntax import Span
-from tracelore_grammar.tokens import SPELLINGS, Lexeme, read_string, scan
+from tracelore_grammar.tokens import (
+    SPELLINGS,
+    Lexeme,
+    read_attribute,
+    read_string,
+    scan,
+    scan_steps,
+    write_attribute,
+)
 
 LEVEL = "  "
 CONTINUATION = "    "
@@ -119,6 +127,9 @@ def _tokens(block: Block) -> list[Lexeme]:
             units += _as_written(block.text, node.span)
         else:
             units.append(Lexeme("unit", str(node.formula), node.span))
+    if isinstance(trace := block.statement, syntax.TraceLine) and (trace.gaps or "=" in block.text):
+        details = scan_steps(block.text, trace.runs_start)
+        units += [_detail(token) for token in details if token.kind in ("attribute", "duration")]
     tokens, position = [], 0
     for unit in sorted(units, key=lambda unit: unit.span):
         tokens += [*scan(block.text, position, unit.span.start), unit]
@@ -145,6 +156,12 @@ def _setting(block: Block, setting: syntax.Setting) -> Lexeme:
     was_quoted = block.text[setting.span.end - 1] in '"“”'
     value = quote(setting.value) if was_quoted else setting.value
     return Lexeme("unit", f"{setting.name}={value}", setting.span)
+
+
+def _detail(token: Lexeme) -> Lexeme:
+    if token.kind == "attribute":
+        return token._replace(text=write_attribute(*read_attribute(token.text, token.span)))
+    return token
 
 
 def _joined(line: list[Lexeme]) -> str:

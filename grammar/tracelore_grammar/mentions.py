@@ -11,7 +11,7 @@ from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import atom_text
 from tracelore_grammar.syntax import FormulaNode, Name, Span
-from tracelore_grammar.tokens import read_name, scan
+from tracelore_grammar.tokens import read_name, scan, scan_steps
 
 
 class Role(Enum):
@@ -46,11 +46,14 @@ def mentions(block: Block) -> list[Mention]:
     return sorted(_mentions(block), key=lambda mention: mention.span)
 
 
-def scan_atoms(text: str, span: Span) -> list[ScannedAtom]:
-    """The atoms in a stretch of a valid block: a trace, a state, a step or a condition."""
+def scan_atoms(text: str, span: Span, *, has_details: bool = False) -> list[ScannedAtom]:
+    """The atoms in a stretch of a valid block: a trace, a state, a step or a condition.
+
+    In a trace that `has_details`, durations and attributes are passed over.
+    """
     atoms: list[ScannedAtom] = []
     inside, previous = False, ""
-    for kind, written, where in scan(text, *span):
+    for kind, written, where in (scan_steps if has_details else scan)(text, *span):
         if kind in ("word", "string", "hole") and previous != "*":
             marker = "?" if kind == "hole" else ""
             name = Name(where, marker + read_name(written.lstrip("?"), where))
@@ -62,7 +65,8 @@ def scan_atoms(text: str, span: Span) -> list[ScannedAtom]:
             inside = True
         elif written == ")":
             inside = False
-            atoms[-1] = atoms[-1]._replace(span=Span(atoms[-1].span.start, where.end))
+            if atoms[-1].arguments or previous == "(":
+                atoms[-1] = atoms[-1]._replace(span=Span(atoms[-1].span.start, where.end))
         previous = written
     return atoms
 
@@ -89,7 +93,9 @@ def _mentions(block: Block) -> Iterator[Mention]:
             yield from _named(Role.PROPOSITION, statement.propositions, defines=True)
         case syntax.TraceLine():
             yield from _named(Role.TITLE, [statement.name], defines=True)
-            for atom in scan_atoms(block.text, Span(statement.runs_start, len(block.text))):
+            steps = Span(statement.runs_start, len(block.text))
+            has_details = statement.gaps is not None or "=" in block.text
+            for atom in scan_atoms(block.text, steps, has_details=has_details):
                 name = atom_text(atom.name.text, [argument.text for argument in atom.arguments])
                 yield Mention(Role.PROPOSITION, name, atom.span)
         case syntax.EventLine():

@@ -40,12 +40,12 @@ class StatementBuilder(StateBuilder):
 
     def trace(self, children: list[Any]) -> TraceLine:
         mark, title, steps = children
-        runs = self.runs(steps)
+        runs, gaps = self.runs(steps)
         if not runs:
             message = "a trace needs at least one state; {} is the state where nothing holds"
             raise BadSyntax.at(Span(0, span_of(steps).start), message)
         propositions = frozenset[str]().union(*[run.state for run in runs])
-        return TraceLine(mark, optional_name(title), runs, propositions, span_of(steps).start)
+        return TraceLine(mark, optional_name(title), runs, propositions, span_of(steps).start, gaps)
 
     def label(self, tokens: list[Token]) -> Mark:
         sign = "" if tokens[0].type == "CLASS" else str(tokens[0])

@@ -10,11 +10,20 @@ from typing import Any, NamedTuple, TypeVar
 from lark import Token
 
 from tracelore_grammar import limits
+from tracelore_grammar.durations import LONGEST, read_duration
 from tracelore_grammar.faults import BadSyntax, Fault
 from tracelore_grammar.feeding import span_of
 from tracelore_grammar.formula_builder import FormulaBuilder, WrittenAtom
 from tracelore_grammar.syntax import Atom, Run, Span
-from tracelore_grammar.tokens import BRACES, COMMENT, PARENTHESES, STRING, code_end, scan
+from tracelore_grammar.tokens import (
+    BRACES,
+    COMMENT,
+    PARENTHESES,
+    STRING,
+    code_end,
+    read_attribute,
+    scan,
+)
 
 T = TypeVar("T")
 REMEMBERED_PIECES = 1 << 16
@@ -27,11 +36,19 @@ _RUN = re.compile(
 
 
 class Member(NamedTuple):
-    """What stands between two commas of a state: an atom with its sign, `...`, or nothing."""
+    """What stands between two commas of a state: a signed atom, an attribute, `...`, or nothing."""
 
     sign: str
     atom: Atom
     proposition: str
+    attributes: tuple[tuple[str, str], ...] = ()
+
+
+class Happening(NamedTuple):
+    """`request(id=7)` is the atom `request`, with an attribute of its step."""
+
+    atom: Atom
+    attributes: tuple[tuple[str, str], ...]
 
 
 class StateBuilder(FormulaBuilder):
@@ -39,25 +56,37 @@ class StateBuilder(FormulaBuilder):
         super().__init__()
         remembering = lru_cache(REMEMBERED_PIECES)
         self._member = remembering(lambda text: parse("member", text))
-        self._run = remembering(lambda text: parse("step", text))
+        self._piece = remembering(lambda text: parse("step", text))
+
+    def happening(self, tokens: list[Token]) -> Happening:
+        pairs = (read_attribute(t, span_of(t)) for t in tokens if t.type == "ATTRIBUTE")
+        atom = self.atom([token for token in tokens if token.type != "ATTRIBUTE"])
+        return Happening(atom.ground(), tuple(pairs))
 
     def member(self, children: list[Any]) -> Member:
-        if not children or not isinstance(children[-1], WrittenAtom):
-            return Member("".join(children), Atom(""), "")
-        atom = children[-1].ground()
-        return Member("-" if len(children) == 2 else "+", atom, atom.proposition)
+        match children:
+            case [Happening(atom, attributes)]:
+                return Member("+", atom, atom.proposition, attributes)
+            case [_, WrittenAtom() as written]:
+                return Member("-", written.ground(), written.ground().proposition)
+            case [Token(type="ATTRIBUTE") as token]:
+                return Member("", Atom(""), "", (read_attribute(token, span_of(token)),))
+        return Member("".join(children), Atom(""), "")
 
     def step(self, children: list[Any]) -> Run:
         written, count = children
-        if isinstance(written, WrittenAtom):
-            state = frozenset([written.ground().proposition])
-        else:
-            members = self.members(written)
-            if any(member.sign == "..." for member in members):
-                message = 'only plans have partial states; remove the "..."'
-                raise BadSyntax.at(span_of(written), message)
-            state = frozenset(member.proposition for member in members if member.sign == "+")
-        return Run(state, 1 if count is None else _repeats(count))
+        times = 1 if count is None else _repeats(count)
+        if isinstance(written, Happening):
+            return Run(frozenset([written.atom.proposition]), times, written.attributes)
+        members = self.members(written)
+        if any(member.sign == "..." for member in members):
+            message = 'only plans have partial states; remove the "..."'
+            raise BadSyntax.at(span_of(written), message)
+        state = frozenset(member.proposition for member in members if member.sign == "+")
+        return Run(state, times, tuple(pair for member in members for pair in member.attributes))
+
+    def pause(self, tokens: list[Token]) -> int | None:
+        return read_duration(tokens[0])
 
     def members(self, state: Token) -> list[Member]:
         span = span_of(state)
@@ -73,16 +102,38 @@ class StateBuilder(FormulaBuilder):
                     raise BadSyntax.at(span, message)
         return members
 
-    def runs(self, steps: Token) -> tuple[Run, ...]:
-        runs = _parse_pieces(self._run, _RUN, steps, span_of(steps).start)
+    def runs(self, steps: Token) -> tuple[tuple[Run, ...], tuple[int, ...] | None]:
+        """The runs, and the time before each if the trace gives any."""
+        pieces = _parse_pieces(self._piece, _RUN, steps, span_of(steps).start)
+        runs, gaps = _timed(pieces, steps) if int in set(map(type, pieces)) else (pieces, None)
         if "*" in steps and sum(run.times for run in runs) > limits.TRACE_STATES:
             raise BadSyntax.at(span_of(steps), _TOO_LONG)
-        return tuple(runs)
+        return tuple(runs), gaps
 
 
 def run_spans(text: str, start: int) -> list[Span]:
     """The span of each run of the trace whose block is `text`."""
-    return [Span(*match.span()) for match in _RUN.finditer(text, start) if match[1]]
+    pieces = _RUN.finditer(text, start)
+    return [Span(*piece.span()) for piece in pieces if piece[1] and not piece[1][0].isdigit()]
+
+
+def _timed(pieces: list[Run | int], steps: Token) -> tuple[list[Run], tuple[int, ...]]:
+    runs, gaps, gap = [], [], 0
+    for piece in pieces:
+        if isinstance(piece, int):
+            gap += piece
+        else:
+            runs.append(piece)
+            gaps.append(gap)
+            gap = 0
+    # `0s` may stand anywhere, since that is how a trace of one state has times.
+    if gap or any(gaps[:1]):
+        edge = [piece for piece in _RUN.finditer(steps) if piece[1]][-1 if gap else 0]
+        message = "a duration stands between two states; remove it, or add the state {} beside it"
+        raise BadSyntax.at(Span(*edge.span()).shifted(span_of(steps).start), message)
+    if sum(gaps) > LONGEST:
+        raise BadSyntax.at(span_of(steps), "a trace may last up to 146 years; shorten this one")
+    return runs, tuple(gaps)
 
 
 _TOO_LONG = f"a trace may repeat up to {limits.TRACE_STATES:,} states in all; use smaller counts"

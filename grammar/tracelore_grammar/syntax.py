@@ -87,6 +87,8 @@ class Run(NamedTuple):
 
     state: frozenset[str]
     times: int
+    attributes: tuple[tuple[str, str], ...] = ()
+    """Names and values. A name that repeats has a list of values."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,6 +104,8 @@ class TraceLine:
     propositions: frozenset[str] = field(compare=False, repr=False)
     runs_start: int = field(compare=False, repr=False)
     """Where the runs begin; `states.run_spans` finds each one."""
+    gaps: tuple[int, ...] | None = None
+    """For each run the nanoseconds that pass before it, if the trace has any duration."""
 
 
 @dataclass(frozen=True, slots=True)

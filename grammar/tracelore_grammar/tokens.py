@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tracelore_grammar.faults import BadSyntax
-from tracelore_grammar.names import is_identifier, normalize, quote
+from tracelore_grammar.names import is_identifier, normalize, quote, write_name
 from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.syntax import Span
 
@@ -23,6 +23,10 @@ BOUND = r"\[[^\[\]()\n#]*[\])]?"
 # Wider than an identifier, so that a stray character is reported as part of its word.
 _LETTER = r"[^\s\x00-/:-@\[-^`{-\x7f¬∧∨→↔…“”„–−]"
 WORD = rf"{_LETTER}+(?:-{_LETTER}+)*"
+
+BARE_VALUE = r'[^\s,(){}"“”„\#=]'
+ATTRIBUTE = re.compile(rf"((?>{WORD}|{STRING}))[^\S\n]*=[^\S\n]*({STRING}|{BARE_VALUE}*)")
+DURATION = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?[a-zµμ]+)+(?![\w.-])")
 
 TOKEN = re.compile(
     rf"\s*(?:(?P<symbol>X\[!\]|<->|->|<>|\[\]|&&|\|\||!=|\.\.\.)|(?P<word>{WORD})"
@@ -50,6 +54,32 @@ def scan(text: str, start: int = 0, end: int | None = None) -> Iterator[Lexeme]:
     while match := TOKEN.match(text, start, end):
         kind, start = match.lastgroup or "", match.end()
         yield Lexeme(kind, match[kind], Span(match.start(kind), start))
+
+
+def scan_steps(text: str, start: int, end: int | None = None) -> Iterator[Lexeme]:
+    """As `scan`, for the steps of a sound trace: a `duration` or an `attribute` is one token."""
+    depth = 0
+    while token := next(scan(text, start, end), None):
+        depth += (token.text in ("{", "(")) - (token.text in ("}", ")"))
+        kind, pattern = ("attribute", ATTRIBUTE) if depth else ("duration", DURATION)
+        if whole := pattern.match(text, token.span.start):
+            token = Lexeme(kind, whole[0], Span(*whole.span()))
+        start = token.span.end
+        yield token
+
+
+def read_attribute(written: str, span: Span) -> tuple[str, str]:
+    match = ATTRIBUTE.fullmatch(written)
+    assert match is not None
+    name, value = read_name(match[1], span), match[2]
+    if not value:
+        raise BadSyntax.at(span, f"{match[1]} has no value; write one after the =, or remove it")
+    return name, normalize(read_string(value, span) if value[0] in '"“”„' else value)
+
+
+def write_attribute(name: str, value: str) -> str:
+    is_bare = value.isprintable() and re.fullmatch(r"[\w.:/@+%-]+", value)
+    return f"{write_name(name)}={value if is_bare else quote(value)}"
 
 
 def code_end(text: str) -> int:

@@ -38,11 +38,19 @@ def convert(
             help="Write only the positive, negative or unlabelled traces, or one class.",
         ),
     ] = None,
+    plain: Annotated[bool, typer.Option("--plain", help="Leave out times and attributes.")] = False,
 ) -> None:
     """Write traces in another format, or specs as or from a Declare model."""
     from tracelore import api
     from tracelore.traces.text import plain_suffix
-    from tracelore.traces.writing import format_for, log_bytes, only_kind, specs_bytes, write_bytes
+    from tracelore.traces.writing import (
+        format_for,
+        log_bytes,
+        only_events,
+        only_kind,
+        specs_bytes,
+        write_bytes,
+    )
     from tracelore_cli.terminal import show_problems
 
     _check_paths(inputs, output)
@@ -51,6 +59,7 @@ def convert(
         data = specs_bytes(inputs, to)
     else:
         log = api.load(inputs, **vars(reading))
+        log = only_events(log) if plain else log
         data, notes = log_bytes(only_kind(log, only) if only else log, to)
         show_problems(notes)
     if output == "-":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracelore.files import write_text
-from tracelore.traces.detection import expand
+from tracelore.traces.paths import expand
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.formatter import format_document
 from tracelore_grammar.parser import parse_document

@@ -1,14 +1,11 @@
-"""Which files an input names, and which format each is in."""
+"""Which format a file is in."""
 
 from __future__ import annotations
 
-import glob
 import re
-from pathlib import Path
 
 from tracelore.traces.options import Format, ReadOptions
-from tracelore.traces.text import STANDARD_INPUT, Source, plain_suffix
-from tracelore_grammar.source import InputError, Place
+from tracelore.traces.text import Source
 
 BY_SUFFIX: dict[str, Format] = {
     ".lore": "lore",
@@ -28,8 +25,6 @@ BY_SUFFIX: dict[str, Format] = {
     ".hddl": "plan",
 }
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-# These lie beside traces in a folder, and hold none.
-_COMPANIONS = (".md", ".pddl", ".hddl", ".decl", ".toml")
 
 _JSON_SIGNS: dict[Format, str] = {
     "bolt": r'"(?:positive_traces|negative_traces|atomic_propositions)"\s*:',
@@ -59,24 +54,6 @@ _LINES_SEEN = 500
 _FEW_WORDS = 40
 _EVENT_NAME = re.compile(r"\w(?:[\w.:+/()-]*[\w)])?")
 _LEVEL = re.compile(r"(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\s")
-
-
-def expand(name: str | Path) -> list[str]:
-    """The files of a folder or glob, in natural order; otherwise the name itself."""
-    path = Path(name)
-    if name == STANDARD_INPUT or not (
-        path.is_dir() or (not path.exists() and glob.has_magic(str(name)))
-    ):
-        return [str(name)]
-    pattern = str(Path(glob.escape(str(path)), "**")) if path.is_dir() else str(name)
-    found = [
-        file
-        for file in glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob is relative only)
-        if Path(file).is_file() and not (path.is_dir() and plain_suffix(Path(file)) in _COMPANIONS)
-    ]
-    if not found:
-        raise InputError.at(Place(str(name)), "there are no files here; check the path")
-    return sorted(found, key=_natural_order)
 
 
 def format_of(source: Source, options: ReadOptions) -> Format:
@@ -151,7 +128,3 @@ def _are_words(lines: list[str]) -> bool:
     has_levels = 2 * sum(bool(_LEVEL.match(line)) for line in lines) > len(lines)
     are_names = all(map(_EVENT_NAME.fullmatch, set(words))) and numbers in (0, len(words))
     return are_names and recur and not has_levels
-
-
-def _natural_order(name: str) -> list[str]:
-    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]

@@ -10,9 +10,10 @@ from typing import Protocol, TypeAlias
 
 from tracelore.model.slicing import keys_of
 from tracelore.model.spec import Spec, SpecFile, SpecOptions
-from tracelore.traces.detection import expand, format_of
+from tracelore.traces.detection import format_of
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.paths import expand
 from tracelore.traces.saved_reading import joined_readings
 from tracelore.traces.specs import load_spec_file
 from tracelore.traces.text import Source, plain_suffix

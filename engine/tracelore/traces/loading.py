@@ -14,11 +14,12 @@ from tracelore.model.building import join, redacted
 from tracelore.model.log import Label, Log
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import describe
-from tracelore.traces.detection import expand, format_of
+from tracelore.traces.detection import format_of
 from tracelore.traces.label_files import label_file, with_labels_from
 from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import NONE, Format, ReadOptions
+from tracelore.traces.paths import expand
 from tracelore.traces.readers import Part, reader_of
 from tracelore.traces.saved_reading import options_under, settings_of
 from tracelore.traces.tables.table import Table

@@ -5,26 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 
 from tracelore.deadline import Progress, no_progress
+from tracelore.model.attribute import Attribute
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace, offsets_of
 from tracelore.model.slicing import keys_of
 from tracelore.model.spec import Spec, SpecOptions
 from tracelore.options import from_file
+from tracelore.traces.lore_steps import write_steps
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
 from tracelore.traces.saved_reading import reading_of
+from tracelore.traces.tables.table import require_few_names
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.names import quote, write_name, write_proposition, write_state
+from tracelore_grammar.names import quote, write_name, write_proposition
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place, Problem
 from tracelore_grammar.states import run_spans
-from tracelore_grammar.syntax import PlanBlock, SpecLine, TraceLine, Use
+from tracelore_grammar.syntax import PlanBlock, Run, SpecLine, TraceLine, Use
 
 _BARE_KEYS = re.compile(r"[\w.:,-]+")
 _SIGN_OF = {label: sign for sign, label in SIGNS.items()}
@@ -93,20 +96,18 @@ def write_traces(log: Log) -> str:
     """A file that reads back as this log's traces."""
     occurring = {proposition for letter in log.letters for proposition in letter}
     props = [write_props(log.propositions), ""] if len(occurring) < len(log.propositions) else []
-    states = [write_state(state) for state in log.states]
     lines = (
-        _trace_line(
-            _heading(Label(log.labels[trace]), log.classes[trace], log.names[trace]),
-            [states[letter] for letter in log.word(trace).tolist()],
+        f"{_heading(Label(label), class_name, name)} {steps}"
+        for label, class_name, name, steps in zip(
+            log.labels.tolist(), log.classes, log.names, write_steps(log), strict=True
         )
-        for trace in range(len(log))
     )
     return "".join(f"{line}\n" for line in (*props, *lines))
 
 
 def write_trace(trace: Trace) -> str:
     heading = _heading(trace.label, trace.class_name, trace.name)
-    return _trace_line(heading, [write_state(state) for state in trace.states])
+    return f"{heading} {next(write_steps(Log.of([trace])))}"
 
 
 def write_props(propositions: Iterable[str]) -> str:
@@ -133,6 +134,8 @@ def _written(blocks: Sequence[Block], room: int) -> Log:
     for trace, (block, line) in enumerate(pairs):
         if "\n" in block.text.rstrip():
             log.lines[log.offsets[trace] : log.offsets[trace + 1]] = _run_lines(block, line)
+    if any("=" in block.text for block in blocks):
+        log = replace(log, attributes=_attributes([run for _, line in pairs for run in line.runs]))
     if not any("*" in block.text for block in blocks):
         return log
     times = np.array([run.times for _, line in pairs for run in line.runs], np.int64)
@@ -141,9 +144,8 @@ def _written(blocks: Sequence[Block], room: int) -> Log:
         block = blocks[int(np.argmax(offsets[1:] > room))]
         message = f"repeats may take a file up to {limits.FILE_STATES:,} states; use smaller counts"
         raise InputError.at(block.place(), message)
-    return replace(
-        log, steps=log.steps.repeat(times), lines=log.lines.repeat(times), offsets=offsets
-    )
+    rows = np.arange(len(times), dtype=np.int32).repeat(times)
+    return log.rearranged(np.arange(len(log)), rows, np.diff(offsets))
 
 
 def _unrepeated(block: Block, line: TraceLine) -> Trace:
@@ -153,7 +155,19 @@ def _unrepeated(block: Block, line: TraceLine) -> Trace:
         line.name.text if line.name else "",
         line.mark.class_name.text if line.mark.class_name else None,
         Place(block.source, block.line),
+        None if line.gaps is None else tuple(accumulate(line.gaps)),
     )
+
+
+def _attributes(runs: Sequence[Run]) -> dict[str, Attribute]:
+    cells: dict[str, list[tuple[str, ...]]] = {}
+    for step, run in enumerate(runs):
+        for name, value in run.attributes:
+            if name not in cells:
+                require_few_names("", [*cells, name])
+                cells[name] = [()] * len(runs)
+            cells[name][step] += (value,)
+    return {name: Attribute.of_lists(column) for name, column in cells.items()}
 
 
 def _run_lines(block: Block, trace: TraceLine) -> list[int]:
@@ -172,12 +186,3 @@ def _heading(label: Label, class_name: str | None, name: str) -> str:
         f"{write_name(name, reserved={'plan'})}:" if name else "",
     ]
     return " ".join(filter(None, parts))
-
-
-def _trace_line(heading: str, states: Sequence[str]) -> str:
-    parts = [heading]
-    for state, repeats in groupby(states):
-        times = len(list(repeats))
-        short = times < 3 or len(states) > limits.TRACE_STATES
-        parts += [state] * times if short else [f"{state}*{times}"]
-    return " ".join(parts)

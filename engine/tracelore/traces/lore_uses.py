@@ -12,9 +12,9 @@ from tracelore.deadline import Progress, no_progress
 from tracelore.model.log import Label, Log
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.options import from_file
-from tracelore.traces.detection import expand
 from tracelore.traces.label_files import label_file
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.paths import expand
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.source import InputError, Place, Problem
 from tracelore_grammar.syntax import Mark, Use

@@ -9,9 +9,11 @@ from pathlib import Path
 
 from tracelore.model.log import Label, Log
 from tracelore.outputs import write_output
+from tracelore.redaction import is_credential
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.text import plain_suffix
 from tracelore.traces.writers import sequences, tables, xes
+from tracelore.wording import listed
 from tracelore_grammar.source import InputError, Problem, Severity, did_you_mean
 
 _EVERYTHING = frozenset({"names", "classes", "times", "attributes"})
@@ -27,7 +29,7 @@ class _Writer:
 
 
 _WRITERS = {
-    "lore": _Writer(sequences.write_lore, frozenset({"names", "classes"})),
+    "lore": _Writer(sequences.write_lore, _EVERYTHING),
     "trace": _Writer(sequences.write_trace, labels=_SIGNS),
     "bolt": _Writer(sequences.write_bolt, labels=_SIGNS),
     "words": _Writer(sequences.write_words, labels=_UNSIGNED),
@@ -80,6 +82,11 @@ def only_kind(log: Log, kind: str) -> Log:
     return replace(chosen.with_label(Label.POSITIVE), classes=[None] * len(chosen))
 
 
+def only_events(log: Log) -> Log:
+    """Without times and attributes."""
+    return replace(log, times=None, attributes={})
+
+
 def specs_bytes(paths: Sequence[str], format: str) -> bytes:
     """The specs of these files, as `lore` or `decl`."""
     from tracelore.traces.declare import write_declare
@@ -118,6 +125,9 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
         raise InputError.because(
             f"{format} cannot mark traces {kind}; write one kind at a time with --only, or use lore"
         )
+    # A `.lore` file is kept beside code, and shared.
+    secret = [name for name in log.attributes if format == "lore" and is_credential(name)]
+    log = replace(log, attributes={n: a for n, a in log.attributes.items() if n not in secret})
     data = writer.write(log)
     has = {
         "names": any(log.names),
@@ -127,6 +137,8 @@ def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:
     }
     dropped = [what for what, present in has.items() if present and what not in writer.keeps]
     notes = [f"{format} has no place for the traces' {', '.join(dropped)}"] if dropped else []
+    if secret:
+        notes.append(f"the attributes {listed(secret)} hold credentials, and were left out")
     if format == "xes" and log.timed.any() and log.dates is None:
         notes.append("xes holds only dates, so the times count from the start of 1970")
     problems = [Problem(note, severity=Severity.NOTE) for note in notes]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from itertools import groupby, pairwise
+from itertools import groupby
 
-from tracelore.model.log import State, Trace
+from tracelore.model.log import Log, State, Trace
+from tracelore.traces.lore_steps import write_steps
 from tracelore.views.outline import Chips
-from tracelore_grammar.durations import write_duration
 from tracelore_grammar.names import write_state
 
 
@@ -18,10 +18,7 @@ def state_text(state: State) -> str:
 
 def with_gaps(trace: Trace) -> str:
     """A short trace as a `.lore` file has it, with the time between its states if it has any."""
-    if not trace.times:
-        return str(trace)
-    gaps = ["", *(f" {write_duration(b - a)} " for a, b in pairwise(trace.times))]
-    return "".join(gap + write_state(state) for gap, state in zip(gaps, trace.states, strict=True))
+    return next(write_steps(Log.of([trace]))) if trace.times else str(trace)
 
 
 def steps(trace: Trace, width: int | None = 500, *, quoted: bool = False) -> Chips:

@@ -116,7 +116,7 @@ def _state(draft: Draft, spot: Spot, line: syntax.TraceLine, known: Known) -> It
     if index is None:
         return
     step = 1 + sum(run.times for run in line.runs[:index])
-    states = tuple(state for state, times in line.runs for state in [state] * times)
+    states = tuple(run.state for run in line.runs for _ in range(run.times))
     formulas = [
         (f"Learned at line {learned.line}{f' ({STALE})' * stale}:", learned.formula)
         for learned, stale in known.formulas

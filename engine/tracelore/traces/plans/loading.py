@@ -11,7 +11,7 @@ from tracelore.htn.model import Domain
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, PlacedPlan, PlanningProblem
 from tracelore.options import from_file
-from tracelore.traces.detection import expand
+from tracelore.traces.paths import expand
 from tracelore.traces.plans.hddl_reader import (
     definition_kind,
     read_domain,

@@ -1,0 +1,35 @@
+"""Which files an input names."""
+
+from __future__ import annotations
+
+import glob
+import re
+from pathlib import Path
+
+from tracelore.traces.text import STANDARD_INPUT, plain_suffix
+from tracelore_grammar.source import InputError, Place
+
+# These lie beside traces in a folder, and hold none.
+_COMPANIONS = (".md", ".pddl", ".hddl", ".decl", ".toml")
+
+
+def expand(name: str | Path) -> list[str]:
+    """The files of a folder or glob, in natural order; otherwise the name itself."""
+    path = Path(name)
+    if name == STANDARD_INPUT or not (
+        path.is_dir() or (not path.exists() and glob.has_magic(str(name)))
+    ):
+        return [str(name)]
+    pattern = str(Path(glob.escape(str(path)), "**")) if path.is_dir() else str(name)
+    found = [
+        file
+        for file in glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob is relative only)
+        if Path(file).is_file() and not (path.is_dir() and plain_suffix(Path(file)) in _COMPANIONS)
+    ]
+    if not found:
+        raise InputError.at(Place(str(name)), "there are no files here; check the path")
+    return sorted(found, key=_natural_order)
+
+
+def _natural_order(name: str) -> list[str]:
+    return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", name)]
