@@ -78,7 +78,7 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _flag(info: OptionInfo) -> inspect.Parameter:
-    switch_off = f"/--no-{info.name}" if info.default is True else ""
+    switch_off = f"/--no-{info.name}" if info.kind is bool and info.default is not False else ""
     metavar = info.metavar or "|".join(info.choices) or None
     flag = typer.Option(f"--{info.name}{switch_off}", help=info.help, metavar=metavar)
     kind: Any = list[str] if info.repeats else info.kind

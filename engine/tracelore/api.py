@@ -96,6 +96,7 @@ def mine(
 ) -> MineResult:
     """Find the rules that the traces follow. `catalogue` names .lore files of your own patterns."""
     from tracelore.mining.miner import Miner
+    from tracelore.model.slicing import keys_of
     from tracelore.traces.rule_files import read_own_patterns
 
     mining, catalogues = options_from(MineOptions, options), _paths_in(catalogue)
@@ -103,7 +104,10 @@ def mine(
     own = read_own_patterns(catalogues, _paths_in(traces)) if mining.pattern else []
     # A misspelt pattern is reported before a long read.
     miner = Miner(Log.of([]), mining, own)
-    miner.update(_read(traces, negative, options))
+    per = keys_of(mining.per)
+    # With no flags the miner finds keys, so a table may then do without a column of cases.
+    keys = None if per == ("none",) or (mining.pattern and not per) else per
+    miner.update(_read(traces, negative, options, keys=keys))
     deadline = caller().searching(deadline)
     with caller().watching() as progress:
         result = miner.mine(deadline, progress)

@@ -11,6 +11,7 @@ from tracelore.mining.counts import cluster
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import MineOptions
 from tracelore.traces.loading import load
+from tracelore.traces.options import ReadOptions
 from tracelore.views.json.mine import mine_json
 from tracelore_grammar.source import InputError
 
@@ -27,7 +28,7 @@ def write_shards(folder):
             shards[step % 2].append(f"c{case},{event},{step}")
     for number, rows in enumerate(shards):
         (folder / f"shard{number}.csv").write_text("\n".join(rows))
-    return load(str(folder))
+    return load(str(folder), ReadOptions(join_files=True))
 
 
 def local_cluster(folder, **settings):

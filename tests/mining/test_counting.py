@@ -142,7 +142,7 @@ def test_mine_and_check_name_the_same_step_in_the_same_english(seed):
     broken = [r for r in mine(log, "declare", all=True, confidence=0.5).rules if r.cases.broken]
     checked = check(log, [rule.formula for rule in broken])
     for rule, result in zip(broken, checked.specs, strict=True):
-        assert rule.counterexample in result.violations.pairs()
+        assert (rule.counterexample.trace, rule.counterexample.step) in result.violations.pairs()
         assert rule.english == english(rule.formula, events=checked.events)
 
 

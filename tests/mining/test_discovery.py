@@ -62,7 +62,7 @@ def test_planted_rules_come_before_chatter(seed):
 def test_pure_chatter_has_no_significant_rule():
     rng = random.Random(0)
     result = mine(Log.of(Trace.of(chatter(rng, rng.randint(5, 25))) for _ in range(600)))
-    assert all(rule.score < result.significant_score for rule in result.rules)
+    assert all(rule.score < result.parts[0].significant_score for rule in result.rules)
 
 
 def test_one_long_trace_is_scored_by_its_triggers():

@@ -115,7 +115,7 @@ def tally(log, formula):
         "G(?a -> F[<=2s] ?b)",
         "G(?a -> O[1,2] ?b)",
         "G[<=2](?a -> G[<3s] !?b)",
-        "G((?a & F[>1s] true) -> (?a U[<=2] ?b))",
+        "G((?a & F[>0s] true) -> (!?b U[<=2] ?b))",
     ],
 )
 def test_bounded_instances_are_those_of_the_definition(text):

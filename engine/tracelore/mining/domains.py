@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -16,7 +16,13 @@ from tracelore_grammar.source import InputError, Problem, Severity
 class HoleLimits:
     """Settings such as `a=Send*,Pay`, applied to the propositions of a log."""
 
-    def __init__(self, settings: Sequence[str], propositions: Sequence[str]) -> None:
+    def __init__(
+        self,
+        settings: Sequence[str],
+        propositions: Sequence[str],
+        among: Collection[str] | None = None,
+    ) -> None:
+        self._among = set(propositions if among is None else among)
         self._everything = sorted(propositions)
         self._allowed: dict[str, set[str]] = {}
         for setting in settings:
@@ -37,7 +43,10 @@ class HoleLimits:
         """The limit of a `??` hole holds for every proposition in it."""
         written = next((outer for outer, shape in pattern.fillers if hole in shape.holes()), hole)
         allowed = self._allowed.get(written.name)
-        return self._everything if allowed is None else sorted(allowed)
+        return sorted(self._among if allowed is None else allowed & self._among)
+
+    def allows(self, name: str) -> bool:
+        return name in self._among
 
     def limits(self, hole: Formula) -> bool:
         return hole.name in self._allowed

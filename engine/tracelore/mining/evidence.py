@@ -20,7 +20,7 @@ from tracelore.mining.counts.measures import steps_where, traces_where
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.instances import Instances, breach
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.operators import FUTURE_TWIN
+from tracelore_grammar.operators import RECURRING
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[Any]
@@ -57,7 +57,7 @@ def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Nu
 def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
     pattern, rows = found.pattern, found.rows
     obligation = pattern.obligation
-    if real.traces < FEW_TRACES and obligation and not _looks_back(obligation.guarantee):
+    if real.traces < FEW_TRACES and obligation and not _is_far_reaching(obligation.guarantee):
         tried, met = _triggers(found, obligation, real, found.broken > 0)
         tried_by, met_by = _triggers(found, obligation, chance, np.ones(len(found), np.bool_))
     else:
@@ -89,8 +89,10 @@ def contrast(found: Instances, real: Counts) -> Contrast:
     return Contrast(triggered, met, total - triggered, real.of(measure, pattern.holes, rows) - met)
 
 
-def _looks_back(guarantee: Formula) -> bool:
-    return any(node.op in FUTURE_TWIN for node in guarantee.subformulas())
+def _is_far_reaching(guarantee: Formula) -> bool:
+    """One late b meets every trigger of `F b`, so those of a trace are a single observation."""
+    unbounded = (node for node in guarantee.subformulas() if not node.bound)
+    return any(node.op in RECURRING and len(node.children) == 1 for node in unbounded)
 
 
 def _triggers(

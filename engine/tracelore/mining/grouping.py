@@ -27,7 +27,7 @@ def groups(rules: Sequence[Rule]) -> Iterator[Group]:
     """In the order of their leaders."""
     sharing: dict[Hashable, list[Rule]] = defaultdict(list)
     for rule in rules:
-        for key in (frozenset(rule.propositions), *_but_for_one(rule)):
+        for key in (_about(rule), *_but_for_one(rule)):
             sharing[key].append(rule)
     taken: set[Rule] = set()
 
@@ -38,7 +38,7 @@ def groups(rules: Sequence[Rule]) -> Iterator[Group]:
         if leader in taken:
             continue
         taken.add(leader)
-        related = free(frozenset(leader.propositions))
+        related = free(_about(leader))
         taken.update(related)
         options = enumerate(map(free, _but_for_one(leader)))
         varying, alike = max(options, key=lambda option: len(option[1]), default=(0, ()))
@@ -46,6 +46,10 @@ def groups(rules: Sequence[Rule]) -> Iterator[Group]:
         yield Group(leader, alike, varying, related)
 
 
+def _about(rule: Rule) -> Hashable:
+    return rule.per, frozenset(rule.propositions)
+
+
 def _but_for_one(rule: Rule) -> Iterator[Hashable]:
     for place in range(len(rule.names)):
-        yield rule.pattern, place, rule.names[:place] + rule.names[place + 1 :]
+        yield rule.per, rule.pattern, place, rule.names[:place] + rule.names[place + 1 :]

@@ -105,6 +105,12 @@ def find_instances(
     return Instances(pattern, found.rows[:, columns], found.activated, found.broken)
 
 
+def tallied(counts: Counts, pattern: Pattern, rows: Rows) -> Instances:
+    """These instances, whether they hold or not."""
+    measures = map(traces_where, (pattern.activation, breach(pattern)))
+    return Instances(pattern, rows, *(counts.of(each, pattern.holes, rows) for each in measures))
+
+
 def _filling_order(pattern: Pattern) -> list[Formula]:
     """Holes whose events a rule calls for refute more, and sooner, than those that it forbids."""
     activating = pattern.activation.holes()

@@ -1,4 +1,4 @@
-"""Which rules are listed: those that separate groups, or else the evident ones, ranked."""
+"""Which rules of one population are listed: the evident ones that no others imply, best first."""
 
 from __future__ import annotations
 
@@ -6,163 +6,115 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from tracelore.deadline import Deadline, Progress
+from tracelore.deadline import Progress
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining import discovery
-from tracelore.mining.counterexamples import with_counterexamples
-from tracelore.mining.counts.counting import Stopped, Workers
-from tracelore.mining.domains import absent_constants
+from tracelore.mining.counts.counting import Stopped
 from tracelore.mining.instances import MAX_INSTANCES, Instances, too_many
 from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenPattern, is_open
 from tracelore.mining.population import Population
 from tracelore.mining.proofs.implication import hide_implied
-from tracelore.mining.result import MineResult, Rule, Separation
-from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
+from tracelore.mining.result import Rule
 from tracelore.mining.thresholds import threshold_rules
 from tracelore.mining.timing.limits import with_delays, with_limits
-from tracelore.model.log import Label, Log
-from tracelore_grammar.source import InputError, Problem, Severity
 
 
 @dataclass
 class Listing:
-    log: Log
     population: Population
     asked: Sequence[Pattern]
-    deadline: Deadline
     progress: Progress
-    workers: Workers
-    rules: list[Rule] = field(default_factory=list)
-    speculative: list[Rule] = field(default_factory=list)
-    """Rules of patterns that nobody spelt out, which need evidence to be listed."""
-    thresholds: list[Rule] = field(default_factory=list)
-    separations: list[Separation] = field(default_factory=list)
-    notes: list[Problem] = field(default_factory=list)
+    only_significant: bool = False
+    """Otherwise a log that is too small to prove anything still gets its best rules."""
+    found: list[Rule] = field(default_factory=list)
+    """The evident rules, implied or not."""
+    notes: list[str] = field(default_factory=list)
     instances: int = 0
     significant: float = 0.0
+    implied: int = 0
+    _speculative: list[Rule] = field(default_factory=list)
+    """Rules of patterns that nobody spelt out, which need evidence to be listed."""
 
-    def result(self) -> MineResult:
-        options, corpus = self.population.options, self.population.corpus
-        mined = self.log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
-        if not len(mined):
-            raise InputError.because("there is no positive trace to mine; add or relabel some")
-        self.progress("indexing", 0, None)
-        self.population.update(self.log, mined, self.deadline, self.workers)
-        patterns = self.asked or discovery.default_patterns(corpus.one_event)
-        self.population.limits.check_holes(patterns)
-        self.notes += absent_constants(patterns, self.log.propositions)
-        separating: list[Rule] = []
-        try:
-            self._separate()
-            if not (self.asked or options.all):
-                separating = [each.rule for found in self.separations for each in found.rules]
-            if not separating:
-                self._search(patterns)
-                if options.thresholds:
-                    self.thresholds += threshold_rules(self.asked, self.population)
-        except Stopped:
-            pass
-        found = _ranked(self.rules + self._supported(), patterns)
-        kept = found if options.all else self._without_implied(found)
-        ranked = sorted(kept + self.thresholds, key=lambda rule: -rule.score)
-        if corpus.log.timed.all() and not separating:
-            ranked = self._timed(ranked)
-        revived = [rule for rule in ranked if rule.only_timed]
-        implied = {rule.formula for rule in found} if revived else set()
-        return MineResult(
-            log=self.log,
-            options=options,
-            rules=tuple(separating or with_counterexamples(ranked[: options.top], corpus)),
-            traces=corpus.counts.traces,
-            events=corpus.counts.steps,
-            propositions=tuple(corpus.frequencies),
-            implied=len(found) - len(kept) - sum(r.formula in implied for r in revived),
-            by_chance=self.instances - len(found) - sum(r.formula not in implied for r in revived),
-            beyond_top=len(ranked) - len(ranked[: options.top]),
-            significant_score=self.significant,
-            separations=tuple(self.separations),
-            complete=not self.deadline.passed(),
-            notes=tuple(self.notes),
-        )
-
-    def _timed(self, rules: list[Rule]) -> list[Rule]:
-        options, watch = self.population.options, self.population.stopwatch
-        if not (options.deadlines and watch.longest):
-            return rules
-        self.progress("measuring delays", 0, None)
+    def rules(self) -> list[Rule]:
+        population, options = self.population, self.population.options
+        self.search()
+        kept = self.found if options.all else self._without_implied()
+        self.implied = len(self.found) - len(kept)
         with suppress(Stopped):
-            if not (self.asked or options.all):
-                rules = with_limits(rules, self.population, self.significant)
-            rules = list(with_delays(rules, self.population))
-        return sorted(rules, key=lambda rule: (rule.only_timed, -rule.score))
+            if options.thresholds:
+                kept = kept + threshold_rules(self.asked, population)
+            if options.deadlines and population.corpus.log.timed.all():
+                kept = self._timed(kept)
+        return sorted(kept, key=lambda rule: (rule.only_timed, -rule.score))
 
-    def _without_implied(self, rules: list[Rule]) -> list[Rule]:
-        one_event = self.population.corpus.one_event
-        kept, finished = hide_implied(rules, one_event, self.deadline, self.progress)
-        if not (finished or self.deadline.passed()):
-            self._note(
-                f"{len(rules):,} rules are too many to compare in full, so some that are listed "
-                "may follow from others; --support or --hole leaves fewer"
-            )
-        return kept
+    @property
+    def by_chance(self) -> int:
+        return self.instances - len(self.found)
 
-    def _note(self, message: str) -> None:
-        self.notes.append(Problem(message, severity=Severity.NOTE))
-
-    def _separate(self) -> None:
-        if groups := groups_of(self.log):
-            one_event = all(len(letter) <= 1 for letter in self.log.letters)
-            patterns = self.asked or discovery.default_patterns(one_event, separating=True)
-            options = self.population.options
-            separator = Separator(self.log, patterns, options, self.deadline, self.workers)
-            for each in groups:
-                self.separations.append(separator.separate(each, self.progress))
-        elif len(set(self.log.classes) - {None}) > MAX_CLASSES:
-            self._note(f"more than {MAX_CLASSES} classes are not separated; --positive picks one")
+    def search(self) -> None:
+        patterns = self.asked or discovery.default_patterns(self.population.corpus.one_event)
+        with suppress(Stopped):
+            self._search(patterns)
+        least = self._least_score(max((rule.score for rule in self._speculative), default=0))
+        evident = [rule for rule in self._speculative if rule.score >= least]
+        evident = discovery.without_overreach(evident, self.population.prover)
+        self.found = _ranked(self.found + evident, patterns)
 
     def _search(self, patterns: Sequence[Pattern]) -> None:
-        searches = {p: OpenPattern(p, self.population) for p in patterns if is_open(p)}
+        population = self.population
+        opened = {p: OpenPattern(p, population) for p in patterns if is_open(p)}
         self.significant = discovery.significant_score(
-            sum(
-                searches[p].candidates if p in searches else self.population.candidates(p)
-                for p in patterns
-            )
+            sum(opened[p].candidates if p in opened else population.candidates(p) for p in patterns)
         )
         best = 0.0
         for done, pattern in enumerate(patterns):
             self.progress(f"mining {pattern.name or pattern.formula}", done, len(patterns))
-            speculative = (
-                not self.asked or pattern in searches
-            ) and not self.population.options.all
-            for found in self._instances(pattern, searches.get(pattern)):
-                least = self._least_score(best) if speculative else 0
-                rules = self.population.rules(found, least)
-                (self.speculative if speculative else self.rules).extend(rules)
+            speculative = (not self.asked or pattern in opened) and not population.options.all
+            for found in self._instances(pattern, opened.get(pattern)):
+                rules = population.rules(found, self._least_score(best) if speculative else 0)
+                (self._speculative if speculative else self.found).extend(rules)
                 best = max([best, *(rule.score for rule in rules if speculative)])
                 self.instances += len(found)
-                if len(self.rules) + len(self.speculative) > MAX_INSTANCES:
+                if len(self.found) + len(self._speculative) > MAX_INSTANCES:
                     raise too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
 
-    def _instances(self, pattern: Pattern, search: OpenPattern | None) -> Iterator[Instances]:
-        if search is None:
-            yield from self.population.tightened(self.population.instances(pattern))
-            return
-        if search.max_size < DEFAULT_SIZE and not self.population.options.max_size:
-            self._note(
-                f"with this many propositions, ?? holes were filled up to size {search.max_size}; "
+    def _instances(self, pattern: Pattern, opened: OpenPattern | None) -> Iterator[Instances]:
+        if opened and opened.max_size < DEFAULT_SIZE and not self.population.options.max_size:
+            self.notes.append(
+                f"with this many propositions, ?? holes were filled up to size {opened.max_size}; "
                 "--max-size tries more, and --hole limits the propositions"
             )
-        for found in search.instances():
+        for found in opened.instances() if opened else [self.population.instances(pattern)]:
             yield from self.population.tightened(found)
 
     def _least_score(self, best: float) -> float:
+        if self.only_significant:
+            return self.significant
         return discovery.least_score(self.significant, best, self.population.corpus.counts.traces)
 
-    def _supported(self) -> list[Rule]:
-        best = max((rule.score for rule in self.speculative), default=0)
-        least = self._least_score(best)
-        evident = [rule for rule in self.speculative if rule.score >= least]
-        return discovery.without_overreach(evident, self.population.prover)
+    def _without_implied(self) -> list[Rule]:
+        corpus = self.population.corpus
+        deadline = corpus.counts.deadline
+        kept, finished = hide_implied(self.found, corpus.one_event, deadline, self.progress)
+        if not (finished or deadline.passed()):
+            self.notes.append(
+                f"{len(self.found):,} rules are too many to compare in full, so some that are "
+                "listed may follow from others; --support or --hole leaves fewer"
+            )
+        return kept
+
+    def _timed(self, rules: list[Rule]) -> list[Rule]:
+        population = self.population
+        if not population.stopwatch.longest:
+            return rules
+        self.progress("measuring delays", 0, None)
+        if not (self.asked or population.options.all):
+            rules = with_limits(rules, population, self.significant)
+            revived = {(r.pattern, r.names) for r in rules if r.only_timed}
+            were_implied = sum((r.pattern, r.names) in revived for r in self.found)
+            self.implied -= were_implied
+            self.instances -= len(revived) - were_implied
+        return list(with_delays(rules, population))
 
 
 def _ranked(rules: Sequence[Rule], patterns: Sequence[Pattern]) -> list[Rule]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,15 +11,21 @@ from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.logic.patterns.catalogue import resolve
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.cluster import workers_at
-from tracelore.mining.listing import Listing
+from tracelore.mining.discovery import default_patterns
+from tracelore.mining.domains import HoleLimits, absent_constants
+from tracelore.mining.findings import Findings
 from tracelore.mining.options import MineOptions
 from tracelore.mining.population import Population
-from tracelore.mining.result import MineResult
+from tracelore.mining.result import MineResult, Rule
+from tracelore.mining.separation import groups_of
+from tracelore.mining.subjects import subjects_of
 from tracelore.model.building import join
-from tracelore.model.log import Log, Trace
+from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.source import InputError
 
 DEFAULTS = MineOptions()
+MOST_HIDDEN = 5000
+"""Rules that are no better than chance are mined again to be shown, a millisecond each."""
 
 
 class Miner:
@@ -32,7 +39,7 @@ class Miner:
         asked = (pattern for text in options.pattern for pattern in resolve(text, own))
         self._patterns = list(dict.fromkeys(asked))
         self._parts = [log]
-        self._population = Population(options)
+        self._populations: dict[object, Population] = {}
 
     @property
     def log(self) -> Log:
@@ -66,10 +73,37 @@ class Miner:
             from tracelore.model.conditions import with_conditions
 
             log = with_conditions(log, named)
+        mined = log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
+        if not len(mined):
+            raise InputError.because("there is no positive trace to mine; add or relabel some")
+        limits = HoleLimits(self.options.hole, log.propositions)
+        limits.check_holes(self._patterns or default_patterns(one_event=True))
+        progress("indexing", 0, None)
+        subjects = subjects_of(log, self.options, self._patterns, bool(groups_of(log)))
         with workers_at(self.options.scheduler, deadline) as workers:
-            return Listing(
-                log, self._population, self._patterns, deadline, progress, workers
-            ).result()
+            findings = Findings(self.options, deadline, progress, workers)
+            findings.problems += absent_constants(self._patterns, log.propositions)
+            for subject in subjects:
+                topic = subject.slices.per, *subject.patterns[:1]
+                findings.add(subject, self._populations.setdefault(topic, Population(self.options)))
+            return findings.result(log, mined, self._patterns)
+
+
+def hidden_rules(result: MineResult) -> list[tuple[Rule, str]]:
+    """The instances that are not listed, each "implied" or no better than "chance", best first."""
+    listed = {(rule.per, rule.formula) for rule in result.rules}
+    implied = {(part.per, r.formula): r for part in result.parts for r in part.found}
+    hidden = [
+        (replace(r, per=key[0]), "implied") for key, r in implied.items() if key not in listed
+    ]
+    if 0 < result.by_chance <= MOST_HIDDEN:
+        options = replace(
+            result.options, all=True, top=None, thresholds=False, deadlines=False, scheduler=None
+        )
+        everything = Miner(result.log, options, result.patterns).mine().rules
+        known = listed.union(implied)
+        hidden += ((r, "chance") for r in everything if (r.per, r.formula) not in known)
+    return hidden
 
 
 def _matches(log: Log, trace: Trace) -> Iterator[int]:

@@ -18,6 +18,14 @@ class MineOptions(Options):
     hole: tuple[str, ...] = option(
         (), "Limit a hole to names or globs, as in 'a=Send*,Pay'. Repeatable.", metavar="HOLE=NAMES"
     )
+    per: tuple[str, ...] = option(
+        (),
+        "Mine each value of these attributes apart, or none; by default keys are found.",
+        metavar="KEY[,KEY...]",
+    )
+    window: bool | None = option(
+        None, "Excuse cases that the log's edge cuts short; the default with no --pattern."
+    )
     confidence: float | None = option(
         None,
         "The least share of activating traces that satisfy a rule: 1 with --pattern, else 0.9.",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -13,10 +13,12 @@ from tracelore.deadline import Deadline
 from tracelore.logic.compliance import Tally
 from tracelore.logic.patterns.catalogue import for_events
 from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.window import Edges
 from tracelore.mining import evidence
 from tracelore.mining.counts.chance import ChanceModel
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.counting import Counts, Vocabulary, Workers
+from tracelore.mining.counts.measures import traces_where
 from tracelore.mining.domains import HoleLimits
 from tracelore.mining.instances import Demands, Domains, Filter, Instances, find_instances
 from tracelore.mining.options import MineOptions
@@ -24,6 +26,7 @@ from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule
 from tracelore.mining.timing.delays import Stopwatch
 from tracelore.mining.timing.tightening import Tightener
+from tracelore.mining.window import Uncut, taken
 from tracelore.model.log import Log
 
 
@@ -34,19 +37,33 @@ class Population:
         self.limits = HoleLimits((), ())
         self.prover = Prover(one_event=True)
         self.demands = Demands(options.least_confidence, options.support, options.vacuous)
+        self.identifiers: Collection[str] = ()
+        """Attributes that get no thresholds."""
+        self.edges: Edges | None = None
+        """Of the mined traces, if any is cut."""
+        self.uncut = self.corpus.counts
         self._chance: tuple[ChanceModel, Counts] | None = None
         self._model_is_current = False
         self._stopwatch: Stopwatch | None = None
 
     def update(
-        self, log: Log, traces: NDArray[np.intp], deadline: Deadline, workers: Workers
+        self,
+        log: Log,
+        traces: NDArray[np.intp],
+        deadline: Deadline,
+        workers: Workers,
+        events: Collection[str] | None = None,
+        edges: Edges | None = None,
     ) -> None:
-        """Mine these traces from now on. Holes range over the propositions of the whole log."""
-        self.limits = HoleLimits(self.options.hole, log.propositions)
+        """Mine these traces from now on. Holes range over the `events`, or all of the log's."""
+        self.limits = HoleLimits(self.options.hole, log.propositions, events)
         self.corpus.update(log, traces)
         self.prover = Prover(self.corpus.one_event)
         self.corpus.counts.deadline, self.corpus.counts.workers = deadline, workers
         self._model_is_current, self._stopwatch = False, None
+        edges = edges and taken(edges, traces)
+        self.edges = edges if edges and any(edge.cuts.any() for edge in edges.values()) else None
+        self.uncut = Uncut(self.corpus, self.edges) if self.edges else self.corpus.counts
 
     @property
     def stopwatch(self) -> Stopwatch:
@@ -65,16 +82,21 @@ class Population:
         counted = pattern
         if pattern.formula.bound_holes():
             counted = Tightener(pattern, self.corpus.log).loosest(pattern)
-        counts, domains = self.corpus.counts, self.domains(pattern)
-        return replace(
-            find_instances(counts, counted, domains, self.demands, wanted), pattern=pattern
-        )
+        found = find_instances(self.uncut, counted, self.domains(pattern), self.demands, wanted)
+        return replace(self.settled(found), pattern=pattern)
+
+    def settled(self, found: Instances) -> Instances:
+        """Those that meet the demands, given their counts on the traces that no edge cuts."""
+        if isinstance(self.uncut, Uncut):
+            found = self.uncut.with_cut_traces(found)
+        allowed = self.demands.allowed_breaches(found.activated, self.corpus.counts.traces)
+        return found.take(found.broken <= allowed)
 
     def tightened(self, found: Instances) -> Iterator[Instances]:
         if not found.pattern.formula.bound_holes():
             return iter([found])
         tightener = Tightener(found.pattern, self.corpus.log)
-        return tightener.tightest(found, self.corpus.counts, self.demands)
+        return map(self.settled, tightener.tightest(found, self.uncut, self.demands))
 
     def rules(self, found: Instances, least_score: float = 0.0) -> list[Rule]:
         if not len(found):
@@ -87,20 +109,27 @@ class Population:
         hopeful = scores >= least_score
         by_chance = evidence.against_chance(found.take(hopeful), counts, self._chance_counts())
         scores[hopeful] = np.minimum(scores[hopeful], by_chance)
-        columns = (found.rows, scores, found.activated, found.activated - found.broken, *contrast)
+        pending = np.zeros_like(found.activated)
+        if self.edges:
+            pending = (
+                counts.of(traces_where(found.pattern.activation), found.pattern.holes, found.rows)
+                - found.activated
+            )
+        columns = (found.rows, scores, found.activated, found.broken, pending, *contrast)
         names = self.corpus.vocabulary.names
         return [
             Rule(
                 pattern=for_events(found.pattern) if self.corpus.one_event else found.pattern,
                 names=tuple(names[number] for number in row),
-                cases=Tally(activated, complied),
+                cases=Tally(activated, activated - broken),
                 events=Tally(triggered, met),
-                support=complied / counts.traces,
+                pending=cut,
+                support=(activated - broken) / counts.traces,
                 score=round(score, 2),
                 otherwise=met_elsewhere / elsewhere if elsewhere else None,
                 one_event=self.corpus.one_event,
             )
-            for row, score, activated, complied, triggered, met, elsewhere, met_elsewhere in zip(
+            for row, score, activated, broken, cut, triggered, met, elsewhere, met_elsewhere in zip(
                 *(column[scores >= least_score].tolist() for column in columns), strict=True
             )
         ]

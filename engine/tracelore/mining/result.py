@@ -6,23 +6,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from tracelore.logic.checking import Failure
 from tracelore.logic.compliance import Tally
+from tracelore.logic.english import for_each
 from tracelore.logic.instance_text import formula_text, sentence
 from tracelore.logic.patterns.pattern import Pattern, fill
 from tracelore.mining.options import MineOptions
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
+from tracelore.model.slicing import Slices
 from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import counted, percent
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem
-
-
-class Counterexample(NamedTuple):
-    trace: int
-    """An index into the result's log."""
-    step: int
-    """From 1, as `check` names it."""
 
 
 class Delays(NamedTuple):
@@ -59,10 +55,16 @@ class Rule:
     otherwise: float | None = None
     """How often the guarantee holds where the assumption is false."""
     one_event: bool = False
-    counterexample: Counterexample | None = None
+    counterexample: Failure | None = None
     equivalents: tuple[Rule, ...] = ()
     class_name: str | None = None
     """The class that it is a rule of, and whose traces alone it counts."""
+    per: tuple[str, ...] = ()
+    """Its keys. If there are any, its counts are of slices."""
+    window: bool = False
+    """Whether the edges of such a log may cut traces short."""
+    pending: int = 0
+    """The cut traces on which it is not settled. `cases` leaves them out."""
     delays: Delays | None = None
     limits: tuple[Limit, ...] = ()
     risk: float = 0.0
@@ -72,11 +74,11 @@ class Rule:
 
     def __repr__(self) -> str:
         shares = f"confidence {percent(self.confidence)}, support {percent(self.support)}"
-        return f"<Rule {self.text}: {shares}>"
+        return f"<Rule {self.spec.written}: {shares}>"
 
     @property
     def spec(self) -> Spec:
-        return Spec(self.formula, class_name=self.class_name)
+        return Spec(self.formula, class_name=self.class_name, per=self.per, window=self.window)
 
     @property
     def specs(self) -> tuple[Spec, ...]:
@@ -106,7 +108,7 @@ class Rule:
 
     @property
     def english(self) -> str:
-        return sentence(self.pattern, self.names, self.one_event)
+        return for_each(self.per, sentence(self.pattern, self.names, self.one_event))
 
     @property
     def text(self) -> str:
@@ -176,12 +178,39 @@ class Separation:
     """Of rules chosen in the same way without those traces; `None` if there are too few."""
 
 
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The rules about the traces of the log, or about its slices under one key."""
+
+    slices: Slices
+    rules: tuple[Rule, ...]
+    traces: int
+    """Or slices, of those that were mined."""
+    events: int
+    cut: int = 0
+    """Those of them that an edge of the log may have cut short."""
+    people: bool = False
+    found: tuple[Rule, ...] = ()
+    """Every evident rule, implied or not."""
+    significant_score: float = 0.0
+    """Among this many candidates, chance alone reaches a lower score now and then."""
+
+    @property
+    def per(self) -> tuple[str, ...]:
+        return self.slices.per
+
+    @property
+    def unit(self) -> str:
+        return "slice" if self.per else "trace"
+
+
 @dataclass(frozen=True)
 class MineResult(Displayed):
     log: Log
     options: MineOptions
-    rules: tuple[Rule, ...]
-    """Best first."""
+    patterns: tuple[Pattern, ...]
+    """Those that were asked for."""
+    parts: tuple[Part, ...]
     traces: int
     """Those that were mined: all but the negative and the unlabelled ones."""
     events: int
@@ -192,8 +221,6 @@ class MineResult(Displayed):
     by_chance: int = 0
     """Instances that are left out for want of evidence."""
     beyond_top: int = 0
-    significant_score: float = 0.0
-    """Among this many candidates, chance alone reaches a lower score now and then."""
     separations: tuple[Separation, ...] = ()
     complete: bool = True
     notes: tuple[Problem, ...] = ()
@@ -201,6 +228,11 @@ class MineResult(Displayed):
     def __repr__(self) -> str:
         found = f"{counted(len(self.rules), 'rule')} of {counted(self.traces, 'trace')}"
         return f"<MineResult: {found}{'' if self.complete else ', stopped early'}>"
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """Part by part, and best first in each."""
+        return tuple(rule for part in self.parts for rule in part.rules)
 
     @property
     def spec_file(self) -> SpecFile:

@@ -6,7 +6,7 @@ Precision and recall are measured on traces that the choice of rules has not see
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,6 +22,7 @@ from tracelore.mining.options import MineOptions
 from tracelore.mining.population import Population
 from tracelore.mining.result import SeparatingRule, Separation
 from tracelore.model.log import Label, Log
+from tracelore.model.slicing import Slices
 
 MAX_RULES = 8
 """A screenful."""
@@ -52,13 +53,15 @@ def groups_of(log: Log) -> list[Groups]:
 class Separator:
     def __init__(
         self,
-        log: Log,
+        slices: Slices,
+        events: Collection[str],
         patterns: Sequence[Pattern],
         options: MineOptions,
         deadline: Deadline,
         workers: Workers,
     ) -> None:
-        self._log, self._patterns, self._options = log, patterns, options
+        self._slices, self._log, self._events = slices, slices.log, events
+        self._patterns, self._options = patterns, options
         self._deadline, self._workers = deadline, workers
 
     def separate(self, groups: Groups, progress: Progress) -> Separation:
@@ -69,9 +72,12 @@ class Separator:
         progress("separating", 0, None)
         population, picks = self._choose(groups)
         rules = [
-            replace(population.rules(p.instance)[0], class_name=groups.class_name) for p in picks
+            replace(
+                population.rules(p.instance)[0], class_name=groups.class_name, per=self._slices.per
+            )
+            for p in picks
         ]
-        rules = with_counterexamples(rules, population.corpus)
+        rules = with_counterexamples(rules, population, self._slices)
         at_large, separating = groups.outsiders, []
         for rule, pick in zip(rules, picks, strict=True):
             caught = at_large[pick.broken_by[at_large]]
@@ -96,7 +102,7 @@ class Separator:
 
     def _choose(self, groups: Groups) -> tuple[Population, list[Pick]]:
         population = Population(self._options)
-        population.update(self._log, groups.insiders, self._deadline, self._workers)
+        population.update(self._log, groups.insiders, self._deadline, self._workers, self._events)
         candidates = [found for found in self._candidates(population) if len(found)]
         cover = Cover(self._log, groups, population.corpus, self._options.top or MAX_RULES)
         return population, cover.choose(candidates)

@@ -25,6 +25,7 @@ from tracelore.mining.population import Population
 from tracelore.mining.result import Rule
 from tracelore.model.attribute import Attribute
 from tracelore.model.log import Log, offsets_of, ranges
+from tracelore.redaction import is_credential
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.parser import parse_formula
 
@@ -69,7 +70,10 @@ def threshold_rules(asked: Sequence[Pattern], population: Population) -> list[Ru
     quantities = {
         name: values
         for name, values in log.attributes.items()
-        if goals and is_quantity(name, values)
+        if goals
+        and name not in population.identifiers
+        and not is_credential(name)
+        and is_quantity(name, values)
     }
     if not quantities:
         return []

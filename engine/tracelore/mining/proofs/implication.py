@@ -148,6 +148,9 @@ class _Theory:
         for context in contexts:
             within = (other for part in parts(context) for other in self._by_names.get(part, ()))
             usable = sorted(other for other in within if other not in barred)
+            if not goal[2]:
+                # That a rule never fails is news which no rule with exceptions carries.
+                usable = [other for other in usable if not self._rules[other].cases.broken]
             claims = (claim(self._rules[other], context) for other in usable)
             if (places := prove(goal, claims, len(context))) is not None:
                 premises = [usable[place] for place in places]

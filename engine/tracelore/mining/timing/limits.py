@@ -20,6 +20,7 @@ from tracelore.mining.population import Population
 from tracelore.mining.result import Limit, Rule
 from tracelore.mining.timing import tails
 from tracelore.mining.timing.delays import Answered, Link, Stopwatch, link_of, summary
+from tracelore.mining.window import Uncut
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import TRUE, Formula, Op, prop
 from tracelore_grammar.operators import DUAL, FUTURE
@@ -28,7 +29,7 @@ FALSE_ALARMS = 0.005
 """The share of new traces that all limits together may stop: half of the 1% that is promised."""
 USUAL_RISK = 0.1
 """What each limit aims at, where the share above leaves room. Wider ones would only catch less."""
-LEAST_DELAYS = 20
+LEAST_DELAYS = 30
 """Fewer have no tail to measure."""
 OWN_ANSWERS, ANSWERING = 0.9, 0.5
 """Two events are a pair if nearly every trigger has an answer of its own, and half or more of the
@@ -70,8 +71,9 @@ def with_limits(rules: Sequence[Rule], population: Population, least_score: floa
     ]
     listed.sort(key=lambda each: (each.rule.cases.broken, each.link.direction is not FUTURE))
     pairs = sorted(_pairs(population), key=lambda each: float(each.found.delays.mean()))
-    budget = _Budget(watch, len({each.link.in_order for each in listed + pairs}))
-    events = population.corpus.frequencies if population.corpus.one_event else ()
+    budget = _Budget(population, len({each.link.in_order for each in listed + pairs}))
+    beating = population.corpus.one_event and not population.options.hole
+    events = filter(population.limits.allows, population.corpus.frequencies if beating else ())
     beats = [_heartbeat(event, population, budget, least_score) for event in events]
     limits = {each.rule: budget.limits(each) for each in listed}
     rules = [replace(rule, limits=limits[rule]) if limits.get(rule) else rule for rule in rules]
@@ -110,8 +112,9 @@ def _as_pair(link: Link, watch: Stopwatch) -> Answered | None:
 class _Budget:
     """Hands out limits, first come first served, while their false alarms add up to few."""
 
-    def __init__(self, watch: Stopwatch, candidates: int) -> None:
-        self.watch, self._left = watch, FALSE_ALARMS
+    def __init__(self, population: Population, candidates: int) -> None:
+        self.watch, self._left = population.stopwatch, FALSE_ALARMS
+        self._cut = population.uncut.lenient if isinstance(population.uncut, Uncut) else None
         self._share = FALSE_ALARMS / max(1, candidates)
         self._deadlines: dict[str, dict[str, int]] = defaultdict(dict)
         self._measured: set[tuple[tuple[str, str], int, int]] = set()
@@ -130,7 +133,8 @@ class _Budget:
         if extreme := self.ceiling(found):
             within = Formula(op, answer, bound=Bound(0, extreme.limit, clock=True))
             # Where the answer sometimes never comes, that is the rule's affair.
-            due = trigger & Formula(op, answer) if rule.cases.broken else trigger
+            overdue = self._cut and not self._cut.verdicts(whenever(trigger, within)).all()
+            due = trigger & Formula(op, answer) if rule.cases.broken or overdue else trigger
             limits.append(Limit("deadline", whenever(due, within), *extreme))
             self._deadlines[earlier][later] = extreme.limit
         if adjacent and link.in_order not in self._waits and (extreme := self._floor(found)):

@@ -87,7 +87,8 @@ def floor(delays: Ints, tick: int) -> Extreme | None:
 def _weight(values: Ints) -> float:
     top = min(len(values) - 1, math.isqrt(len(values)))
     logs = np.log(np.partition(values, -top - 1)[-top - 1 :])
-    return float(logs[1:].mean() - logs[0])
+    # With few values, a heavy tail easily passes for a light one.
+    return float(logs[1:].mean() - logs[0]) * (1 + 2 / top)
 
 
 def _risk(ratio: float, weight: float) -> float:

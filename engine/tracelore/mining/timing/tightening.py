@@ -11,8 +11,8 @@ import numpy as np
 from tracelore.logic.holes import bound_polarity
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.measures import traces_where
-from tracelore.mining.instances import Demands, Instances, breach
+from tracelore.mining.counts.measures import Rows
+from tracelore.mining.instances import Demands, Instances, tallied
 from tracelore.mining.timing.delays import Stopwatch, link_of
 from tracelore.model.log import Log
 from tracelore_grammar.bounds import Bound
@@ -49,17 +49,13 @@ class Tightener:
             pattern, rows = found.pattern, found.rows[place : place + 1]
             names = tuple(counts.vocabulary.names[number] for number in rows[0])
 
-            def tally(pattern: Pattern, rows: np.ndarray = rows) -> Instances:
-                measures = map(traces_where, (pattern.activation, breach(pattern)))
-                return Instances(
-                    pattern, rows, *(counts.of(m, pattern.holes, rows) for m in measures)
-                )
-
             for hole in reversed(self._holes):
                 alone = self.loosest(pattern, hole)
 
-                def holds(distance: int, alone: Pattern = alone, hole: str = hole) -> bool:
-                    tried = tally(self._filled(alone, hole, distance))
+                def holds(
+                    distance: int, alone: Pattern = alone, hole: str = hole, rows: Rows = rows
+                ) -> bool:
+                    tried = tallied(counts, self._filled(alone, hole, distance), rows)
                     return bool(
                         tried.broken <= demands.allowed_breaches(tried.activated, counts.traces)
                     )
@@ -75,7 +71,7 @@ class Tightener:
                     break  # no trace is that long, so the bound says nothing
                 pattern = self._filled(pattern, hole, distance)
             else:
-                yield tally(pattern)
+                yield tallied(counts, pattern, rows)
 
     def _deadline(self, pattern: Pattern, names: tuple[str, ...], spared: int) -> int | None:
         """A plain deadline is read off the delays. `spared` traces may miss it."""

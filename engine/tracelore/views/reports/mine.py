@@ -177,7 +177,7 @@ def _caveat(result: MineResult) -> str:
         demand += f" and a support of {options.support:g}" if options.support else ""
         worth = " worth listing" if result.implied or result.by_chance else ""
         return f"No rule{worth} reaches {demand}; a lower --confidence allows exceptions."
-    if not options.pattern and result.rules[0].score < result.significant_score:
+    if not options.pattern and result.rules[0].score < result.parts[0].significant_score:
         return "There are too few traces to tell these rules from chance."
     return ""
 

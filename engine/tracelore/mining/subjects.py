@@ -1,0 +1,71 @@
+"""What rules are sought about: the traces of a log, and its slices under each key."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore.mining.evidence import FEW_TRACES
+from tracelore.mining.options import MineOptions
+from tracelore.mining.people import person_attribute
+from tracelore.model.keys import Key, rank_keys
+from tracelore.model.log import Log
+from tracelore.model.slicing import Slicer, Slices, keys_of, no_slices
+from tracelore_grammar.source import InputError
+
+NO_KEYS = ("none",)
+
+
+@dataclass(frozen=True)
+class Subject:
+    slices: Slices
+    patterns: Sequence[Pattern]
+    events: Collection[str]
+    """What holes range over."""
+    left_over: bool = False
+    """Its traces interleave many stories, so only events that belong to none can have rules."""
+    people: bool = False
+    identifiers: Collection[str] = ()
+    """Attributes that are no quantities."""
+
+
+def subjects_of(
+    log: Log, options: MineOptions, asked: Sequence[Pattern], labelled: bool
+) -> list[Subject]:
+    """In the order of the report. Keys are found only for a question with no other flags."""
+    whole, per = Subject(Slices.unsliced(log), asked, log.propositions), keys_of(options.per)
+    if per and per != NO_KEYS:
+        return list(_sliced(Slicer(log, per), per, asked, log))
+    if per or asked or labelled or not log.attributes:
+        return [whole]
+    keys, person = rank_keys(log), person_attribute(log)
+    good = [key.per for key in keys if key.is_good and person not in key.per]
+    slicers = [Slicer(log, per) for per in good]
+    keyed = [next(_sliced(slicer, per, (), log)) for slicer, per in zip(slicers, good, strict=True)]
+    if keyed and len(log) < FEW_TRACES:
+        keyless = frozenset.intersection(*(slicer.keyless for slicer in slicers))
+        found = [*keyed, replace(whole, events=keyless, left_over=True)]
+    else:
+        found = [whole, *keyed]
+    if person and not options.hole:
+        found.append(replace(next(_sliced(Slicer(log, [person]), [person], (), log)), people=True))
+    return [replace(subject, identifiers=_attributes_in(keys)) for subject in found]
+
+
+def _sliced(
+    slicer: Slicer, per: Sequence[str], asked: Sequence[Pattern], log: Log
+) -> Iterator[Subject]:
+    """An event that never has the keys is in the slices only for patterns that name it."""
+    if not slicer.count:
+        raise InputError.because(no_slices(per))
+    events = set(log.propositions) - slicer.keyless
+    by_shared: dict[frozenset[str], list[Pattern]] = {} if asked else {frozenset(): []}
+    for pattern in asked:
+        by_shared.setdefault(slicer.keyless.intersection(pattern.constants), []).append(pattern)
+    for shared, patterns in by_shared.items():
+        yield Subject(slicer.slices(shared), patterns, events, identifiers=per)
+
+
+def _attributes_in(keys: Sequence[Key]) -> set[str]:
+    return {name for key in keys for name in key.per}
