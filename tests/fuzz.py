@@ -17,7 +17,7 @@ with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tracelore.logic.options import StreamOptions
     from tracelore.model import conditions  # noqa: F401 (to be instrumented)
     from tracelore.traces import lore  # noqa: F401
-    from tracelore.traces.declare import read_declare
+    from tracelore.traces.declare.reading import read_declare
     from tracelore.traces.formats import bolt, delimited, raw, scarlet, spans, xes  # noqa: F401
     from tracelore.traces.loading import load
     from tracelore.traces.options import ReadOptions

@@ -14,7 +14,7 @@ from tracelore.logic.patterns.catalogue import (
 )
 from tracelore.logic.patterns.pattern import fill
 from tracelore.logic.reasoning import equivalent
-from tracelore.traces.declare import write_declare
+from tracelore.traces.declare.writing import write_declare
 from tracelore_grammar.parser import parse_document, parse_formula
 from tracelore_grammar.source import InputError
 

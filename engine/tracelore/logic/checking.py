@@ -17,6 +17,7 @@ from tracelore.logic.compliance import Compliance, Judge, StepLists, Tally
 from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import (
     NewEvent,
+    is_threshold,
     new_events,
     unknown_classes,
     unknown_names,
@@ -25,7 +26,7 @@ from tracelore.logic.vocabulary import (
 from tracelore.logic.window import Edges, edges_of
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Label, Log, offsets_of, ranges
-from tracelore.model.slicing import Slicer, Slices, no_slices
+from tracelore.model.slicing import Slicer, Slices, no_slices, with_keys_of_their_own
 from tracelore.model.spec import Spec
 from tracelore.wording import counted, listed, shortened
 from tracelore_grammar.formula import Formula
@@ -365,6 +366,11 @@ class _Checker:
         if not spec.per or not len(self._log):
             return self._whole
         named = spec.formula.propositions()
+        if spec.keys_compared:
+            events = [self._log.holds(name) for name in named if not is_threshold(name)]
+            log = with_keys_of_their_own(self._log, spec.per, np.any(events, axis=0))
+            if log is not self._log:
+                return Slicer(log, spec.per).slices()
         try:
             if spec.per not in self._slicers:
                 self._slicers[spec.per] = Slicer(self._log, spec.per)

@@ -195,7 +195,9 @@ def comparisons_in(
 
 def is_threshold(name: str) -> bool:
     """Whether it is plainly a test, as `temp > 30` is."""
-    return bool(re.search(r"""[\w`)] (?:[<>=]=?|!=) [-\d'"]|[\w`)] ?[<>]=? ?-?\d""", name))
+    return bool(
+        re.search(r"""[\w`)] (?:[<>=]=?|!=) (?:[-\d'"]|true$|false$)|[\w`)] ?[<>]=? ?-?\d""", name)
+    )
 
 
 def _unknown_name(name: str, known: Collection[str]) -> Problem:

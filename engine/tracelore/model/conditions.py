@@ -134,11 +134,13 @@ def with_definitions(log: Log, definitions: Sequence[str]) -> Log:
     return with_signals(log, signals)
 
 
-def write_comparison(attribute: str, relation: str, value: float | str) -> str:
+def write_comparison(attribute: str, relation: str, value: float | str | bool) -> str:
     """A test that `with_conditions` reads back."""
     is_bare = re.fullmatch(_NAME, attribute) and attribute not in _WORDS
     if isinstance(value, str):
         literal = f'"{value}"' if "'" in value else f"'{value}'"
+    elif isinstance(value, bool):
+        literal = str(value).lower()
     else:
         literal = repr(float(value)).removesuffix(".0")
     return f"{attribute if is_bare else f'`{attribute}`'} {relation} {literal}"

@@ -92,6 +92,19 @@ def slice_log(log: Log, per: Sequence[str], named: Collection[str] = ()) -> Slic
     return slicer.slices(named)
 
 
+def with_keys_of_their_own(log: Log, per: Sequence[str], steps: NDArray[np.bool_]) -> Log:
+    """Where one of these steps lacks a key, it gets a value that no other step has."""
+    filled = {}
+    for name in filter(None, (find_column(key, log.attributes) for key in per)):
+        column = log.attributes[name]
+        if len(lacking := np.flatnonzero(steps & ~column.present)):
+            codes = column.codes.copy()
+            codes[lacking] = len(column.values) + np.arange(len(lacking))
+            values = [*column.values, *(f"(missing {n + 1})" for n in range(len(lacking)))]
+            filled[name] = Attribute(values, codes, column.kind)
+    return replace(log, attributes={**log.attributes, **filled}) if filled else log
+
+
 def keys_of(given: str | Iterable[str]) -> tuple[str, ...]:
     """Keys as users give them: `"pid,fd"`, or several such texts."""
     texts = [given] if isinstance(given, str) else given

@@ -34,6 +34,8 @@ class Spec:
     """Whether the log is a window, whose edges may have cut traces short."""
     text: str = field(default="", compare=False)
     """The formula as it was written, if it was."""
+    keys_compared: bool = False
+    """As Declare's `same`: a step that lacks a key is not left out, but agrees with no other."""
 
     @property
     def title(self) -> str:

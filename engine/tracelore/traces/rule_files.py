@@ -11,7 +11,7 @@ from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
 from tracelore.outputs import write_output
-from tracelore.traces.declare import constraint_text, write_declare
+from tracelore.traces.declare.writing import constraint_text, write_declare
 from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.saved_reading import reading_lines
 from tracelore.traces.text import read_text
@@ -41,8 +41,9 @@ def save_rules(result: MineResult, path: Path) -> list[Rule]:
     if rules_kind(path) is Kind.RULES:
         write_output(path, rules_text(result))
         return list(result.rules)
-    rules = [rule for rule in result.rules if constraint_text(rule.formula)]
-    write_output(path, write_declare([rule.spec for rule in rules], sorted(result.propositions)))
+    rules = [rule for rule in result.rules if constraint_text(rule.spec)]
+    specs = [spec for rule in rules for spec in rule.specs if constraint_text(spec)]
+    write_output(path, write_declare(specs, sorted(result.propositions)))
     return rules
 
 

@@ -11,7 +11,7 @@ from tracelore.traces.text import Source
 def load_spec_file(path: str | Path) -> SpecFile:
     source = Source(path)
     if source.suffix == ".decl":
-        from tracelore.traces.declare import read_declare
+        from tracelore.traces.declare.reading import read_declare
 
         return read_declare(source.text(), source.name)
     from tracelore.traces.lore import specs_of

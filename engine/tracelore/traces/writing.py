@@ -89,7 +89,7 @@ def only_events(log: Log) -> Log:
 
 def specs_bytes(paths: Sequence[str], format: str) -> bytes:
     """The specs of these files, as `lore` or `decl`."""
-    from tracelore.traces.declare import write_declare
+    from tracelore.traces.declare.writing import write_declare
     from tracelore.traces.lore import write_props, write_spec
     from tracelore.traces.specs import load_spec_file
 
@@ -105,7 +105,7 @@ def specs_bytes(paths: Sequence[str], format: str) -> bytes:
     if format == "decl":
         return write_declare(specs, declared).encode()
     lines = [write_props(declared), ""] if all(file.declared for file in files) else []
-    unique = {(spec.name, spec.class_name, spec.formula): spec for spec in specs}.values()
+    unique = {(spec.name, spec.class_name, spec.written): spec for spec in specs}.values()
     return "".join(f"{line}\n" for line in [*lines, *map(write_spec, unique)]).encode()
 
 

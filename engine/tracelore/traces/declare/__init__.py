@@ -1,0 +1,1 @@
+"""Declare models, in the `.decl` form of Declare4Py and RuM."""
