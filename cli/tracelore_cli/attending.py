@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
@@ -21,12 +21,16 @@ if TYPE_CHECKING:
 
 
 class _Terminal(Caller):
-    def __init__(self, live: bool) -> None:
+    def __init__(self, command: Sequence[str], live: bool) -> None:
+        self.command = command
         self._live = live
         self.deadline = Deadline()
 
     def tell(self, problems: Iterable[Problem]) -> None:
         show_problems(problems)
+
+    def spelled(self, advice: str) -> str:
+        return advice
 
     def watching(self) -> AbstractContextManager[Progress]:
         return progress()
@@ -76,9 +80,9 @@ def _best_so_far(result: LearnResult) -> Text:
 
 
 @contextmanager
-def attending(*, live: bool) -> Iterator[None]:
+def attending(command: Sequence[str], *, live: bool) -> Iterator[None]:
     """`live` lets a list be printed as it grows."""
-    terminal, previous = _Terminal(live), signal.getsignal(signal.SIGINT)
+    terminal, previous = _Terminal(command, live), signal.getsignal(signal.SIGINT)
     try:
         with called_by(terminal):
             yield

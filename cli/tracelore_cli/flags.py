@@ -42,7 +42,7 @@ Html = Annotated[
 ]
 
 
-def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
+def with_option_flags(command: Callable[..., None], typed: list[str]) -> Callable[..., None]:
     """Replace each parameter whose type is an `Options` class by a flag for each of its fields.
 
     A command that can write a file also gets `--force`, and runs under the guard on outputs.
@@ -67,7 +67,10 @@ def with_option_flags(command: Callable[..., None]) -> Callable[..., None]:
             return command(**flags, **options)
         from tracelore_cli.attending import attending
 
-        with guarding(outputs.force) as guard, attending(live=not flags.get("json")):
+        with (
+            guarding(outputs.force) as guard,
+            attending(["tracelore", *typed], live=not flags.get("json")),
+        ):
             guard.claim(flags.get("html"), Kind.PAGE)
             return command(**flags, **options)
 

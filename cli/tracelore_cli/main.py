@@ -85,7 +85,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
         register = app.command(name, cls=CommandWithInputLists, short_help=command.__doc__)
-        register(with_option_flags(command))
+        register(with_option_flags(command, arguments))
     return app
 
 

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from tracelore.advice import reworded
 from tracelore.learning.result import LearnResult
 from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
+from tracelore.queries.spellings import in_file
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Problem
@@ -41,6 +43,7 @@ class Answer:
 
     def _placed(self, problem: Problem) -> Problem:
         """A problem that has no place in the document is this block's."""
+        problem = reworded(problem, in_file)
         if problem.place.source == self.block.source and problem.place.line:
             return problem
         return replace(problem, place=self.block.place())

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import inspect
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from tracelore.advice import reworded
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore_grammar.source import Problem, Severity
+from tracelore.queries.spellings import in_python
+from tracelore_grammar.source import InputError, Problem, Severity
 
 if TYPE_CHECKING:
     from tracelore.learning.result import LearnResult
@@ -24,12 +26,20 @@ class InputWarning(UserWarning):
 class Caller:
     """A Python program. The command line puts a terminal in its place."""
 
+    command: Sequence[str] = ()
+    """As it was typed, if there was one."""
+
     def tell(self, problems: Iterable[Problem]) -> None:
         """Of problems that do not stop the work. Warnings point at the program's own line."""
         for problem in problems:
             if problem.severity is not Severity.NOTE:
                 ours = takewhile(_is_ours, inspect.stack(0))
-                warnings.warn(str(problem), InputWarning, stacklevel=len(list(ours)) + 1)
+                said = str(reworded(problem, self.spelled))
+                warnings.warn(said, InputWarning, stacklevel=len(list(ours)) + 1)
+
+    def spelled(self, advice: str) -> str:
+        """With each flag in the form that this caller would give it."""
+        return in_python(advice)
 
     def watching(self) -> AbstractContextManager[Progress]:
         return nullcontext(no_progress)
@@ -62,6 +72,16 @@ def called_by(someone: Caller) -> Iterator[None]:
         yield
     finally:
         _current.reset(token)
+
+
+@contextmanager
+def advising() -> Iterator[None]:
+    """Errors leave the block with their remedies in the caller's terms."""
+    try:
+        yield
+    except InputError as error:
+        error.args = error.problems = tuple(reworded(p, caller().spelled) for p in error.problems)
+        raise
 
 
 def _is_ours(entry: inspect.FrameInfo) -> bool:

@@ -12,6 +12,7 @@ from tracelore.model.displayed import Displayed
 from tracelore.model.log import Log
 from tracelore.options import Options, describe
 from tracelore.outputs import guarding
+from tracelore.queries.caller import advising
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import did_you_mean
 
@@ -41,7 +42,7 @@ def takes(*groups: type[Options]) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 if name not in known:
                     remedy = did_you_mean(name, known) or f"; it takes {', '.join(known)}"
                     raise TypeError(f'{function.__name__}() has no keyword "{name}"{remedy}')
-            with guarding(bool(keywords.get("force"))) as guard:
+            with guarding(bool(keywords.get("force"))) as guard, advising():
                 result = function(*arguments, **keywords)
             earlier = inputs_of([*arguments, *keywords.values()])
             object.__setattr__(result, "inputs", frozenset({*guard.inputs, *earlier}))

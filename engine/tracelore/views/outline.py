@@ -183,6 +183,16 @@ def blocks(outline: Outline) -> Iterator[Block]:
         yield outline
 
 
+def advised(outline: Outline, spelling: Callable[[str], str]) -> Iterator[Block]:
+    """With the flags that it advises respelled. Users' text is in other blocks, and is left alone."""
+    for block in blocks(outline):
+        if isinstance(block, Section):
+            block = replace(block, content=advised(block.content, spelling))
+        elif isinstance(block, Line) and isinstance(block.text, str):
+            block = replace(block, text=spelling(block.text))
+        yield block
+
+
 def spans(text: Inline) -> Iterator[Span | Bar | Chips]:
     if isinstance(text, tuple):
         for part in text:

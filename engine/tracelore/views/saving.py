@@ -15,7 +15,7 @@ from tracelore.mining.result import MineResult
 from tracelore.model.displayed import PAGE_SUFFIXES, Displayed
 from tracelore.model.log import Log
 from tracelore.outputs import guarding, write_output
-from tracelore.queries.caller import caller
+from tracelore.queries.caller import advising, caller
 from tracelore.queries.keywords import inputs_of
 from tracelore.queries.saving import save_domain, save_learned, save_mined
 from tracelore.traces.summary import summarize
@@ -63,7 +63,7 @@ def save(result: Displayed, path: str | Path, *, force: bool = False) -> None:
 
     It never replaces a file that the result was read from, and one of another kind only by `force`.
     """
-    with guarding(force) as guard:
+    with guarding(force) as guard, advising():
         guard.protect(inputs_of([result]))
         _write(result, Path(path))
 

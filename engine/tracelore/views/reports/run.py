@@ -14,7 +14,8 @@ from tracelore.queries.answers import (
     MineAnswer,
     SpecAnswer,
 )
-from tracelore.views.outline import Badge, Banner, Inline, Outline, Section, Span, Table
+from tracelore.queries.spellings import in_file
+from tracelore.views.outline import Badge, Banner, Inline, Outline, Section, Span, Table, advised
 from tracelore.views.traces import steps
 
 _MOST_VERDICTS_SHOWN = 20
@@ -33,7 +34,10 @@ def outline(answers: Sequence[Answer], full: bool = False) -> Iterator[Outline]:
             listed = check.specs([each.result for each in specs], specs[0].checked, full)
             yield Section("Specs" * full, replace(listed, title=""), "answer")
         else:
-            yield (Section(_title(each, full), answered(each, full), "answer") for each in together)
+            yield (
+                Section(_title(each, full), advised(answered(each, full), in_file), "answer")
+                for each in together
+            )
     if not shown and not any(answer.bad_input for answer in answers):
         remedy = "Add a spec, learn, mine or classify line, or a plan."
         yield Banner(f"This file asks nothing. {remedy}", "unsure")
