@@ -28,18 +28,17 @@ Row = Text | Padding | str | None
 
 def draw(outline: o.Outline) -> None:
     started = gap = False
-    with out:
-        for row in _rows(outline, 0):
-            if row is None:
-                gap = started
-                continue
-            if gap:
-                out.line()
-            if isinstance(row, str):
-                out.out(row)
-            else:
-                out.print(row, soft_wrap=isinstance(row, Text))
-            started, gap = True, False
+    for row in _rows(outline, 0):
+        if row is None:
+            gap = started
+            continue
+        if gap:
+            out.line()
+        if isinstance(row, str):
+            out.out(row)
+        else:
+            out.print(row, soft_wrap=isinstance(row, Text))
+        started, gap = True, False
 
 
 def styled(parts: o.Inline, tone: str = "", glue: str = " ") -> Text:
@@ -92,6 +91,8 @@ def _rows(outline: o.Outline, indent: int) -> Iterator[Row]:
             case o.Entries():
                 for entry in block.entries:
                     yield from _entry(entry, indent, block.spaced)
+            case o.Cases():
+                pass
             case _:
                 assert_never(block)
 

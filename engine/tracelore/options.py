@@ -18,7 +18,6 @@ from functools import cache
 from typing import Any, Literal, TypeVar
 
 from tracelore_grammar.fixes import Respelling
-
 from tracelore_grammar.source import InputError, Place, Problem, closest
 
 T = TypeVar("T")

@@ -36,8 +36,8 @@ class Guard:
         self._claims: list[tuple[str | Path, Kind | None]] = []
 
     def protect(self, paths: Iterable[str | Path]) -> None:
-        for path in set(map(os.path.realpath, paths)) - self.inputs:
-            self.inputs.add(path)
+        for path in {*map(str, paths)} - self.inputs:
+            self.inputs |= {path, os.path.realpath(path)}
             for output, _ in self._claims:
                 _refuse_input(output, [path])
 

@@ -100,7 +100,7 @@ def test_a_counterexample_stays_with_its_rule(show, mined):
     tab.get_by_role("button", name="Broken").click()
     worst, first = max(mined.rules, key=lambda rule: rule.cases.broken), tab.locator("tbody").first
     assert not first.locator("svg").first.is_visible()
-    first.locator("summary").click()
+    first.get_by_text("Counterexample and").click()
     assert first.locator("svg").first.is_visible()
     assert f"{mined.log.title(worst.counterexample.trace)} fails at" in first.text_content()
 

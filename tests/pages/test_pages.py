@@ -6,7 +6,7 @@ import pytest
 
 import tracelore as tl
 from tests.pages.samples import AS_TEXT, KINDS, NASTY, RULE, plans, result_of
-from tracelore.views.pages.drawing import MOST_ROWS
+from tracelore.views.outline import MOST_ROWS
 from tracelore_grammar.formula import Formula, Op, prop
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -1,5 +1,6 @@
 """`tracelore mine`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from tracelore.mining.options import MineOptions
 from tracelore.outputs import guard
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Catalogue, Html, Inputs, Json
+from tracelore_grammar.source import InputError
 
 
 def mine(
@@ -20,6 +22,9 @@ def mine(
         Path | None,
         typer.Option("--output", "-o", metavar="FILE", help="Save the rules as .lore or .decl."),
     ] = None,
+    exceptions: Annotated[
+        bool, typer.Option("--exceptions", help="With --json, list every trace that breaks a rule.")
+    ] = False,
     json: Json = False,
     html: Html = None,
 ) -> None:
@@ -31,10 +36,13 @@ def mine(
     from tracelore.views.reports.mine import outline
     from tracelore_cli.presenting import present
 
+    if exceptions and not json:
+        raise InputError.because("--exceptions goes with --json; a page from --html has them too")
     guard().claim(output, rules_kind(output) if output else None)
     result = api.mine(inputs, catalogue=catalogue or [], **vars(options), **vars(read))
     try:
-        present(result, outline(result), mine_json, json, html, inputs)
+        document = partial(mine_json, exceptions=exceptions)
+        present(result, outline(result), document, json, html, inputs)
     finally:
         # A reader that closes the pipe early must not cost the file.
         if output and result.complete:

@@ -20,6 +20,7 @@ _GROUPS = (
 # The API's own parameters, which no class of options declares.
 _IN_PYTHON = {
     "--formula F or --spec FILE": "specs=",
+    "--json --exceptions": "to_json(exceptions=True)",
     "--json or --output": "to_json() or save()",
     **{f"--{name}": f"{name}=" for name in ("test", "saved", "props", "against", "solve")},
     "--allow-new": "allow_new=True",

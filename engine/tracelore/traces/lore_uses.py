@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
 
+from tracelore.advice import respelled
 from tracelore.deadline import Progress, no_progress
 from tracelore.model.log import Label, Log
 from tracelore.model.reading import NO_READING, Reading
@@ -148,4 +149,5 @@ def _blaming(place: Place, problem: Problem) -> Problem:
     related = (problem.place,) if problem.place.line else ()
     # A fix for the used file's own text cannot be made in this one.
     fixes = () if problem.place.column else problem.fixes
-    return Problem(str(problem), place, problem.severity, related, fixes)
+    said = respelled(str(problem), [ReadOptions])
+    return Problem(said, place, problem.severity, related, fixes)

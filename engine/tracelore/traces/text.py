@@ -105,7 +105,7 @@ class Source:
             raise self.error(f"cannot read this file: {cause}") from error
 
     def _open(self) -> BinaryIO:
-        guard().protect(["/dev/stdin" if self._is_standard_input else self.path])
+        guard().protect(["/dev/stdin" if self._is_standard_input else self.name])
         if self._is_standard_input or not self.path.is_file():
             return io.BytesIO(self._piped)
         return self.path.open("rb")

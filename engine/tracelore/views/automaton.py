@@ -18,12 +18,13 @@ from tracelore.wording import counted
 
 MOST_STATES = 16
 MOST_EDGES = 60
+_MOST_ARROWS = 8
+_LONGEST_GUARD = 70
 
 RADIUS = 19
 LANE = 26
 ROW_Y = 78
 MARGIN = 12
-LONGEST_LABEL = 48
 DEAD_END = "A step with no arrow makes failure certain."
 
 
@@ -38,6 +39,19 @@ class AutomatonView:
     edges: tuple[Edge, ...]
     has_dead_end: bool
 
+    @property
+    def counted(self) -> str:
+        """In words that agree with the picture."""
+        if self.states and self.has_dead_end:
+            return f"{counted(len(self.states), 'state')} and a dead end that is not drawn"
+        return counted(self.size, "state")
+
+    @property
+    def tangled(self) -> bool:
+        """Whether a table of its moves is easier to read than its picture."""
+        wordy = any(len(str(edge.guard)) > _LONGEST_GUARD for edge in self.edges)
+        return wordy or sum(edge.source != edge.target for edge in self.edges) > _MOST_ARROWS
+
 
 def automaton_view(dfa: Dfa) -> AutomatonView:
     if edges := listable_edges(dfa, MOST_STATES):
@@ -51,22 +65,22 @@ def automaton_view(dfa: Dfa) -> AutomatonView:
 
 
 def automaton_svg(view: AutomatonView) -> str:
-    title = f"An automaton with {counted(view.size, 'state')}"
+    title = f"An automaton with {view.counted}"
     if not view.states:
         note = f"{title}, too large to draw."
-        width = svg.label_width(note, 99) + 2 * MARGIN
-        return svg.document(width, 32, title, [svg.label(MARGIN, 16, note, 99)])
+        width = svg.label_width(note) + 2 * MARGIN
+        return svg.document(width, 32, title, [svg.label(MARGIN, 16, note)])
     layout = _Layout(view)
     parts = [svg.stroke(f"M{layout.x[0] - RADIUS - 24:g} {ROW_Y}h22")]
-    parts.append(_arrowhead(layout.x[0] - RADIUS, ROW_Y, 0))
+    parts.append(svg.arrowhead(layout.x[0] - RADIUS, ROW_Y, 0))
     for edge in view.edges:
         parts += layout.draw(edge)
     for state, verdict in view.states.items():
         parts += _state(layout.x[state], state, verdict)
     width, height = layout.width, layout.height
     if view.has_dead_end:
-        parts.append(svg.label(MARGIN, height + 4, DEAD_END, 99))
-        width, height = max(width, svg.label_width(DEAD_END, 99) + 2 * MARGIN), height + 22
+        parts.append(svg.label(MARGIN, height + 4, DEAD_END))
+        width, height = max(width, svg.label_width(DEAD_END) + 2 * MARGIN), height + 22
     return svg.document(width, height, title, parts)
 
 
@@ -77,7 +91,7 @@ class _Layout:
         gaps = [50.0] * len(view.states)
         for edge in view.edges:
             left, right = self._span(edge)
-            room = svg.label_width(str(edge.guard), LONGEST_LABEL)
+            room = svg.label_width(str(edge.guard))
             if left == right:
                 loops[left] = max(loops[left], room)
             else:
@@ -98,8 +112,8 @@ class _Layout:
         if start == end:
             top = ROW_Y - RADIUS + 2
             yield svg.stroke(f"M{start - 9:g} {top}c-14 -36 32 -36 19 -3")
-            yield _arrowhead(start + 9, top, 108)
-            yield svg.label(start, top - 40, text, LONGEST_LABEL, "middle")
+            yield svg.arrowhead(start + 9, top, 108)
+            yield svg.label(start, top - 40, text, "middle")
             return
         y = float(ROW_Y)
         if edge in self._lanes:
@@ -108,13 +122,13 @@ class _Layout:
             turn = math.copysign(8, end - start)
             down = f"M{x0:g} {y0:g}V{y - 8:g}q0 8 {turn:g} 8"
             yield svg.stroke(f"{down}H{x1 - turn:g}q{turn:g} 0 {turn:g} -8V{y1 + 2:g}")
-            yield _arrowhead(x1, y1, -90)
+            yield svg.arrowhead(x1, y1, -90)
         else:
             yield svg.stroke(f"M{start + RADIUS:g} {y:g}H{end - RADIUS - 2:g}")
-            yield _arrowhead(end - RADIUS, y, 0)
+            yield svg.arrowhead(end - RADIUS, y, 0)
         gap = self._label_gap(edge)
         middle = (self._centres[gap] + self._centres[gap + 1]) / 2
-        yield svg.label(middle, y - 10, text, LONGEST_LABEL, "middle")
+        yield svg.label(middle, y - 10, text, "middle")
 
     def _span(self, edge: Edge) -> tuple[int, int]:
         a, b = self._column[edge.source], self._column[edge.target]
@@ -155,9 +169,4 @@ def _state(x: float, state: int, verdict: Verdict) -> Iterator[str]:
     yield svg.element("circle", hint, r=RADIUS, fill=colour, fill_opacity=0.1, **ring)
     if verdict.holds:
         yield svg.element("circle", "", r=RADIUS - 4, fill="none", **ring)
-    yield svg.label(x, ROW_Y, str(state), 9, "middle")
-
-
-def _arrowhead(x: float, y: float, degrees: float) -> str:
-    placed = f"translate({x:g} {y:g}) rotate({degrees:g})"
-    return svg.element("path", d="M0 0L-8 -3.5V3.5Z", fill=svg.INK, transform=placed)
+    yield svg.label(x, ROW_Y, str(state), "middle")

@@ -14,11 +14,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from tracelore_grammar.formula import Formula
 
+if TYPE_CHECKING:
+    from tracelore.logic.checking import Failures
+    from tracelore.model.log import Log
+
 Tone = Literal["", "good", "bad", "unsure", "quiet", "heading", "formula"]
+Look = Literal[
+    "plain", "flush", "answer", "card", "cards", "beside", "folded", "unfolded", "notes", "key"
+]
+
+MOST_ROWS = 1000
+"""Of a table on a page."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +46,14 @@ class Under(Span):
     """The second line of a cell."""
 
     tone: Tone = "quiet"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case(Span):
+    """A trace's name. On a page it opens the trace's timeline."""
+
+    log: Log
+    trace: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,7 +133,7 @@ class Picture:
 class Section:
     title: Inline
     content: Outline
-    look: Literal["plain", "flush", "card", "cards", "folded", "unfolded", "answer"] = "plain"
+    look: Look = "plain"
     """A terminal indents a titled section, unless it is `flush` or an `answer`."""
 
 
@@ -151,6 +169,8 @@ class Entry:
     figures: Mapping[str, Inline] = field(default_factory=dict)
     """The row's other columns, by heading. A terminal leaves them out."""
     below: Outline = None
+    about: Sequence[str] | None = None
+    """A rule's propositions, by which a page finds it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,9 +183,22 @@ class Entries:
     """For a page."""
     spaced: bool = True
     """Whether a terminal sets off those of several lines."""
+    hidden: Iterable[Entry] = ()
+    """A page shows these only to somebody who searches."""
 
 
-Block: TypeAlias = Line | Claim | Figures | Facts | Picture | Section | Table | Entries
+@dataclass(frozen=True, slots=True)
+class Cases:
+    """Every trace that breaks a rule, with its step and reason. Only a page has room for them."""
+
+    title: str
+    rule: str
+    formula: Formula
+    failures: Failures
+    rest: str = "--json lists all"
+
+
+Block: TypeAlias = Line | Claim | Figures | Facts | Picture | Section | Table | Entries | Cases
 Outline: TypeAlias = "Block | Iterable[Outline] | None"
 
 
@@ -184,7 +217,7 @@ def blocks(outline: Outline) -> Iterator[Block]:
 
 
 def advised(outline: Outline, spelling: Callable[[str], str]) -> Iterator[Block]:
-    """With the flags that it advises respelled. Users' text is in other blocks, and is left alone."""
+    """With the flags that its plain lines advise respelled."""
     for block in blocks(outline):
         if isinstance(block, Section):
             block = replace(block, content=advised(block.content, spelling))

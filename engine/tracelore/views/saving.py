@@ -36,15 +36,15 @@ _OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
 }
 
 
-def to_json(result: Displayed) -> dict[str, Any]:
-    """What `--json` prints. For a log, that of `inspect`."""
+def to_json(result: Displayed, *, exceptions: bool = False) -> dict[str, Any]:
+    """What `--json` prints. For a log, that of `inspect`; `exceptions` is for mined rules."""
     match result:
         case Log():
             return summary_json(summarize(result))
         case LearnResult():
             return learned_json(result)
         case MineResult():
-            return mine_json(result)
+            return mine_json(result, exceptions=exceptions)
         case CheckResult():
             return check_json(result)
         case ClassifyResult():

@@ -17,16 +17,20 @@ INK = "currentColor"
 GREY, GOOD, BAD, NOTICE = "#7b818a", "#2e9e5b", "#e5484d", "#b9800f"
 FONT_SIZE = 13
 CHARACTER_WIDTH = 7.9
+LONGEST_LABEL = 400
+"""Names that are alike often differ only at their ends, so none of a likely length is cut."""
 FONTS = "ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 
 
-def document(width: float, height: float, title: str, parts: Iterable[str]) -> str:
+def document(
+    width: float, height: float, title: str, parts: Iterable[str], role: str = "img"
+) -> str:
     return element(
         "svg",
         element("title", escaped(title)) + "".join(parts),
         xmlns="http://www.w3.org/2000/svg",
         class_="tracelore",
-        role="img",
+        role=role,
         width=width,
         height=height,
         viewBox=f"0 0 {width:g} {height:g}",
@@ -45,15 +49,15 @@ def element(tag: str, content: str = "", **attributes: str | float) -> str:
     return f"<{tag}{written}>{content}</{tag}>"
 
 
-def label(x: float, y: float, text: str, most: int, anchor: str = "start", fill: str = INK) -> str:
-    """Text centred on `y`. Past `most` characters it is cut, and shown whole on hovering."""
-    shown = _shortened(text, most)
+def label(x: float, y: float, text: str, anchor: str = "start", fill: str = INK) -> str:
+    """Text centred on `y`. A very long one is cut, and shown whole on hovering."""
+    shown = _shortened(text)
     whole = element("title", escaped(text)) if shown.endswith("…") else ""
     return element("text", escape(shown) + whole, x=x, y=y + 4.5, text_anchor=anchor, fill=fill)
 
 
-def label_width(text: str, most: int) -> float:
-    wide = (unicodedata.east_asian_width(char) in "WF" for char in _shortened(text, most))
+def label_width(text: str) -> float:
+    wide = (unicodedata.east_asian_width(char) in "WF" for char in _shortened(text))
     return CHARACTER_WIDTH * sum(1 + is_wide for is_wide in wide)
 
 
@@ -61,8 +65,13 @@ def stroke(path: str, opacity: float = 1) -> str:
     return element("path", d=path, fill="none", stroke=INK, stroke_width=1.3, opacity=opacity)
 
 
-def _shortened(text: str, most: int) -> str:
-    return shortened(escape_unprintable(text), most)
+def arrowhead(x: float, y: float, degrees: float) -> str:
+    placed = f"translate({x:g} {y:g}) rotate({degrees:g})"
+    return element("path", d="M0 0L-8 -3.5V3.5Z", fill=INK, transform=placed)
+
+
+def _shortened(text: str) -> str:
+    return shortened(escape_unprintable(text), LONGEST_LABEL)
 
 
 def escaped(text: str) -> str:

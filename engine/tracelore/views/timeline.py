@@ -13,7 +13,9 @@ from tracelore.logic.checking import Failure, check
 from tracelore.logic.truth import Truth
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
-from tracelore.views.traces import state_text
+from tracelore.views.traces import is_test, state_text
+from tracelore.wording import first_few
+from tracelore_grammar.durations import say_duration
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import Place
 
@@ -24,7 +26,8 @@ CONTEXT = 2
 ROW = 22
 COLUMN = 20
 MARGIN = 10
-LONGEST_TEXT = 60
+MOST_BYSTANDERS = 6
+"""How many of a state's propositions are shown that the formula does not name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +39,15 @@ class Moment:
     count: int
     """How many they are. Those of a slice are not adjacent in the whole trace."""
     state: State
+    """Without what would only be clutter."""
     values: tuple[bool, ...]
     """For each of the timeline's columns, whether it holds here."""
     skipped: int
     """How many steps just before this one are left out."""
     note: str
     failing: bool
+    time: str
+    """Since the trace began, if it has times."""
 
     @property
     def steps(self) -> str:
@@ -101,6 +107,8 @@ def timeline(
             step = int(result.violations.steps[0])
         if found.step > 1 or not found.lasts:
             notes[found.step] = "from here on" if found.lasts else "to blame"
+        if found.near_miss:
+            notes[found.near_miss.step] = "out of bounds"
         if found.trigger:
             notes[found.trigger.step] = "triggered"
         notes[step] = "fails here" if found.step <= step else "triggered"
@@ -142,47 +150,55 @@ def _moments(
         shown.update(range(centre - CONTEXT, centre + CONTEXT + 1))
     # A gap takes a line, so it never stands for a single run.
     shown |= {run + 1 for run in shown if run + 2 in shown}
-    previous = 0
+    previous, named = 0, frozenset(truth.formula.propositions())
     for run in sorted(run for run in shown if 0 <= run < runs):
         first, last = int(bounds[run]) + 1, int(bounds[run + 1])
         values = tuple(truth.at(column, first) for column in columns)
-        state, skipped = log.states[word[first - 1]], first - previous - 1
+        state, skipped = _telling(log.states[word[first - 1]], named), first - previous - 1
+        elapsed = int(log.elapsed[log.offsets[trace] + first - 1]) if log.timed[trace] else None
+        time = "" if elapsed is None else f"+{say_duration(elapsed)}"
         note = notes.get(first, "")
-        yield Moment(first, last, last - first + 1, state, values, skipped, note, first == failing)
+        yield Moment(
+            first, last, last - first + 1, state, values, skipped, note, first == failing, time
+        )
         previous = last
+
+
+def _telling(state: State, named: State) -> State:
+    """The thresholds of other rules say nothing about this one."""
+    others = sorted(name for name in state - named if not is_test(name))
+    return state & named | frozenset(first_few(others, MOST_BYSTANDERS))
 
 
 def timeline_svg(view: Timeline) -> str:
     """Time runs downwards, so that long event names fit a narrow panel."""
-    heading = f"{view.title} {view.summary}"
-    left = MARGIN + max(svg.label_width(moment.steps, LONGEST_TEXT) for moment in view.moments) + 20
+    left = MARGIN + max(svg.label_width(moment.steps) for moment in view.moments) + 20
     centres = [left + COLUMN * column for column in range(len(view.columns))]
     text_at = centres[-1] + COLUMN
-    note_at = text_at + max(svg.label_width(m.text, LONGEST_TEXT) for m in view.moments) + 16
-    height = ROW * (2 + len(centres) + sum(1 + bool(moment.skipped) for moment in view.moments))
+    note_at = text_at + max(svg.label_width(m.text) for m in view.moments) + 16
+    time_at = note_at + max(svg.label_width(m.note and f"← {m.note}  ") for m in view.moments)
+    height = ROW * (1 + len(centres) + sum(1 + bool(moment.skipped) for moment in view.moments))
     width = MARGIN + max(
-        MARGIN + svg.label_width(heading, 2 * LONGEST_TEXT),
-        note_at + max(svg.label_width(f"← {m.note}", LONGEST_TEXT) for m in view.moments),
-        text_at + max(svg.label_width(str(column), LONGEST_TEXT) for column in view.columns),
+        time_at + max(svg.label_width(m.time) for m in view.moments),
+        text_at + max(svg.label_width(str(column)) for column in view.columns),
     )
-    y = ROW * 0.8
-    colour = svg.GOOD if view.blame is None else svg.BAD
-    parts = [svg.label(MARGIN, y, heading, 2 * LONGEST_TEXT, fill=colour)]
+    y, parts = ROW * -0.2, []
     for x, column in zip(centres, view.columns, strict=True):
         y += ROW
         parts.append(svg.stroke(f"M{x + 8:g} {y:g}H{x:g}V{height - ROW:g}", opacity=0.35))
-        parts.append(svg.label(x + 12, y, str(column), LONGEST_TEXT))
+        parts.append(svg.label(x + 12, y, str(column)))
     for moment in view.moments:
         if moment.skipped:
             y += ROW
-            parts.append(svg.label(text_at, y, f"⋮ {moment.skipped:,} steps", LONGEST_TEXT))
+            parts.append(svg.label(text_at, y, f"⋮ {moment.skipped:,} steps"))
         y += ROW
         if moment.note:
             parts += _note(moment, y, note_at, width)
-        parts.append(svg.label(left - 20, y, moment.steps, LONGEST_TEXT, "end"))
+        parts.append(svg.label(left - 20, y, moment.steps, "end"))
         parts += (_dot(x, y, value) for x, value in zip(centres, moment.values, strict=True))
-        parts.append(svg.label(text_at, y, moment.text, LONGEST_TEXT))
-    return svg.document(width, height, heading, parts)
+        parts.append(svg.label(text_at, y, moment.text))
+        parts += [svg.label(time_at, y, moment.time, fill=svg.GREY)] * bool(moment.time)
+    return svg.document(width, height, f"{view.title} {view.summary}", parts)
 
 
 def _note(moment: Moment, y: float, x: float, width: float) -> list[str]:
@@ -190,7 +206,7 @@ def _note(moment: Moment, y: float, x: float, width: float) -> list[str]:
     band = svg.element(
         "rect", x=2, y=y - ROW / 2, width=width - 4, height=ROW, rx=4, fill=colour, opacity=0.12
     )
-    return [band, svg.label(x, y, f"← {moment.note}", LONGEST_TEXT, fill=colour)]
+    return [band, svg.label(x, y, f"← {moment.note}", fill=colour)]
 
 
 def _dot(x: float, y: float, value: bool) -> str:

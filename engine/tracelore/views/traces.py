@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from itertools import groupby
 
 from tracelore.model.log import Log, State, Trace
 from tracelore.traces.lore_steps import write_steps
-from tracelore.views.outline import Chips
+from tracelore.views.outline import Case, Chips
 from tracelore_grammar.names import write_state
 
 
@@ -14,6 +15,15 @@ def state_text(state: State) -> str:
     """Without quotes, for places where each state stands apart."""
     names = ", ".join(sorted(state))
     return names if len(state) == 1 else f"{{{names}}}"
+
+
+def is_test(name: str) -> bool:
+    """Whether a proposition compares an attribute, as a mined threshold does."""
+    return re.search(r"\S (?:[<>]=?|[=!]=) \S", name) is not None
+
+
+def case(log: Log, trace: int) -> Case:
+    return Case(log.title(trace), log=log, trace=trace)
 
 
 def with_gaps(trace: Trace) -> str:

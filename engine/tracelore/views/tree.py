@@ -11,7 +11,6 @@ from tracelore.views import svg
 ROW = 22
 INDENT = 20
 MARGIN = 8
-LONGEST = 80
 
 
 def tree_data(trees: Iterable[Node]) -> list[dict[str, Any]]:
@@ -41,14 +40,14 @@ def tree_svg(trees: Iterable[Node]) -> str:
         if depth:
             shapes.append(svg.stroke(f"M{x - INDENT} {parents[depth - 1] + 5}V{y}H{x - 5}", 0.4))
         parents[depth:] = [y]
-        note, note_x = _note(node), x + 22 + svg.label_width(node.text, LONGEST)
-        call = svg.label(x + 10, y, node.text, LONGEST)
+        note, note_x = _note(node), x + 22 + svg.label_width(node.text)
+        call = svg.label(x + 10, y, node.text)
         shapes += (
             _mark(node, x, y),
             svg.element("g", call, font_weight=700 if node.is_task else 400),
         )
-        shapes.append(svg.label(note_x, y, note, LONGEST, fill=svg.GREY))
-        width = max(width, note_x + svg.label_width(note, LONGEST))
+        shapes.append(svg.label(note_x, y, note, fill=svg.GREY))
+        width = max(width, note_x + svg.label_width(note))
     height = 2 * MARGIN + ROW * len(rows)
     return svg.document(round(width) + MARGIN, height, "Decomposition tree", shapes)
 

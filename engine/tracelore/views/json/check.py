@@ -44,7 +44,7 @@ def tally_json(tally: Tally) -> dict[str, int]:
 
 def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
     spec = result.spec
-    violations = list(_failures_json(result.violations))
+    violations = list(failures_json(result.violations))
     for entry, failure in zip(violations[:MOST_EXPLAINED], result.violations, strict=False):
         found = failure.why(spec.formula)
         step = int(failure.among.whole_steps(failure.index, found.step))
@@ -67,7 +67,7 @@ def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
     }
 
 
-def _failures_json(failures: Failures) -> Iterator[dict[str, Any]]:
+def failures_json(failures: Failures) -> Iterator[dict[str, Any]]:
     log = failures.among.whole
     lines = log.lines[log.offsets[failures.traces] + failures.steps - 1].tolist()
     values = {key: v.take(failures.indices).cells() for key, v in failures.among.values.items()}

@@ -8,20 +8,27 @@ from typing import Any
 from tracelore.logic.english import english
 from tracelore.logic.instance_text import formula_text, pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
+from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import groups
 from tracelore.mining.result import Delays, Detection, MineResult, Rule, Separation
 from tracelore.model.log import Log
-from tracelore.views.json.check import tally_json
+from tracelore.views.json.check import failures_json, tally_json
 from tracelore_grammar.durations import SECOND
 
 
-def mine_json(result: MineResult) -> dict[str, Any]:
+def mine_json(result: MineResult, *, exceptions: bool = False) -> dict[str, Any]:
+    """The `exceptions` can be many times the rest, so they come only when asked for."""
     log = result.log
     group_of = {rule: n for n, group in enumerate(groups(result.rules), 1) for rule in group.rules}
+    rules = [_rule_json(rule, log) | {"group": group_of[rule]} for rule in result.rules]
+    if exceptions:
+        broken = find_exceptions(result, result.rules)
+        for rule, listed in zip(result.rules, rules, strict=True):
+            listed["exceptions"] = list(failures_json(broken[rule])) if rule in broken else []
     return {
         "traces": result.traces,
         "events": result.events,
-        "rules": [_rule_json(rule, log) | {"group": group_of[rule]} for rule in result.rules],
+        "rules": rules,
         "implied": result.implied,
         "by_chance": result.by_chance,
         "beyond_top": result.beyond_top,

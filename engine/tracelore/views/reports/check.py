@@ -25,7 +25,13 @@ from tracelore.views.outline import (
     Span,
     Table,
 )
-from tracelore.views.reports.pictures import MOST_ILLUSTRATED, automaton_of, failure_timeline
+from tracelore.views.reports.pictures import (
+    MOST_ILLUSTRATED,
+    automaton_of,
+    failing_cases,
+    failure_timeline,
+)
+from tracelore.views.traces import case
 from tracelore.wording import counted, first_few, percent
 from tracelore_grammar.names import quote
 
@@ -82,11 +88,20 @@ def _row(checked: SpecResult, result: CheckResult, rank: int) -> Entry:
         evidence += _timelines(checked, _TIMELINES if rank < _SPECS_WITH_SEVERAL else 1)
         evidence.append(automaton_of(checked.spec.formula, one_event=result.events))
     title = "Counterexamples and automaton" if broken else "Automaton"
+    spec, claim = checked.spec, _claim(checked, result)
+    rule = f"{claim.label} {claim.english}".strip()
+    below: list[Outline] = [
+        failing_cases(rule, spec.formula, checked.violations),
+        failing_cases(rule, spec.formula, checked.caught, "caught negative"),
+        Section(title, evidence, "unfolded" if broken and not rank else "folded"),
+    ]
+    written = Line(f"{spec.place.source}, line {spec.place.line}" * bool(spec.place.line), "quiet")
     return Entry(
         Badge("violated", "bad") if broken else verdict,
-        [_claim(checked, result), _pending(checked), _catches(checked)],
+        [claim, _pending(checked), _catches(checked), written],
         figures,
-        Section(title, evidence, "unfolded" if broken and not rank else "folded"),
+        below,
+        spec.formula.propositions(),
     )
 
 
@@ -177,8 +192,9 @@ def _new_events(result: CheckResult) -> Outline:
 
 
 def _first_seen(event: NewEvent, log: Log) -> Inline:
-    first = f"first in {log.title(int(event.traces[0]))} at step {event.steps[0]}"
-    return Span(quote(event.name), "formula"), f" in {counted(len(event.traces), 'trace')}, {first}"
+    count, first = f" in {counted(len(event.traces), 'trace')}", case(log, int(event.traces[0]))
+    name = Span(quote(event.name), "formula")
+    return name, f"{count}, first in ", first, f" at step {event.steps[0]}"
 
 
 def _verdict(result: CheckResult) -> Section:
@@ -188,7 +204,10 @@ def _verdict(result: CheckResult) -> Section:
         counted(len(result.log) - negatives, "trace"),
     )
     broken = sum(bool(checked.violated) for checked in result.specs)
-    failing = f"{broken:,} of {specs} violated; {len(result.failing):,} of {traces} failing."
+    new = sum(bool(len(event.traces)) for event in result.new_events)
+    causes = [f"{broken:,} of {specs} violated"] * bool(broken or not new)
+    causes += [f"{counted(new, 'event')} never seen before"] * bool(new)
+    failing = f"{', and '.join(causes)}; {len(result.failing):,} of {traces} failing."
     passing = f"{specs} checked on {traces}: no violations."
     caught = f"{len(result.caught):,} of {counted(negatives, 'negative trace')} caught"
     caught += f"; missed: {_titles(result.log, result.missed)}" if len(result.missed) else "."

@@ -23,7 +23,7 @@ from tracelore.views.outline import (
     Table,
 )
 from tracelore.views.reports.learn import claim, standing
-from tracelore.views.traces import steps
+from tracelore.views.traces import case, steps
 from tracelore.wording import counted
 
 _MOST_PREDICTIONS = 30
@@ -111,10 +111,10 @@ def _mistakes(scores: Scores, full: bool) -> Table:
     mistakes, log = [p for p in scores.predictions if p.wrong], scores.log
     rows: Iterator[list[Inline]] = (
         [
-            log.title(each.trace),
+            case(log, each.trace),
             each.actual or "",
             Badge(each.class_name or "-", "bad"),
-            Span(each.remark, "unsure"),
+            Span(_remark(each), "unsure"),
             steps(log[each.trace]),
         ]
         for each in mistakes
@@ -124,12 +124,14 @@ def _mistakes(scores: Scores, full: bool) -> Table:
 
 
 def _predictions(result: ClassifyResult, full: bool) -> Iterator[Outline]:
-    listed, log = [p for p in result.predictions if p.actual is None], result.tested
+    listed, log = [p for p in result.predictions if full or p.actual is None], result.tested
     rows: Iterator[list[Inline]] = (
         [
-            log.title(each.trace),
-            Badge(each.class_name or "-", "unsure" if each.remark else "good"),
-            Span(_remark(each), "quiet"),
+            case(log, each.trace),
+            Badge(
+                each.class_name or "-", "bad" if each.wrong else "unsure" if each.remark else "good"
+            ),
+            Span(f"is {each.actual}" * each.wrong or _remark(each), "quiet"),
             steps(log[each.trace]),
         ]
         for each in listed
@@ -142,8 +144,10 @@ def _predictions(result: ClassifyResult, full: bool) -> Iterator[Outline]:
 
 
 def _remark(prediction: Prediction) -> str:
-    tie_break = "; by tie-break" if prediction.remark and prediction.class_name else ""
-    return prediction.remark + tie_break
+    if not (prediction.remark and prediction.class_name):
+        return prediction.remark
+    how = "the smallest formula wins" if prediction.matches else "the largest formula is doubted"
+    return f"{prediction.remark}; by tie-break, {how}"
 
 
 def _score(share: float | None) -> str:

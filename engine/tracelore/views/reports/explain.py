@@ -37,7 +37,8 @@ def outline(explanation: Explanation, full: bool = False) -> Iterator[Outline]:
         yield Section("No automaton", Paragraph(f"{explanation.why_no_automaton.capitalize()}."))
         return
     view = automaton_view(explanation.dfa)
-    states = Span(f"  {counted(view.size, 'state')}, starting in 0", "quiet")
+    size_said = view.counted if full else counted(view.size, "state")
+    states = Span(f"  {size_said}, starting in 0", "quiet")
     too_large = Line("Too large to list; --to dot, mermaid or hoa exports it.")
     shown = automaton_picture(view) if view.states else too_large
     yield Section(("Minimal automaton", states), shown)

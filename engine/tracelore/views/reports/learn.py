@@ -19,7 +19,7 @@ from tracelore.views.outline import (
     Span,
     Table,
 )
-from tracelore.views.traces import steps
+from tracelore.views.traces import case, steps
 from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 
@@ -108,7 +108,7 @@ def _mistakes(result: LearnResult, full: bool) -> Section:
 def _signed(log: Log, trace: int) -> Inline:
     title, place = log.title(trace), str(log.place(trace))
     sign = "+" if log.labels[trace] == Label.POSITIVE else "-"
-    return f"{sign} {title}" + ("" if place in ("", title) else f" ({place})")
+    return f"{sign} ", case(log, trace), "" if place in ("", title) else f" ({place})"
 
 
 def _tradeoff(result: LearnResult, total: int) -> Table | None:
@@ -122,10 +122,14 @@ def _tradeoff(result: LearnResult, total: int) -> Table | None:
 
 def _illustrations(formula: Formula, log: Log) -> Iterator[Section]:
     from tracelore.logic.checking import check, telling_failures
-    from tracelore.views.reports.pictures import automaton_of, failure_timeline
+    from tracelore.views.reports.pictures import automaton_of, failing_cases, failure_timeline
 
     checked = check(log, [formula])
-    failures = telling_failures(checked.specs[0].caught, _TIMELINES)
-    timelines = (failure_timeline(formula, failure) for failure in failures)
-    yield Section("Why it rejects negative traces", timelines)
+    caught = checked.specs[0].caught
+    timelines = [failure_timeline(formula, each) for each in telling_failures(caught, _TIMELINES)]
+    some = f"The shortest {len(timelines)} of {len(caught):,} that differ:" * (
+        len(timelines) < len(caught)
+    )
+    listed = failing_cases(_short_english(formula) or str(formula), formula, caught, "rejected")
+    yield Section("Why it rejects negative traces", [listed, Line(some, "quiet"), timelines])
     yield Section("Automaton", automaton_of(formula, one_event=checked.events))

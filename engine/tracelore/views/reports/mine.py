@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 
+from tracelore.logic.checking import Failures, telling_failures
 from tracelore.logic.vocabulary import with_comparisons
+from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import Group, groups
 from tracelore.mining.options import SCREENFUL
 from tracelore.mining.result import Detection, MineResult, Rule, Separation
 from tracelore.model.log import Log
 from tracelore.views.outline import (
+    MOST_ROWS,
+    Badge,
     Banner,
     Bar,
     Claim,
@@ -28,7 +31,14 @@ from tracelore.views.outline import (
     Table,
 )
 from tracelore.views.reports.delays import further_limits, timing
-from tracelore.views.reports.pictures import MOST_ILLUSTRATED, automaton_of, timeline_of
+from tracelore.views.reports.overview import with_overview
+from tracelore.views.reports.pictures import (
+    MOST_ILLUSTRATED,
+    automaton_of,
+    failing_cases,
+    failure_timeline,
+    timeline_of,
+)
 from tracelore.wording import and_more, counted, percent
 from tracelore_grammar.formula import TRUE, Formula, Op
 from tracelore_grammar.names import quote
@@ -37,7 +47,9 @@ _ALIKE_LISTED = 4
 _MOST_IN_FULL = 40
 """A terminal gives a longer list a line for each rule."""
 _MOST_EQUIVALENTS = 5
-_SHORT_NAME = 10
+
+Page = Mapping[Rule, Failures] | None
+"""For a page, each rule's exceptions; None for a terminal."""
 
 
 def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
@@ -45,31 +57,37 @@ def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
     kinds = counted(len(result.propositions), "kind")
     figures = [counted(len(result.rules), "rule"), *counts, f"{kinds} of event"]
     yield Figures(figures, Span(f"{', '.join(counts)} of {kinds}", "heading"))
-    log = result.log
+    log, page = result.log, None
     if full:
-        log, _ = with_comparisons(log, [rule.spec for rule in result.rules[:MOST_ILLUSTRATED]])
+        separating = [each.rule for separation in result.separations for each in separation.rules]
+        log, _ = with_comparisons(log, [rule.spec for rule in separating])
+        page = find_exceptions(result, dict.fromkeys([*result.rules[:MOST_ROWS], *separating]))
     if not result.separates:
-        yield _rules(result, log, full)
+        yield _rules(result, log, page)
     for separation in result.separations:
-        yield _separation(separation, log, full, brief=not (full or result.separates))
+        yield _separation(separation, log, page, brief=not (full or result.separates))
     if not result.complete:
         yield Banner("Stopped early: rules may be missing, and implied ones listed.", "unsure")
 
 
-def _rules(result: MineResult, log: Log, full: bool) -> Iterator[Outline]:
+def _rules(result: MineResult, log: Log, page: Page) -> Iterator[Outline]:
     rules, options, listed = result.rules, result.options, len(result.rules)
-    if not (full or options.all or options.top):
+    if page is not None:
+        entries = (_entry(rank, rule, log, page) for rank, rule in enumerate(rules, 1))
+        hidden = map(_hidden_entry, getattr(result, "hidden", ()))
+        table = Entries(("#", "Rule"), entries, listed, "Rules", hidden=hidden)
+        yield with_overview(rules, log, result.propositions, table)
+    elif not (options.all or options.top):
         shown = list(islice(groups(rules), SCREENFUL))
         listed = sum(1 + len(g.related[:1]) + len(g.alike[:_ALIKE_LISTED]) for g in shown)
         yield _entries(
-            replace(_entry(rank, group.leader, log, full), below=_companions(group, log))
+            replace(_entry(rank, group.leader, log), below=_companions(group))
             for rank, group in enumerate(shown, 1)
         )
         leaders = {group.leader for group in shown}
         yield further_limits([rule for rule in rules if rule not in leaders])
-    elif full or listed <= _MOST_IN_FULL:
-        entries = (_entry(rank, rule, log, full) for rank, rule in enumerate(rules, 1))
-        yield Entries(("#", "Rule"), entries, listed, "Rules")
+    elif listed <= _MOST_IN_FULL:
+        yield _entries(_entry(rank, rule, log) for rank, rule in enumerate(rules, 1))
     else:
         rows: Iterator[list[Inline]] = (
             [f"{percent(r.confidence):>10}", r.cases.triggered, round(r.score), r.text]
@@ -85,11 +103,10 @@ def _entries(entries: Iterable[Entry]) -> Entries:
     return Entries(("#", "Rule"), listed, len(listed))
 
 
-def _entry(rank: int, rule: Rule, log: Log, full: bool) -> Entry:
+def _entry(rank: int, rule: Rule, log: Log, page: Page = None) -> Entry:
     formula, record = Span(rule.text, "formula"), _record(rule)
-    if not full:
+    if page is None:
         said: list[Outline] = [Paragraph(rule.english, "heading"), Line(formula)]
-        record = _abridged(record, rule.propositions, log)
         if not rule.cases.triggered:
             return Entry(f"{rank:>2}. ", [said, Paragraph(record, "unsure")])
         share = Bar(rule.confidence), f" {percent(rule.confidence)}  "
@@ -101,21 +118,31 @@ def _entry(rank: int, rule: Rule, log: Log, full: bool) -> Entry:
         timing(rule),
         *(Line(f"Equivalent: {r.english}", "quiet") for r in rule.equivalents[:_MOST_EQUIVALENTS]),
     ]
-    figures: dict[str, Inline] = {
-        "Confidence": Bar(rule.confidence, "unsure" if rule.cases.broken else "good"),
-        "Support": Bar(rule.support),
-        "Broken": rule.cases.broken,
-    }
-    return Entry(rank, content, figures, _pictures(rule, log) if rank <= MOST_ILLUSTRATED else None)
+    below: list[Outline] = []
+    if failures := page.get(rule):
+        rest = "--json --exceptions lists all"
+        below.append(failing_cases(rule.english, rule.formula, failures, rest=rest))
+    if rank <= MOST_ILLUSTRATED:
+        examples = telling_failures(failures, 1) if failures else ()
+        pictures: list[Outline] = [failure_timeline(rule.formula, each) for each in examples]
+        pictures.append(automaton_of(rule.formula, one_event=rule.one_event))
+        title = "Counterexample and automaton" if failures else "Automaton"
+        below.append(Section(title, pictures, "folded"))
+    return Entry(rank, content, _figures(rule), below, rule.propositions)
 
 
-def _pictures(rule: Rule, log: Log) -> Section:
-    example = rule.counterexample
-    pictures = [
-        timeline_of(rule.formula, log, example.trace) if example else None,
-        automaton_of(rule.formula, one_event=rule.one_event),
+def _hidden_entry(rule: Rule) -> Entry:
+    why = "implied" if getattr(rule, "hidden", "") == "implied" else "no better than chance"
+    content: list[Outline] = [
+        Claim(Span(rule.text, "formula"), rule.english),
+        Line(Badge(f"hidden: {why}", "quiet")),
     ]
-    return Section("Counterexample and automaton" if example else "Automaton", pictures, "folded")
+    return Entry("", content, _figures(rule), about=rule.propositions)
+
+
+def _figures(rule: Rule) -> dict[str, Inline]:
+    confidence = Bar(rule.confidence, "unsure" if rule.cases.broken else "good")
+    return {"Confidence": confidence, "Support": Bar(rule.support), "Broken": rule.cases.broken}
 
 
 def _record(rule: Rule) -> str:
@@ -139,7 +166,7 @@ def _details(rule: Rule, log: Log) -> Iterator[str]:
         yield f"broken by {log.title(example.trace)} at step {example.step}"
 
 
-def _companions(group: Group, log: Log) -> Iterator[Paragraph]:
+def _companions(group: Group) -> Iterator[Paragraph]:
     leader = group.leader
     # The same pattern with its names swapped is not worth a line.
     own = leader.pattern, set(leader.names)
@@ -154,19 +181,7 @@ def _companions(group: Group, log: Log) -> Iterator[Paragraph]:
         more = and_more(len(group.alike) - len(names))
         replaced = quote(leader.names[group.varying])
         remarks.append(f"Likewise, in place of {replaced}: {', '.join(names)}{more}")
-    return (Paragraph(_abridged(remark, leader.propositions, log), hang=2) for remark in remarks)
-
-
-def _abridged(content: str, names: Iterable[str], log: Log) -> str:
-    """Long names that were just given in full are cut to a start that only they have."""
-    for name in names:
-        rivals = [other for other in log.propositions if other != name]
-        for start in (name[: word.end()] for word in re.finditer(r"[^\W_]+", name)):
-            worth_it = _SHORT_NAME <= len(start) < len(name) - 5
-            if worth_it and not any(rival.startswith(start) for rival in rivals):
-                content = content.replace(quote(name), quote(f"{start}…"))
-                break
-    return content
+    return (Paragraph(remark, hang=2) for remark in remarks)
 
 
 def _caveat(result: MineResult) -> str:
@@ -193,7 +208,7 @@ def _omissions(result: MineResult, shown: int) -> Iterator[str]:
         yield f"Hidden: {hidden}; --all lists them."
 
 
-def _separation(separation: Separation, log: Log, full: bool, brief: bool) -> Outline:
+def _separation(separation: Separation, log: Log, page: Page, brief: bool) -> Outline:
     name, fitted, held_out = separation.class_name, separation.fitted, separation.held_out
     group = "positive traces" if name is None else f"traces of class {quote(name)}"
     others = counted(fitted.caught + fitted.missed, "negative trace" if name is None else "other")
@@ -204,9 +219,9 @@ def _separation(separation: Separation, log: Log, full: bool, brief: bool) -> Ou
     for rank, (rule, caught, newly, example) in enumerate(separation.rules, 1):
         new = f", {newly:,} of them new" * (newly < caught)
         catches = f"Catches {caught:,}{new}, such as {log.title(example)}"
-        entry = _entry(rank, rule, log, full)
+        entry = _entry(rank, rule, log, page)
         below: Outline = Paragraph(catches, "good")
-        if full:
+        if page is not None:
             shown = timeline_of(rule.formula, log, example)
             below = [Section(catches, shown, "folded" if rank > 1 else "unfolded"), entry.below]
         content = Line(Span(rule.text, "formula")) if brief else entry.content

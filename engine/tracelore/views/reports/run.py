@@ -16,7 +16,7 @@ from tracelore.queries.answers import (
 )
 from tracelore.queries.spellings import in_file
 from tracelore.views.outline import Badge, Banner, Inline, Outline, Section, Span, Table, advised
-from tracelore.views.traces import steps
+from tracelore.views.traces import case, steps
 
 _MOST_VERDICTS_SHOWN = 20
 
@@ -76,7 +76,7 @@ def _verdicts(answer: LearnAnswer, full: bool) -> Table:
     log, title = answer.result.log, "Unlabelled traces"
     said = {True: Badge("accepted", "good"), False: Badge("rejected", "bad")}
     rows: Iterator[list[Inline]] = (
-        [log.title(trace), said[holds], steps(log[trace])]
+        [case(log, trace), said[holds], steps(log[trace])]
         if full
         else [(f"? {log.title(trace)}: ", said[holds])]
         for trace, holds in answer.verdicts.items()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from tracelore.redaction import for_sharing, is_credential
 from tracelore.traces.summary import AttributeSummary, Summary
 from tracelore.views.outline import Bar, Facts, Figures, Inline, Outline, Span, Table, Under
 from tracelore.views.traces import steps
-from tracelore.wording import and_more, counted, first_few, shortened
+from tracelore.wording import and_more, counted, first_few
 
 _MOST_ROWS = 20
 _MOST_CHARACTERS = 160
-_WIDEST_TITLE = 16
 
 
 def outline(summary: Summary, full: bool = False, everything: bool = False) -> Iterator[Outline]:
@@ -27,7 +27,7 @@ def outline(summary: Summary, full: bool = False, everything: bool = False) -> I
         return
     most = None if everything else _MOST_ROWS
     yield _facts(summary), _frequencies(summary, full, most), _variants(summary, full, everything)
-    rows: list[list[Inline]] = [[a.name, a.events, _values(a)] for a in summary.attributes]
+    rows: list[list[Inline]] = [[a.name, a.events, _values(a, full)] for a in summary.attributes]
     yield _table("Attributes", ["attribute", "events", "values"], rows, 2, most)
 
 
@@ -55,11 +55,10 @@ def _frequencies(summary: Summary, full: bool, most: int | None) -> Table:
 
 
 def _variants(summary: Summary, full: bool, everything: bool) -> Table:
-    whole = full or everything
     rows: list[list[Inline]] = [
         [
             variant.traces,
-            variant.first if whole else shortened(variant.first, _WIDEST_TITLE),
+            variant.first,
             steps(variant.example)
             if full
             else steps(variant.example, None if everything else _MOST_CHARACTERS, quoted=True),
@@ -78,10 +77,14 @@ def _table(
     return Table(headings, rows, len(rows), title=title, wide=wide, most=most, rest=rest)
 
 
-def _values(attribute: AttributeSummary) -> str:
+def _values(attribute: AttributeSummary, full: bool) -> str:
+    if is_credential(attribute.name):
+        return "not shown: they may be credentials"
     if attribute.range:
         return " to ".join(f"{number:.15g}" for number in dict.fromkeys(attribute.range))
-    shown = [value if len(value) <= 24 else f"{value[:21]}..." for value in attribute.commonest]
+    # What is cut short could no longer be known for an address or a token.
+    values = map(for_sharing, attribute.commonest) if full else attribute.commonest
+    shown = [value if len(value) <= 24 else f"{value[:21]}..." for value in values]
     shown = shown if sum(map(len, shown)) < 40 else shown[:1]
     return ", ".join(shown) + and_more(attribute.distinct - len(shown))
 
