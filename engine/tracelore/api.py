@@ -127,6 +127,7 @@ def check(
 ) -> CheckResult:
     """Check formulas, files of specs or earlier results; by default, the input's own specs."""
     from tracelore.logic import checking
+    from tracelore.logic.resets import reset_of, spec_under_reset
     from tracelore.traces.given_specs import (
         any_specs,
         own_specs,
@@ -147,7 +148,7 @@ def check(
     with caller().watching() as progress:
         result = checking.check(
             log,
-            rules.specs,
+            [spec_under_reset(spec, reset_of(log.reading)) for spec in rules.specs],
             declared=(*rules.declared, *(split_names(props) if isinstance(props, str) else props)),
             allow_new=allow_new or specs is None or not rules.declared,
             progress=progress,

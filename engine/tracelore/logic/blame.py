@@ -184,6 +184,8 @@ def _missed(truth: Truth, fact: Fact, miss: Fact) -> str:
 
 def _reason(truth: Truth, fact: Fact) -> str:
     node, value, step = fact.formula, truth.at(*fact), truth.number(fact.step)
+    if truth.is_unknown(*fact):
+        return f"{node} is unknown at step {step}"
     if node.op not in TEMPORAL:
         return f"{_subject(node)} {'holds' if value else 'does not hold'} at step {step}"
     ahead = _looks_ahead(node)

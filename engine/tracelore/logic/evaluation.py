@@ -9,11 +9,15 @@ from numpy.typing import NDArray
 
 from tracelore.logic.bits import CONTINUES, SETTLES, apply, carried_within
 from tracelore.logic.clock import Clock, require_times
+from tracelore.logic.normal_form import negation
 from tracelore.model.log import Log
+from tracelore.model.wires import unknown, unknown_signal
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.operators import ATOMS, DUAL, OPERATORS, Direction
 from tracelore_grammar.source import InputError
+
+_GATES = (Op.PROP, Op.NOT, Op.AND, Op.OR)
 
 
 class Evaluator:
@@ -29,6 +33,7 @@ class Evaluator:
         self._is_state[self._starts - 1] = False
         self._propositions: dict[str, int] = {}
         self._clocks: dict[Direction, Clock] = {}
+        self._has_unknowns = any(map(unknown_signal, log.propositions))
         self.mask = _to_integer(self._is_state)
         self.first = self.mask & ~(self.mask >> 1)
         self.last = self.mask & ~(self.mask << 1)
@@ -53,7 +58,13 @@ class Evaluator:
             raise InputError.because(message)
         if node.bound:
             return self.bounded(node.op, children, node.bound)
+        if node.op is Op.NOT and self._has_unknowns:
+            return self._denial(node.children[0], children[0])
         return apply(node.op, children, self.mask, self.last)
+
+    def define(self, name: str, steps: NDArray[np.bool_]) -> None:
+        """Give a proposition's truth at each step, where the log's states lack it."""
+        self._propositions[name] = self.from_steps(steps)
 
     def bounded(self, op: Op, values: Sequence[int], bound: Bound) -> int:
         """The vector of an operator with a bound."""
@@ -88,6 +99,13 @@ class Evaluator:
 
     def at_all_steps(self, bits: int) -> NDArray[np.bool_]:
         return self._unpack(bits)[self._is_state]
+
+    def _denial(self, denied: Formula, bits: int) -> int:
+        """As in Verilog, a signal that is unknown is not high, and not low either."""
+        if denied.op is Op.PROP:
+            return (bits | self.proposition(unknown(denied.name))) ^ self.mask
+        is_logic = all(node.op in _GATES for node in denied.subformulas())
+        return self.bits(negation(denied)) if is_logic else bits ^ self.mask
 
     def _clock(self, direction: Direction) -> Clock:
         if direction not in self._clocks:

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
 from tracelore.model.log import Log
+from tracelore.model.wires import unknown
 from tracelore_grammar.bounds import Bound
-from tracelore_grammar.formula import Formula
+from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.operators import OPERATORS
 
 
@@ -43,6 +44,13 @@ class Truth:
 
     def at(self, node: Formula, step: int) -> bool:
         return bool(self._steps(node)[step - 1])
+
+    def is_unknown(self, node: Formula, step: int) -> bool:
+        """Whether it is a signal with an x or z bit there."""
+        letter = self._log.letters[self._log.steps[step - 1]]
+        return node.op is Op.PROP and unknown(node.name) in (
+            self._log.propositions[p] for p in letter
+        )
 
     def number(self, step: int) -> int:
         return step if self._numbers is None else int(self._numbers[step - 1])

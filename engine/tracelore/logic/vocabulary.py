@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
+from tracelore.model.wires import unknown_signal
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote, split_atom
 from tracelore_grammar.operators import OPERATORS, PAST
@@ -96,7 +97,7 @@ def unknown_names(
     for spec in specs:
         yield from atoms_read_as_operators(spec, known)
         for name in spec.formula.propositions():
-            if name not in known and name not in told:
+            if name not in known and name not in told and not unknown_signal(name):
                 told.add(name)
                 yield replace(_unknown_name(name, known), place=spec.place)
 

@@ -56,6 +56,9 @@ class MineOptions(Options):
     )
     thresholds: bool = option(True, "Look for thresholds on numeric attributes.")
     deadlines: bool = option(True, "Measure delays, and look for deadlines, waits and heartbeats.")
+    input: tuple[str, ...] = option(
+        (), "The signals that a design does not drive. Repeatable.", metavar="GLOB"
+    )
     holdout: float = option(
         0.5,
         "With labels, the share of traces held out to measure precision and recall.",

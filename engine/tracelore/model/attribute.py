@@ -70,6 +70,21 @@ class Attribute:
         return cls(list(index)[1:], codes, kind)
 
     @classmethod
+    def of_integers(cls, numbers: NDArray[np.int64], present: NDArray[np.bool_]) -> Attribute:
+        """None that is present is negative."""
+        codes, given = np.full(len(numbers), MISSING, np.int32), numbers[present]
+        if given.max(initial=0) < 4 * len(given):
+            occurs = np.bincount(given) > 0
+            values, codes[present] = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[given]
+        else:
+            values, codes[present] = np.unique(given, return_inverse=True)
+        if len(values) <= MOST_UNPACKED:
+            return cls(list(map(str, values.tolist())), codes, Kind.INTEGER)
+        import polars as pl
+
+        return cls(PackedText(pl.Series(values).cast(pl.String)), codes, Kind.INTEGER)
+
+    @classmethod
     def of_lists(cls, cells: Iterable[str | Sequence[str]]) -> Attribute:
         """Each step has any number of values. A string is one value."""
         lists = [[cell] if isinstance(cell, str) else cell for cell in cells]

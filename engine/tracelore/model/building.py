@@ -155,6 +155,8 @@ def join(logs: Sequence[Log]) -> Log:
         notes=(*chain.from_iterable(log.notes for log in logs), *notes),
         times=times,
         origin=origin,
+        has_signal_columns=all(log.has_signal_columns for log in logs),
+        wires={name: wire for log in logs for name, wire in log.wires.items()},
         object_types=tuple(dict.fromkeys(name for log in logs for name in log.object_types)),
         templates={name: text for log in logs for name, text in log.templates.items()},
         reading=Reading.common(log.reading for log in logs),

@@ -7,17 +7,18 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
-from lark import Lark, Token, Transformer_NonRecursive, Tree, UnexpectedInput, v_args
+from lark import Token, Transformer_NonRecursive, UnexpectedInput, v_args
 from lark.exceptions import VisitError
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, Kind, list_members, tidy
+from tracelore.model.attribute import MISSING, Attribute, Kind, list_members, tidy
 from tracelore.model.building import states_with_signals
 from tracelore.model.column_names import find_column, unknown_column
+from tracelore.model.condition_syntax import parse_test, write_attribute
 from tracelore.model.log import NO_TIME, Log
 from tracelore.model.numbers import DECIMAL_COMMA, read_number
 from tracelore.model.regexes import compile_regex
@@ -25,43 +26,6 @@ from tracelore.model.signals import Signals, is_on, is_switch
 from tracelore_grammar.durations import SECOND, read_duration
 from tracelore_grammar.source import InputError
 
-_NAME = r"[^\W\d][\w:.]*"
-_WORDS = ("and", "or", "not", "in", "contains", "matches", "true", "false", "abs", "has")
-_GRAMMAR = rf"""
-?start: conjunction | start ("or" | "|" | "||") conjunction -> either
-?conjunction: negation | conjunction ("and" | "&" | "&&") negation -> both
-?negation: test | ("not" | "!") negation -> negated
-?test: sum
-    | sum (RELATION sum)+ -> compared
-    | sum "in" "(" sum ("," sum)* ")" -> among
-    | sum "not" "in" "(" sum ("," sum)* ")" -> not_among
-    | sum "contains" TEXT -> contains
-    | sum "matches" TEXT -> matches
-?sum: product | sum (PLUS | MINUS) product -> arithmetic
-?product: signed | product SCALE signed -> arithmetic
-?signed: atom | MINUS signed -> negative
-?atom: NUMBER -> number
-    | DURATION -> duration
-    | TEXT -> text
-    | NAME -> column
-    | QUOTED_NAME -> column
-    | "true" -> true
-    | "false" -> false
-    | "abs" "(" start ")" -> absolute
-    | "has" "(" start ")" -> has
-    | "(" start ")"
-
-RELATION.2: "<=" | ">=" | "==" | "!=" | "<" | ">" | "="
-PLUS: "+"
-MINUS: "-"
-SCALE: "*" | "/" | "%"
-NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
-DURATION.2: /([0-9]+(\.[0-9]+)?(ns|[uµm]s|sec|min|[smhdw]))+\b/
-NAME: /{_NAME}/
-QUOTED_NAME: /`[^`]+`/
-TEXT: /"[^"]*"|'[^']*'/
-%ignore /\s+/
-"""
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     **{"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
     **{"=": operator.eq, "==": operator.eq, "!=": operator.ne},
@@ -69,7 +33,9 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _EQUALITIES = ("=", "==", "!=")
 SINCE_LAST, SINCE_START = "since_last", "since_start"
-_TESTS_KEPT = 1 << 10
+LARGEST_EXACT = 2**53
+"""Past it, floats skip whole numbers, so wide buses are compared and cut up as text."""
+MOST_STEPS_BACK = 1_000
 _ROWS_KEPT = 1 << 16
 
 RowError = Callable[[str, int], InputError]
@@ -84,19 +50,20 @@ class _Column:
 
 @dataclass(frozen=True, eq=False)
 class Timing:
-    """Each step's time in nanoseconds, and whether it starts a trace."""
+    """Each step's time in nanoseconds, if there are any, and whether it starts a trace."""
 
-    times: NDArray[np.int64]
+    times: NDArray[np.int64] | None
     starts: Truths
 
     @classmethod
-    def of(cls, log: Log) -> Timing | None:
+    def of(cls, log: Log) -> Timing:
         starts = np.zeros(len(log.steps), np.bool_)
         starts[log.offsets[:-1]] = True
-        return None if log.times is None else cls(log.times, starts)
+        return cls(log.times, starts)
 
     def seconds(self, name: str) -> NDArray[np.float64]:
         """Since the last step, of which a first step has none, or since the trace began."""
+        assert self.times is not None
         gaps = np.where(self.starts, 0, np.diff(self.times, prepend=0).clip(0))
         if name == SINCE_LAST:
             return np.where(self.starts, np.nan, gaps / SECOND)
@@ -136,14 +103,13 @@ def with_definitions(log: Log, definitions: Sequence[str]) -> Log:
 
 def write_comparison(attribute: str, relation: str, value: float | str | bool) -> str:
     """A test that `with_conditions` reads back."""
-    is_bare = re.fullmatch(_NAME, attribute) and attribute not in _WORDS
     if isinstance(value, str):
         literal = f'"{value}"' if "'" in value else f"'{value}'"
     elif isinstance(value, bool):
         literal = str(value).lower()
     else:
         literal = repr(float(value)).removesuffix(".0")
-    return f"{attribute if is_bare else f'`{attribute}`'} {relation} {literal}"
+    return f"{write_attribute(attribute)} {relation} {literal}"
 
 
 def with_conditions(log: Log, names: Iterable[str]) -> Log:
@@ -184,7 +150,7 @@ def tested_attributes(name: str) -> tuple[str, ...]:
     """The attributes that a proposition's name compares, if it reads as a comparison."""
     with suppress(UnexpectedInput):
         if re.search("[<>=]", name):
-            tokens = _parse(name).scan_values(lambda leaf: isinstance(leaf, Token))
+            tokens = parse_test(name).scan_values(lambda leaf: isinstance(leaf, Token))
             return tuple(dict.fromkeys(t.strip("`") for t in tokens if t.type.endswith("NAME")))
     return ()
 
@@ -204,16 +170,6 @@ def _fault(definition: str, message: str) -> InputError:
     return InputError.because(f"prop '{definition}': {message}")
 
 
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr")
-
-
-@lru_cache(_TESTS_KEPT)
-def _parse(test: str) -> Tree[Token]:
-    return _parser().parse(test)
-
-
 @v_args(inline=True)
 class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def __init__(
@@ -230,7 +186,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def run(self, test: str) -> Truths:
         try:
             with np.errstate(all="ignore"):
-                holds = self._truths(self.transform(_parse(test)))
+                holds = self._truths(self.transform(parse_test(test)))
         except UnexpectedInput as error:
             ended = getattr(getattr(error, "token", None), "type", "") == "$END"
             cause = "it ends too soon" if ended else f'cannot read "{test[error.pos_in_stream :]}"'
@@ -246,7 +202,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def column(self, token: Token) -> Value:
         name = find_column(token.strip("`"), self._columns)
         if name is None and token in (SINCE_LAST, SINCE_START):
-            if self._timing is None:
+            if self._timing is None or self._timing.times is None:
                 raise self._fault(f"{token} needs times, and there are none; name them with --time")
             if (untimed := self._timing.times == NO_TIME).any():
                 raise self._error_at(
@@ -292,6 +248,48 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
     def absolute(self, value: Value) -> Value:
         return np.abs(self._numbers(value))
 
+    def past(self, value: Value, steps: Token | None) -> Value:
+        """The value some steps before. A trace's first steps have none."""
+        distance = self._whole(steps or "1", "steps", 1, MOST_STEPS_BACK)
+        if self._timing is None:
+            raise self._fault("past needs the steps before, which are not at hand here")
+        firsts = np.flatnonzero(self._timing.starts)
+        early = (firsts[:, None] + np.arange(distance)).clip(max=len(self._timing.starts) - 1)
+        if isinstance(value, _Column) and (_is_text(value) or _is_huge(value)):
+            codes = np.roll(value.cells.codes, distance)
+            codes[early] = MISSING
+            return _Column(value.name, replace(value.cells, codes=codes))
+        numbers = np.roll(
+            np.broadcast_to(self._numbers(value), self._timing.starts.shape), distance
+        )
+        numbers[early] = np.nan
+        return numbers
+
+    def ones(self, value: Value) -> Value:
+        return self._of_bits(value, np.bitwise_count, int.bit_count)
+
+    def bits(self, value: Value, high: Token, low: Token | None) -> Value:
+        """`bus[3]` or `bus[7:4]`, where bit 0 is the lowest."""
+        start = self._whole(low or high, "a bit's number", 0, 1 << 20)
+        mask = (2 << self._whole(high, "the high bit", start, start + 52) - start) - 1
+        return self._of_bits(
+            value, lambda n: n >> min(start, 63) & mask, lambda n: n >> start & mask
+        )
+
+    def _of_bits(
+        self, value: Value, of_array: Callable[[Any], Any], of_integer: Callable[[int], int]
+    ) -> Value:
+        if isinstance(value, _Column) and _is_huge(value):
+            found = [of_integer(int(v)) if v.isdecimal() else np.nan for v in value.cells.values]
+            return value.cells.spread(np.array(found, float), np.nan)
+        numbers = self._numbers(value)
+        return np.where(np.isnan(numbers), np.nan, of_array(numbers.astype(np.int64)))
+
+    def _whole(self, written: str, what: str, least: int, most: int) -> int:
+        if not (written.isdecimal() and least <= int(written) <= most):
+            raise self._fault(f"{what} must be a whole number from {least} to {most:,}")
+        return int(written)
+
     def has(self, value: Value) -> Truths:
         if isinstance(value, _Column) and value.cells.numbers is None:
             return value.cells.present
@@ -318,7 +316,7 @@ class _Evaluation(Transformer_NonRecursive[Token, Value]):
         compare, sides = _OPERATORS[relation], (left, right)
         if (
             relation in _EQUALITIES
-            and any(map(_is_text, sides))
+            and (any(map(_is_text, sides)) or any(map(_is_huge, sides)))
             and not any(isinstance(side, np.ndarray | np.generic) for side in sides)
         ):
             if isinstance(left, str):
@@ -385,6 +383,12 @@ def _among_members(cells: Attribute, text: str, *, wanted: bool) -> Truths:
 
 def _is_text(value: Value) -> bool:
     return isinstance(value, str) or (isinstance(value, _Column) and value.cells.numbers is None)
+
+
+def _is_huge(value: Value) -> bool:
+    if not isinstance(value, _Column) or value.cells.kind is not Kind.INTEGER:
+        return False
+    return value.cells.numbers is not None and bool((value.cells.numbers >= LARGEST_EXACT).any())
 
 
 def _is_truth(value: Value) -> bool:

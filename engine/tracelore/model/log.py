@@ -16,6 +16,7 @@ from tracelore.model.arrays import offsets_of, ranges
 from tracelore.model.attribute import Attribute, Rows, join_columns
 from tracelore.model.displayed import Displayed
 from tracelore.model.reading import NO_READING, Reading
+from tracelore.model.wires import Wire
 from tracelore.wording import counted, shortened
 from tracelore_grammar.names import normalize, quote, write_state
 from tracelore_grammar.source import NOWHERE, InputError, Place, Problem
@@ -117,6 +118,10 @@ class Log(Displayed):
     times: NDArray[np.int64] | None = None
     """For each step, nanoseconds since `origin` as recorded. Measure with `elapsed` instead."""
     origin: Origin = Origin.UNKNOWN
+    wires: Mapping[str, Wire] = field(default_factory=dict)
+    """The signals of a waveform, by the names of their attributes."""
+    has_signal_columns: bool = False
+    """Whether it comes from tables with a row for each state and a column for each signal."""
     object_types: tuple[str, ...] = ()
     """The attributes that the input itself declares to be keys."""
     templates: Mapping[str, str] = field(default_factory=dict)

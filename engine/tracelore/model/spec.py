@@ -36,6 +36,8 @@ class Spec:
     """The formula as it was written, if it was."""
     keys_compared: bool = False
     """As Declare's `same`: a step that lacks a key is not left out, but agrees with no other."""
+    plain: Formula | None = None
+    """If a reset suspends it, the formula before that was worked in."""
 
     @property
     def title(self) -> str:
@@ -44,7 +46,8 @@ class Spec:
 
     @property
     def written(self) -> str:
-        return f"{self.formula} per={','.join(self.per)}" if self.per else str(self.formula)
+        formula = self.plain or self.formula
+        return f"{formula} per={','.join(self.per)}" if self.per else str(formula)
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,6 +20,8 @@ BY_SUFFIX: dict[str, Format] = {
     ".log": "log",
     ".words": "words",
     ".texada": "texada",
+    ".vcd": "wave",
+    ".fst": "wave",
     ".plan": "plan",
     ".pddl": "plan",
     ".hddl": "plan",
@@ -42,9 +44,8 @@ _TEXT_SIGNS: dict[Format, str] = {
     "texada": r"^(?:--|\.\.) *$",
     "lore": r"\A(?:\s*#.*\n)*\s*(?:[-+?] \S|@\S+ |(?:props|types) \S+,|use \"|(?:spec|plan) \S+:)",
 }
+_WAVEFORM = re.compile(rb"\s*\$(?:date|version|timescale|comment|scope|var)\b|\0{7}\x01\x49")
 _UNREAD = {
-    r"\s*\$(?:date|version|timescale|comment|scope|var)\b": "this is a VCD waveform, which is not "
-    "read; export a CSV with a column for each signal and a row for each clock cycle",
     r"SQLite format 3": "this is an SQLite database; export it as CSV, or as OCEL 2.0 JSON or XML",
     r'\s*(?:\{\s*"ocel:(?:global|events|objects)|<[\s\S]{0,300}<global scope="log")': "this is "
     "OCEL 1.0; convert it to OCEL 2.0, or export it as CSV",
@@ -62,6 +63,8 @@ def format_of(source: Source, options: ReadOptions) -> Format:
     if options.format:
         return options.format
     _refuse_by_name(source)
+    if _WAVEFORM.match(source.first_bytes):
+        return "wave"
     if source.first_bytes.startswith(b"PAR1"):
         return "parquet"
     known = BY_SUFFIX.get(source.suffix)

@@ -30,9 +30,11 @@ _FOR_TABLES = (
     *("case", "event", "time", "time_unit", "time_format", "wide", "blanks", "lists", "ties"),
     *("lifecycle", "gap", "templates", "save_templates"),
 )
+_WAVEFORMS: set[Format] = {"wave"}
 _FOR_FORMATS: dict[str, set[Format]] = {
     "task": {"lore", "plan"},
     "classifier": {"xes"},
+    **dict.fromkeys(("clock", "scope", "signal"), _WAVEFORMS),
     "separator": {"csv", "tsv"},
     "header": {"csv", "tsv"},
 }
@@ -80,9 +82,12 @@ def load(
         log = join([log, reading.log(sides[1]).with_label(Label.NEGATIVE)])
     if not len(log) and reading.empty:
         raise InputError(*log.notes, *(replace(p, severity=Severity.ERROR) for p in reading.empty))
-    lookalikes = () if reading.formats <= {"lore", "plan"} else lookalike_warnings(log)
+    lookalikes = () if reading.formats <= {"lore", "plan", "wave"} else lookalike_warnings(log)
     notes = _condensed([*log.notes, *reading.empty, *lookalikes])
-    own = Reading(settings_of(options), tuple(templates.items()))
+    # A waveform's reader knows the full names of what the options chose.
+    found = log.reading.settings if log.wires else ()
+    settings = [setting for setting in settings_of(options) if setting[0] not in dict(found)]
+    own = Reading((*found, *settings), tuple(templates.items()))
     return replace(
         log if reading.formats <= {"lore", "plan"} and reading.formats else redacted(log),
         notes=notes,

@@ -10,6 +10,7 @@ from itertools import accumulate, groupby
 import numpy as np
 
 from tracelore.deadline import Progress, no_progress
+from tracelore.logic.resets import reset_of, spec_under_reset
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace, offsets_of
@@ -76,7 +77,9 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
 
 
 def specs_of(document: Document) -> list[Spec]:
-    return [spec_of(block, line) for block, line in document.statements(SpecLine)]
+    reset = reset_of(reading_of(document))
+    lines = document.statements(SpecLine)
+    return [spec_under_reset(spec_of(block, line), reset) for block, line in lines]
 
 
 def spec_of(block: Block, line: SpecLine) -> Spec:
@@ -119,7 +122,7 @@ def write_spec(spec: Spec) -> str:
     name = f" {write_name(spec.name)}:" if spec.name else ""
     keys = ",".join(spec.per)
     per = f" per={keys if _BARE_KEYS.fullmatch(keys) else quote(keys)}" if keys else ""
-    return f"spec{scope}{name} {spec.formula}{per}{' window=true' * spec.window}"
+    return f"spec{scope}{name} {spec.plain or spec.formula}{per}{' window=true' * spec.window}"
 
 
 def _keys_in(document: Document) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ Format = Literal[
     "otlp",
     "zipkin",
     "ocel",
+    "wave",
     "plan",
 ]
 
@@ -34,7 +35,7 @@ class ReadOptions(Options):
     format: Format | None = option(  # noqa: RUF009 (it gives an immutable default)
         None,
         "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes, log, otlp, zipkin, "
-        "ocel or plan; by default told from the file.",
+        "ocel, wave or plan; by default told from the file.",
         metavar="NAME",
     )
     negative: tuple[str, ...] = option(
@@ -104,5 +105,15 @@ class ReadOptions(Options):
     templates: str | None = option(None, "Name a raw log's lines by these.", metavar="FILE")
     save_templates: str | None = option(
         None, "Write a raw log's templates, to edit and reuse.", metavar="FILE", in_files=False
+    )
+    clock: str | None = option(
+        None, "Sample a waveform just before this rises; !clk for falls, or none.", metavar="SIGNAL"
+    )
+    scope: str | None = option(None, "Read only this part of a waveform.", metavar="SCOPE")
+    signal: tuple[str, ...] = option(
+        (), "Read only the signals that fit this. Repeatable.", metavar="GLOB"
+    )
+    reset: str | None = option(
+        None, "Rules rest while this is high; !rst_n for low, or none.", metavar="SIGNAL"
     )
     task: str | None = option(None, "Of plans, a trace for each use of this task.", metavar="NAME")

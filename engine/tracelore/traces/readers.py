@@ -64,6 +64,10 @@ def reader_of(format: Format) -> Reader:
             from tracelore.traces.formats import ocel
 
             return ocel.read
+        case "wave":
+            from tracelore.traces.waveforms import reader
+
+            return reader.read
         case "lore" | "plan":
             raise ValueError(f"{format} files may need one another, so `load` reads them itself")
         case _:

@@ -44,7 +44,7 @@ def states_of(
             _in_order(stack.columns(), order) | columns,
             {*names, *signals},
             lambda message, step: stack.error(message, order.row(step)),
-            None if order.times is None else Timing(order.times, order.starts_trace),
+            Timing(order.times, order.starts_trace),
         )
     if signals:
         states = states_with_signals(states, len(names), signals.values())

@@ -1,0 +1,76 @@
+"""Rules that are not in force during reset, as under SystemVerilog's `disable iff`.
+
+With the reset `rst`, `G(pop -> N valid)` means `G((pop & !rst) -> N(valid | rst))`: no cycle of
+reset triggers a rule, and a reset ends whatever is still owed.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from tracelore.logic.normal_form import negation, nnf
+from tracelore.model.reading import Reading
+from tracelore.model.spec import Spec
+from tracelore_grammar.formula import Formula, Op, prop
+from tracelore_grammar.operators import FUTURE, OPERATORS, RECURRING, TEMPORAL
+
+NO_RESET = "none"
+
+
+def reset_of(reading: Reading) -> Formula | None:
+    """What holds during reset: `rst`, or `!rst_n`."""
+    text = dict(reading.settings).get("reset", NO_RESET)
+    if text == NO_RESET:
+        return None
+    return ~prop(text[1:]) if text[:1] in "!~" else prop(text)
+
+
+def spec_under_reset(spec: Spec, reset: Formula | None) -> Spec:
+    """A spec that names the reset says for itself what happens then, and stays as it is."""
+    if reset is None or spec.plain or set(reset.propositions()) & set(spec.formula.propositions()):
+        return spec
+    return replace(spec, formula=under_reset(spec.formula, reset), plain=spec.formula)
+
+
+def under_reset(formula: Formula, reset: Formula) -> Formula:
+    if formula.op is Op.AND:
+        return formula.with_children(under_reset(part, reset) for part in formula.children)
+    if formula.op is not Op.ALWAYS:
+        return _until_reset(formula, reset) | reset
+    body, running = formula.children[0], negation(reset)
+    if body.op is Op.IMPLIES and not _looks_ahead(body.children[0]):
+        running, body = body.children[0] & running, body.children[1]
+    return formula.with_children([Formula(Op.IMPLIES, running, _until_reset(body, reset))])
+
+
+def _until_reset(formula: Formula, reset: Formula) -> Formula:
+    """True also where a reset comes before the formula has failed."""
+
+    def relaxed(node: Formula, children: list[Formula]) -> Formula:
+        if node.op not in TEMPORAL or not children or OPERATORS[node.op].direction is not FUTURE:
+            return node.with_children(children)
+        *kept, goal = children
+        op, bound = node.op, node.bound
+        if op in RECURRING and OPERATORS[op].at_edge and op is not Op.WEAK_UNTIL:
+            return Formula(
+                Op.RELEASE, kept[0] | reset if kept else reset, goal | reset, bound=bound
+            )
+        met = node.with_children([*kept, goal | reset])
+        if op in RECURRING and bound and bound.low:
+            return met | Formula(op, *kept, reset, bound=bound._replace(low=0, strict=False))
+        return met
+
+    if not _looks_ahead(formula):
+        return formula
+    denies = (
+        node.op in (Op.NOT, Op.IMPLIES, Op.IFF) and _looks_ahead(node)
+        for node in formula.subformulas()
+    )
+    return (nnf(formula) if any(denies) else formula).fold(relaxed)
+
+
+def _looks_ahead(formula: Formula) -> bool:
+    return any(
+        node.children and node.op in TEMPORAL and OPERATORS[node.op].direction is FUTURE
+        for node in formula.subformulas()
+    )

@@ -1,0 +1,1 @@
+"""VCD and FST waveforms, sampled once a clock cycle."""
