@@ -54,6 +54,11 @@ def write_argument(name: str) -> str:
     return name if name.isascii() and name.isdigit() else write_name(name)
 
 
+def write_value(text: str) -> str:
+    """What follows the `=` of an option."""
+    return text if re.fullmatch(r"[\w.:,-]+", text) else quote(text)
+
+
 def atom_text(name: str, arguments: Sequence[str] = ()) -> str:
     """The proposition that a ground atom stands for."""
     if not arguments:

@@ -113,15 +113,21 @@ def read_name(written: str, span: Span) -> str:
     raise error.mended_by(quote(name))
 
 
-def read_string(written: str, span: Span) -> str:
+def is_closed_string(written: str) -> bool:
     inside = written[1:-1]
     escapes_the_end = (len(inside) - len(inside.rstrip("\\"))) % 2
-    closers = '"' if written[0] == '"' else '"“”'
-    if len(written) < 2 or written[-1] not in closers or escapes_the_end:
+    closers = '"' if written[:1] == '"' else '"“”'
+    return (
+        len(written) > 1 and written[0] in '"“”„' and written[-1] in closers and not escapes_the_end
+    )
+
+
+def read_string(written: str, span: Span) -> str:
+    if not is_closed_string(written):
         error = BadSyntax.at(span, 'this quote is never closed; end it with " on the same line')
         raise error.mended_by('"', span.start + len(written.rstrip(") \t")))
     try:
-        text: str = json.loads(f'"{inside}"', strict=False)
+        text: str = json.loads(f'"{written[1:-1]}"', strict=False)
         text.encode()
     except ValueError:
         message = r"this string has a bad escape; write \\ for a backslash, or / in a path"

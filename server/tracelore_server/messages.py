@@ -37,6 +37,8 @@ class Peek:
     ticket: int
     line: int
     pictures: bool
+    stale: bool
+    """Whether the worker has an earlier form of the line, or of something that it depends on."""
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,13 @@ STALE = "⟳ stale"
 SEARCHING = "… searching"
 FOLLOWS = "⇒"
 """Starts a hint that could otherwise pass for typed text, where hints have no colour."""
+MARKS = (FOLLOWS, "✓", "✗", "…")
 
 
 class Command(Enum):
     ACCEPT = "tracelore.accept"
     LABEL = "tracelore.label"
+    FIX = "tracelore.fix"
     ALTERNATIVES = "tracelore.alternatives"
     SEARCH_LONGER = "tracelore.searchLonger"
     ASK_ME = "tracelore.askMe"
@@ -31,7 +33,7 @@ class Offer:
     title: str
     command: Command
     argument: str | None = None
-    """For ACCEPT, the text to insert."""
+    """The text to accept, the label to give, or the title of the fix to make."""
     as_lens: bool = True
 
 
@@ -69,10 +71,14 @@ class Learned:
 
 @dataclass(frozen=True, slots=True)
 class Alphabet:
-    """The propositions of the log that a line uses, for completion."""
+    """The names in the log that a line uses, for completion and renaming."""
 
     line: int
     names: tuple[str, ...]
+    """Its propositions."""
+    classes: tuple[str, ...] = ()
+    attributes: tuple[str, ...] = ()
+    complete: bool = True
 
 
 Note = Offer | Hint | Inset | Learned | Alphabet | Problem

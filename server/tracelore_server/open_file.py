@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal, Protocol
 
 from tracelore.wording import counted
 from tracelore_grammar import syntax
+from tracelore_grammar.source import Problem
 from tracelore_server.board import Board, N
 from tracelore_server.draft import Draft
 from tracelore_server.messages import (
@@ -30,6 +32,8 @@ State = Literal["working", "ready", "stale", "failed"]
 PATIENCE_SECONDS = 20
 """A worker that takes longer to turn to a new revision is stuck, and is replaced."""
 CRASHES_PER_REVISION = 3
+MOST_FINDINGS = 1_000
+"""An editor stalls on many more marks, and nobody reads them."""
 _NEEDS_WORKER = (
     *(syntax.SpecLine, syntax.Learn, syntax.Mine, syntax.Classify, syntax.Use, syntax.PatternLine),
     *(syntax.PlanBlock, syntax.TaskBlock, syntax.ActionBlock, syntax.MethodBlock, syntax.Htn),
@@ -68,6 +72,10 @@ class OpenFile:
     def notes(self, kind: type[N]) -> Iterator[tuple[N, bool]]:
         return self._board.notes(kind, self.draft, self._revision.number)
 
+    def problems(self) -> list[Problem]:
+        findings = islice((problem for problem, _ in self.notes(Problem)), MOST_FINDINGS)
+        return sorted(dict.fromkeys([*self.draft.problems, *findings]), key=lambda p: p.place)
+
     def update(self, version: int, settings: Settings) -> None:
         """Take in changes to `text`. Half-typed text that means nothing new starts no work."""
         self.version, self.settings = version, settings
@@ -87,7 +95,8 @@ class OpenFile:
             self._worker.send(Stop())
 
     async def peek(self, line: int, *, pictures: bool, seconds: float) -> Panel | None:
-        return await self._worker.peek(line, pictures, seconds) if self._worker else None
+        stale = self.draft.evidence_is_spoiled or self.draft.number_at(line) in self.draft.spoiled
+        return await self._worker.peek(line, pictures, stale, seconds) if self._worker else None
 
     def close(self) -> None:
         self._call_off_watchdog()

@@ -14,6 +14,7 @@ class Settings(Options):
     timeout: float = option(LearnOptions.timeout, "For a learn line that sets none.", least=0)
     rules: int = option(3, "How many mined rules a hint shows.", least=1, most=100)
     hints: bool = option(True, "Show answers as inlay hints.")
+    arrows: bool = option(False, "Start every hint with a sign that sets it off from typed text.")
     lenses: bool = option(True, "Show actions as code lenses.")
     multiline: Literal["off", "notification", "diagnostics"] = option(
         "off", "How answers of several lines reach the editor."

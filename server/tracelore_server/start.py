@@ -7,8 +7,8 @@ import logging
 from tracelore_server.process import claim_standard_streams, favour_quick_replies
 
 
-def serve() -> None:
-    """Speak the protocol on the standard streams until the editor hangs up."""
+def serve() -> int:
+    """Speak the protocol on the standard streams until the editor hangs up. Gives the status."""
     streams = claim_standard_streams()
     favour_quick_replies()
     # pygls warns whenever an editor cancels a request that was already answered.
@@ -16,4 +16,6 @@ def serve() -> None:
     # Imported only now, since the protocol's many types load faster with fewer collections.
     from tracelore_server.protocol.handlers import new_server
 
-    new_server().start_io(*streams)
+    server = new_server()
+    server.start_io(*streams)
+    return server.protocol.exit_status

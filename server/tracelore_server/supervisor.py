@@ -42,10 +42,10 @@ class Worker:
         self._outbox.append(message)
         self._has_mail.set()
 
-    async def peek(self, line: int, pictures: bool, seconds: float) -> Panel | None:
+    async def peek(self, line: int, pictures: bool, stale: bool, seconds: float) -> Panel | None:
         ticket = next(self._tickets)
         reply = self._peeks[ticket] = asyncio.Future[Panel | None]()
-        self.send(Peek(ticket, line, pictures))
+        self.send(Peek(ticket, line, pictures, stale))
         try:
             return await asyncio.wait_for(reply, seconds)
         except TimeoutError:

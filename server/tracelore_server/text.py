@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from tracelore_grammar.document import Block
 from tracelore_grammar.parser import with_plain_newlines
 from tracelore_grammar.source import Place
+from tracelore_grammar.syntax import Span
 
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -22,8 +24,9 @@ class Edit(NamedTuple):
     text: str
 
     @classmethod
-    def inserting(cls, at: Cursor, text: str) -> Edit:
-        return cls(Place("", *at, *at), text)
+    def within(cls, block: Block, where: Span | int, text: str) -> Edit:
+        """Replace a span of a block, or insert at an offset."""
+        return cls(block.place(Span(where, where) if isinstance(where, int) else where), text)
 
 
 class Text:

@@ -6,11 +6,14 @@ from unified_planning.io import PDDLReader
 from unified_planning.shortcuts import OneshotPlanner, get_environment
 
 from tests.htn.support import learned, sampled
+from tracelore.htn.learner import HtnLearner
 from tracelore.queries.planning import learn_htn
 from tracelore.traces.plans.hddl_reader import read_domain
 from tracelore.traces.plans.hddl_writer import hddl_text
+from tracelore.traces.plans.lore_reader import LoreReader
 from tracelore.traces.plans.lore_writer import conditions_text, domain_text
 from tracelore.views.tree import tree_svg
+from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -170,3 +173,18 @@ def test_the_command_loses_no_file(tracelore, tmp_path):
         "kept",
         plans,
     ]
+
+
+@pytest.mark.parametrize(
+    ("rare", "meant"),
+    [
+        *[(slip, "load-box1") for slip in ("laod-box1", "lod-box1", "loud-box1", "Load_box1")],
+        *[(other, None) for other in ("unload-box1", "load-box2", "load-bag1", "load")],
+    ],
+)
+def test_a_name_used_once_is_suspect_only_if_it_is_a_slip_away(rare, meant):
+    text = f"plan p:\n  load-box1(a)\n  load-box1(b)\n  {rare}(c)\n"
+    learner = HtnLearner()
+    learner.update(LoreReader().read(parse_document(text).blocks))
+    found = [(p.place.line, fix.meant) for p in learner.learn().problems for fix in p.fixes]
+    assert found == ([(4, meant)] if meant else [])

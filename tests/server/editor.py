@@ -18,7 +18,7 @@ class Editor:
     def __init__(self, client):
         self.client = client
         self.diagnostics, self.status, self.blocks = None, None, []
-        self.progress, self.messages = [], []
+        self.progress, self.messages, self.revealed = [], [], []
         self.refreshes = 0
         self._news = asyncio.Event()
         for method, handler in {
@@ -30,7 +30,8 @@ class Editor:
             lsp.WINDOW_WORK_DONE_PROGRESS_CREATE: lambda _: None,
             lsp.WORKSPACE_CODE_LENS_REFRESH: lambda _: None,
             lsp.WORKSPACE_INLAY_HINT_REFRESH: self._refresh,
-            lsp.WORKSPACE_APPLY_EDIT: lambda p: self.apply(p.edit.changes[self.uri]),
+            lsp.WORKSPACE_APPLY_EDIT: lambda p: self.apply_edit(p.edit),
+            lsp.WINDOW_SHOW_DOCUMENT: self._show,
         }.items():
             client.feature(method)(self._announcing(handler))
 
@@ -65,11 +66,22 @@ class Editor:
             )
         )
 
+    async def rewrite(self, text):
+        """Quicker than opening a file, as the worker stays."""
+        self.type(text, (0, 0), (len(self.lines) - 1, len(self.lines[-1])))
+        await self.settled()
+
     def apply(self, edits):
         for edit in sorted(edits, key=lambda edit: edit.range.start, reverse=True):
             start, end = edit.range.start, edit.range.end
             self.type(edit.new_text, (start.line, start.character), (end.line, end.character))
         return lsp.ApplyWorkspaceEditResult(applied=True)
+
+    def apply_edit(self, edit):
+        [change] = edit.document_changes
+        if change.text_document.version != self.version:
+            return lsp.ApplyWorkspaceEditResult(applied=False)
+        return self.apply(change.edits)
 
     async def until(self, condition):
         async with asyncio.timeout(PATIENCE):
@@ -130,11 +142,23 @@ class Editor:
         if isinstance(action, lsp.Command):
             await self.execute(action)
         else:
-            self.apply(action.edit.changes[self.uri])
+            self.apply_edit(action.edit)
 
     async def execute(self, command):
         parameters = lsp.ExecuteCommandParams(command.command, command.arguments)
         await self.client.workspace_execute_command_async(parameters)
+
+    async def lenses(self):
+        found = await self.about(lsp.TEXT_DOCUMENT_CODE_LENS)
+        return {lens.command.title: lens.command for lens in found}
+
+    async def panel(self, line):
+        place = {"textDocument": {"uri": self.uri}, "position": {"line": line, "character": 0}}
+        return await self.client.protocol.send_request_async("tracelore/panel", place)
+
+    def _show(self, params):
+        self.revealed.append(params.selection.start.line)
+        return lsp.ShowDocumentResult(success=True)
 
     def _refresh(self, _):
         self.refreshes += 1
@@ -155,14 +179,30 @@ async def editing(settings=None, encoding="utf-16"):
     await client.start_io(*SERVER)
     capabilities = lsp.ClientCapabilities(
         general=lsp.GeneralClientCapabilities(position_encodings=[encoding]),
-        window=lsp.WindowClientCapabilities(work_done_progress=True),
+        window=lsp.WindowClientCapabilities(
+            work_done_progress=True, show_document=lsp.ShowDocumentClientCapabilities(True)
+        ),
         workspace=lsp.WorkspaceClientCapabilities(
             apply_edit=True,
+            workspace_edit=lsp.WorkspaceEditClientCapabilities(document_changes=True),
             inlay_hint=lsp.InlayHintWorkspaceClientCapabilities(refresh_support=True),
             code_lens=lsp.CodeLensWorkspaceClientCapabilities(refresh_support=True),
         ),
         text_document=lsp.TextDocumentClientCapabilities(
-            hover=lsp.HoverClientCapabilities(content_format=[lsp.MarkupKind.Markdown])
+            hover=lsp.HoverClientCapabilities(content_format=[lsp.MarkupKind.Markdown]),
+            code_action=lsp.CodeActionClientCapabilities(
+                code_action_literal_support=lsp.ClientCodeActionLiteralOptions(
+                    lsp.ClientCodeActionKindOptions([])
+                )
+            ),
+            document_symbol=lsp.DocumentSymbolClientCapabilities(
+                hierarchical_document_symbol_support=True
+            ),
+            signature_help=lsp.SignatureHelpClientCapabilities(
+                signature_information=lsp.ClientSignatureInformationOptions(
+                    parameter_information=lsp.ClientSignatureParameterInformationOptions(True)
+                )
+            ),
         ),
     )
     try:
@@ -176,3 +216,20 @@ async def editing(settings=None, encoding="utf-16"):
         if client._server.returncode is None:
             client._server.kill()
         await client.stop()
+
+
+async def opened(editor, path, text):
+    editor.open(path, text)
+    await editor.settled()
+
+
+def marked(editor):
+    """Errors and warnings, each with its text."""
+    return [
+        (
+            editor.lines[d.range.start.line][d.range.start.character : d.range.end.character],
+            d.message,
+        )
+        for d in editor.diagnostics.diagnostics
+        if d.severity is not lsp.DiagnosticSeverity.Information
+    ]

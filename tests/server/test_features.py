@@ -10,7 +10,7 @@ from tracelore_server.features.completion import complete
 from tracelore_server.features.hovering import Known, hover
 from tracelore_server.features.renaming import rename
 from tracelore_server.features.signatures import signature_at
-from tracelore_server.notes import Panel, Section
+from tracelore_server.notes import Alphabet, Panel, Section
 from tracelore_server.protocol import markup
 from tracelore_server.text import Cursor, Text
 
@@ -127,7 +127,9 @@ def test_a_renamed_file_is_sound_whatever_the_name():
         ("+ ‸a b", "already in use"),
         ("+ ‸a\n+ {a", "line 2 has an error"),
         ('pattern p: F ?‸a activation="F ?a"', "the option activation"),
-        ('use "x.csv"\nspec F ‸a', "comes from a used log"),
+        ('use "x.csv"\nspec F ‸a', "once it has been read"),
+        ("plan p:\n  go(‸van)\nspec F go(van)", "plans and formulas share"),
+        ("plan p:\n  go(van)\nspec F ‸go(van)", "plans and formulas share"),
     ],
 )
 def test_a_rename_that_would_change_the_meaning_is_refused(source, reason):
@@ -135,13 +137,42 @@ def test_a_rename_that_would_change_the_meaning_is_refused(source, reason):
         rename(*at_cursor(source), "b")
 
 
-def test_a_misspelt_name_can_be_fixed_or_declared():
-    draft = Draft("props locked  # all\n+ {lokced}\nlern", "f.lore")
-    assert {fix.title: edited(draft, [fix.edit]) for fix in editing.fixes(draft, 2, 3)} == {
-        'Change "lokced" to "locked"': "props locked  # all\n+ {locked}\nlern",
-        'Declare "lokced" in props': "props locked, lokced  # all\n+ {lokced}\nlern",
-        'Change to "learn"': "props locked  # all\n+ {lokced}\nlearn",
-    }
+def test_a_name_that_a_used_log_has_is_not_renamed():
+    used = [Alphabet(1, ("ship", "pack"), ("late",))]
+    for source, new, reason in [
+        ("+ ship\nspec !‸ship W pack", "send", "has this name too"),
+        ("@‸late pack", "slow", "has this name too"),
+        ("+ ‸send", "ship", "already in the log"),
+    ]:
+        with pytest.raises(InputError, match=reason):
+            rename(*at_cursor(f'use "x.csv"\n{source}'), new, used)
+    for source, new in [("+ ‸wrap\nspec F wrap", "fold"), ("spec F ‸shp", "ship")]:
+        draft, cursor = at_cursor(f'use "x.csv"\n{source}')
+        assert edited(draft, rename(draft, cursor, new, used)).endswith(f"spec F {new}")
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ('spec G("ER Tri‸")', 'spec G("ER Triage")'),
+        ('spec G("ER Tri‸', 'spec G("ER Triage"'),
+        ('spec G(a -> F "ER T‸riaeg")', 'spec G(a -> F "ER Triage")'),
+        ('spec G("ER‸ -> F "b c")', 'spec G("ER Triage" -> F "b c")'),
+        ("spec G(ER‸)", 'spec G("ER Triage")'),
+        ('use "ord‸"', 'use "orders.csv"'),
+        ('use "logs/‸', 'use "logs/day one.log"'),
+        ('use "lo‸" as +', 'use "logs/" as +'),
+        ("use ord‸", 'use "orders.csv"'),
+    ],
+)
+def test_a_completion_is_quoted_once(typed, expected, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "logs").mkdir()
+    for name in ("orders.csv", "logs/day one.log"):
+        (tmp_path / name).touch()
+    draft, cursor = at_cursor(f'+ "ER Triage"\n{typed}')
+    place, found = complete(draft, cursor)
+    assert f'+ "ER Triage"\n{expected}' in [edited(draft, [(place, each.text)]) for each in found]
 
 
 def test_formatting_is_one_small_edit():

@@ -8,11 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
-import pytest_asyncio
 from lsprotocol import types as lsp
 
 from tests.oracles import random_trace
-from tests.server.editor import editing
+from tests.server.editor import editing, marked, opened
 from tracelore_grammar.parser import parse_formula
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -33,34 +32,6 @@ plan bare:
   {at(c)}
   go(c, d)
 """
-
-
-@pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def shared():
-    async with editing({"multiline": "notification"}) as editor:
-        yield editor
-
-
-@pytest_asyncio.fixture(loop_scope="module")
-async def editor(shared):
-    yield shared
-    shared.close()
-    assert not [message for message in shared.messages if "Error" in message]
-
-
-async def opened(editor, path, text):
-    editor.open(path, text)
-    await editor.settled()
-
-
-def marked(editor):
-    return [
-        (
-            editor.lines[d.range.start.line][d.range.start.character : d.range.end.character],
-            d.message,
-        )
-        for d in editor.diagnostics.diagnostics
-    ]
 
 
 def workers_of(editor):
@@ -84,7 +55,9 @@ async def test_typing_changes_the_hint_and_half_typed_text_keeps_it_stale(editor
     await editor.settled()
     assert await editor.labels() == {4: ["F done", "⟳ stale"]}
     assert marked(editor) == [("{", 'this "{" is never closed; add "}"')]
-    assert "Accept as spec" not in await editor.actions(4)
+    assert not [title for title in await editor.actions(4) if "Accept" in title]
+    panel = (await editor.panel(4)).html
+    assert "stale" in panel and "F done" in panel and "smallest" not in panel
 
     editor.type("}", (3, 10))
     await editor.settled()
@@ -112,7 +85,8 @@ async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path)
 
     editor.type("+ a\n- a\nlearn\nlearn size=3", (0, 0), (6, 0))
     await editor.settled()
-    assert [code for code, _ in marked(editor)] == ["+ a", "- a", "size=3"]
+    assert [code for code, _ in marked(editor)] == ["+ a", "- a", "size"]
+    assert editor.status.text == "a trace is both + and -; some answers have problems"
 
 
 async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
@@ -123,6 +97,7 @@ async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     assert sum(title.startswith("Accept ") for title in await editor.actions(3)) == 6
     await editor.act(3, "Ask me")
     await editor.until(lambda: editor.lines[3].startswith("? "))
+    await editor.until(lambda: editor.revealed == [3])
     await editor.settled()
     lenses = await editor.about(lsp.TEXT_DOCUMENT_CODE_LENS)
     await editor.execute(next(each.command for each in lenses if "Label -" in each.command.title))
@@ -137,8 +112,7 @@ async def test_plans_show_methods_actions_and_states(editor, tmp_path):
     [block] = editor.blocks
     assert block.line == 1 and "subtasks go(" in block.text
     assert "{at(d)}" in (await editor.at(lsp.TEXT_DOCUMENT_HOVER, 11, 3)).contents.value
-    position = {"textDocument": {"uri": editor.uri}, "position": {"line": 8, "character": 0}}
-    panel = await editor.client.protocol.send_request_async("tracelore/panel", position)
+    panel = await editor.panel(8)
     assert "<svg" in panel.html and "visit(d)" in panel.html
 
     await editor.act(6, "Accept action go")
@@ -153,7 +127,7 @@ async def test_an_unfinished_step_keeps_what_its_plan_taught(editor, tmp_path):
     editor.type("    go(b, c)\n", (7, 0))
     await editor.settled()
     assert (await editor.labels())[0] == ["1 method: go", "⟳ stale"]
-    assert editor.blocks[0].stale and [code for code, _ in marked(editor)] == ["go(b, c)"]
+    assert editor.blocks[0].stale and [code for code, _ in marked(editor)] == ["c"]
 
     editor.type(" # later", (1, 18))
     await editor.settled()
@@ -188,6 +162,10 @@ async def test_a_long_search_shows_progress_and_can_be_cancelled(editor, tmp_pat
     await editor.settled()
     assert (await editor.labels())[0][1].startswith("⚠ stopped")
     await editor.until(lambda: editor.progress[-1].value["kind"] == "end")
+    stopped = (await editor.labels())[0]
+    editor.type("# a comment\n", (5, 0))
+    await editor.settled()
+    assert (await editor.labels())[0] == stopped and editor.status.text == "search stopped"
     await editor.act(0, "Search longer")
     await editor.until_hint(0, lambda parts: "searching" in parts[-1])
 
@@ -212,7 +190,9 @@ async def test_the_usual_features_speak_utf16(editor, tmp_path):
         editor, tmp_path / "a.lore", '+ "😀\u2028" ab\ntask t(?a: x, ?b: x)\nplan p:\n  t('
     )
     edit = await editor.at(lsp.TEXT_DOCUMENT_RENAME, 0, 9, new_name="cd")
-    assert edit.changes[editor.uri][0].range == lsp.Range(lsp.Position(0, 8), lsp.Position(0, 10))
+    assert edit.document_changes[0].edits[0].range == lsp.Range(
+        lsp.Position(0, 8), lsp.Position(0, 10)
+    )
     context = lsp.ReferenceContext(include_declaration=True)
     assert len(await editor.at(lsp.TEXT_DOCUMENT_REFERENCES, 1, 11, context=context)) == 2
     assert (await editor.at(lsp.TEXT_DOCUMENT_DEFINITION, 1, 18)).range.start.character == 11

@@ -13,4 +13,4 @@ def lsp(
     """Serve editors, with the Language Server Protocol on standard input and output."""
     from tracelore_server.start import serve
 
-    serve()
+    raise typer.Exit(serve())

@@ -21,8 +21,9 @@ from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, Plan
 from tracelore.htn.preconditions import with_action_preconditions
 from tracelore.htn.result import ExplainedPlan, HtnResult
-from tracelore.htn.schemas import infer_schemas, likely_misspellings
+from tracelore.htn.schemas import infer_schemas
 from tracelore.htn.signatures import Conventions, Signatures
+from tracelore.htn.slips import likely_misspellings
 from tracelore_grammar.source import Place, Problem, refuse_errors
 
 
@@ -69,8 +70,8 @@ class HtnLearner:
                 self._cases.append((placed, kept))
                 used.append(names)
         self._written, problems = conventions.usable_blocks(used)
-        object_types = {kind for plan in self._memories for _, kind in plan.objects}
-        self._problems += [*problems, *likely_misspellings(self._written, used, object_types)]
+        usages = [(placed, names) for (placed, _), names in zip(self._cases, used, strict=True)]
+        self._problems += [*problems, *likely_misspellings(self._written, usages, corpus.plans)]
         self._schemas = infer_schemas(self._written, used)
 
     def require_valid(self) -> None:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -12,7 +12,6 @@ from typing import TypeVar
 from tracelore.htn.model import ROOT_TYPE, Action, Domain, Method, Parameter, Pattern, Task, Types
 from tracelore.htn.signatures import Signature, Signatures, conditions_of
 from tracelore_grammar.names import is_identifier
-from tracelore_grammar.source import Problem, Severity, did_you_mean
 
 Block = TypeVar("Block", Task, Action, Method)
 
@@ -54,33 +53,6 @@ def named_parameters(suggestions: Iterable[tuple[str, str]]) -> tuple[Parameter,
         name = stem if stem not in parameters else next(n for n in numbered if n not in parameters)
         parameters[name] = Parameter(name, kind)
     return tuple(parameters.values())
-
-
-def likely_misspellings(
-    declared: Domain, usages: Sequence[Signatures], object_types: set[str]
-) -> Iterator[Problem]:
-    """Names in declarations that no plan uses, and that are close to ones that plans do use."""
-    seen = {signature[0] for usage in usages for signature in usage.predicates}
-    known = {*declared.types.parents, *declared.types.parents.values(), ROOT_TYPE}
-    known |= {*object_types, *declared.constants.values()}
-    for block in declared.blocks:
-        for name in sorted({pattern.name for pattern in conditions_of(block)} - seen):
-            if remedy := _near_miss(name, seen):
-                yield Problem(f'"{name}" is in no state{remedy}', block.place, Severity.WARNING)
-        for name in sorted({parameter.type for parameter in block.parameters} - known):
-            if remedy := _near_miss(name, known):
-                message = f'no object has the type "{name}"{remedy}'
-                yield Problem(message, block.place, Severity.WARNING)
-
-
-def _near_miss(name: str, known: Iterable[str]) -> str:
-    """An unused name may well be right, so only a slip of a key or two is worth a warning."""
-    letters = Counter(name.casefold())
-    differences = ((other, Counter(other.casefold())) for other in known)
-    close = (
-        other for other, own in differences if ((own - letters) + (letters - own)).total() <= 2
-    )
-    return did_you_mean(name, close)
 
 
 def _signature(pattern: Pattern, block: Task | Action | Method, domain: Domain) -> Signature:

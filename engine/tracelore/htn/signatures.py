@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from tracelore.htn.model import EQUALS, ROOT_TYPE, Action, Atom, Domain, Method, Pattern, Task
 from tracelore.htn.plans import PlacedPlan, Plan
 from tracelore.wording import counted
-from tracelore_grammar.source import Place, Problem, did_you_mean
+from tracelore_grammar.fixes import Declaration, Declared
+from tracelore_grammar.source import Place, Problem
 
 Signature = tuple[str, ...]
 """A name, then the type of each argument; empty for an object that is not declared."""
@@ -30,6 +31,10 @@ class Signatures:
 
         tasks = (given.call for given in plan.given)
         return cls(signatures(plan.steps), signatures(tasks), signatures(plan.atoms))
+
+    @property
+    def by_role(self) -> dict[str, frozenset[Signature]]:
+        return {"action": self.actions, "task": self.tasks, "predicate": self.predicates}
 
 
 def conditions_of(schema: Task | Action | Method) -> Iterator[Pattern]:
@@ -61,21 +66,22 @@ class Conventions:
 
     def plan_problems(self, placed: PlacedPlan, usage: Signatures) -> list[Problem]:
         faults = {
-            *(("action", s) for s in usage.actions if self._fault("action", s)),
-            *(("task", s) for s in usage.tasks if self._fault("task", s)),
-            *(("predicate", s) for s in usage.predicates if self._fault("predicate", s)),
+            (role, signature): problem
+            for role, signatures in usage.by_role.items()
+            for signature in signatures
+            if (problem := self._problem(role, signature))
         }
         if not faults:
             return []
         kinds = {**dict(placed.plan.objects), **self._declared.constants}
-        messages: dict[str, Place] = {}
-        for role, atom, place in sorted(_mentions(placed), key=lambda mention: mention[::-1]):
+        places: dict[Problem, Place] = {}
+        for role, atom, place in sorted(mentions(placed), key=lambda mention: mention[::-1]):
             signature = (atom[0], *[kinds.get(name, "") for name in atom[1:]])
             if (role, signature) in faults:
                 unknown = [_undeclared(name, kinds) for name in atom[1:] if name not in kinds]
-                for message in unknown or [self._fault(role, signature)]:
-                    messages.setdefault(message, place)
-        return [Problem(message, place) for message, place in messages.items()]
+                for problem in unknown or [faults[role, signature]]:
+                    places.setdefault(problem, place)
+        return [replace(problem, place=place) for problem, place in places.items()]
 
     def usable_blocks(self, usages: Sequence[Signatures]) -> tuple[Domain, list[Problem]]:
         """The declarations that have no fault, given the plans that have none, and the faults."""
@@ -85,11 +91,12 @@ class Conventions:
 
         def usable(block: Task | Action | Method) -> bool:
             fault = self._condition_fault(block)
+            problem = Problem(fault) if fault else None
             if isinstance(block, Method):
-                fault = fault or self._call_fault(block, tasks, known)
-            if fault:
-                problems.append(Problem(fault, block.place))
-            return not fault
+                problem = problem or self._call_problem(block, tasks, known)
+            if problem:
+                problems.append(replace(problem, place=block.place))
+            return not problem
 
         usable_domain = replace(
             declared,
@@ -110,17 +117,27 @@ class Conventions:
             return "an effect cannot make two objects equal or unequal; move it to requires"
         return ""
 
-    def _call_fault(self, method: Method, tasks: set[str], known: set[str]) -> str:
-        if method.task.name not in tasks:
-            remedy = did_you_mean(method.task.name, tasks) or "; declare it with a task block"
-            return f'"{method.task.name}" is not a task{remedy}'
+    def _call_problem(self, method: Method, tasks: set[str], known: set[str]) -> Problem | None:
+        if (name := method.task.name) not in tasks:
+            problem = Problem(f'"{name}" is not a task')
+            problem = problem.guessing(name, tasks, "; declare it with a task block")
+            return problem.offering(Declaration(name, Declared.TASK))
         for call in method.structure.calls:
             if call.name not in known:
-                remedy = did_you_mean(call.name, known) or "; declare it"
-                return f'"{call.name}" is neither a task nor an action of any plan{remedy}'
+                problem = Problem(f'"{call.name}" is neither a task nor an action of any plan')
+                problem = problem.guessing(call.name, known, "; declare it")
+                return problem.offering(Declaration(call.name, Declared.TASK))
             if fault := _arity_fault(call.name, len(call.terms), self._calls):
-                return fault
-        return ""
+                return Problem(fault)
+        return None
+
+    def _problem(self, role: str, signature: Signature) -> Problem | None:
+        name = signature[0]
+        if role == "task" and name not in self._schemas and name not in self._actions:
+            problem = Problem(f'"{name}" has no task block').guessing(name, self._declared.tasks)
+            if problem.fixes:
+                return problem.offering(Declaration(name, Declared.TASK))
+        return Problem(fault) if (fault := self._fault(role, signature)) else None
 
     def _fault(self, role: str, signature: Signature) -> str:
         name, *kinds = signature
@@ -132,10 +149,6 @@ class Conventions:
             return f'"{name}" is a task; end the line with a colon, and put its subtasks below it'
         if role == "task" and name in self._actions:
             return f'"{name}" is an action, and has no subtasks; remove the colon or rename it'
-        if role == "task" and name not in self._schemas:
-            remedy = did_you_mean(name, self._declared.tasks)
-            if remedy:
-                return f'"{name}" has no task block{remedy}'
         return _arity_fault(name, len(kinds), self._calls) or self._type_fault(name, kinds)
 
     def _type_fault(self, name: str, kinds: Sequence[str]) -> str:
@@ -149,7 +162,7 @@ class Conventions:
         return ""
 
 
-def _mentions(placed: PlacedPlan) -> Iterator[tuple[str, Atom, Place]]:
+def mentions(placed: PlacedPlan) -> Iterator[tuple[str, Atom, Place]]:
     for index, (call, place) in enumerate(placed.lines()):
         yield "action" if index < len(placed.plan.steps) else "task", call, place
     for seen, place in placed.observed():
@@ -172,6 +185,7 @@ def _arity_fault(name: str, count: int, arities: Mapping[str, int]) -> str:
     return f'"{name}" takes {arguments} elsewhere, but has {count} here; make them agree'
 
 
-def _undeclared(name: str, known: Iterable[str]) -> str:
-    remedy = did_you_mean(name, known) or f"; add a line such as: objects {name}: TYPE"
-    return f'"{name}" is not an object of this plan{remedy}'
+def _undeclared(name: str, known: Iterable[str]) -> Problem:
+    problem = Problem(f'"{name}" is not an object of this plan')
+    problem = problem.guessing(name, known, f"; add a line such as: objects {name}: TYPE")
+    return problem.offering(Declaration(name, Declared.OBJECT))

@@ -18,6 +18,7 @@ from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
 from tracelore.model.wires import unknown_signal
+from tracelore_grammar.fixes import Respelling
 from tracelore_grammar.formula import Op
 from tracelore_grammar.names import quote, split_atom
 from tracelore_grammar.operators import OPERATORS, PAST
@@ -235,4 +236,7 @@ def _misspelt_value(name: str, spec: Spec, log: Log) -> Iterator[Problem]:
     column = found and find_column(found[1], log.attributes)
     if found and column and (meant := likely_meant(found[3], log.attributes[column].values[:1000])):
         message = f"{quote(column)} is never {quote(found[3])}; did you mean {quote(meant)}?"
-        yield Problem(f"{message} If not, {DECLARE_IT}", spec.place)
+        mended = name[: found.start(3)] + meant + found[2]
+        yield Problem(f"{message} If not, {DECLARE_IT}", spec.place).offering(
+            Respelling(name, mended)
+        )

@@ -23,7 +23,7 @@ from tracelore.queries.answers import (
     UseAnswer,
 )
 from tracelore.queries.evidence import Evidence
-from tracelore.queries.searches import ClassSearch, LearnSearch
+from tracelore.queries.searches import ClassSearch, LearnSearch, Search, can_improve
 from tracelore.traces.lore import specs_of
 from tracelore_grammar import syntax
 from tracelore_grammar.declarations import declared_propositions
@@ -49,6 +49,11 @@ class Workbench:
         self._used.add(key)
         tool: T = self._tools[key]
         return tool
+
+    def halt_searches(self) -> None:
+        for tool in self._tools.values():
+            if isinstance(tool, Search):
+                tool.halt()
 
     def start_round(self) -> None:
         self._used = set()
@@ -104,7 +109,9 @@ def search_of(now: Round, block: Block) -> LearnSearch | ClassSearch:
     """The search of a `learn` or `classify` line, brought up to date."""
     line = block.statement
     assert isinstance(line, syntax.Learn | syntax.Classify)
-    settings = [("timeout", str(now.timeout), block.place()), *block.settings(line.settings)]
+    settings = block.settings(line.settings)
+    if all(setting.name != "timeout" for setting in line.settings):
+        settings.append(("timeout", str(now.timeout), block.place()))
     found: LearnSearch | ClassSearch
     if isinstance(line, syntax.Classify):
         classifying = from_file(ClassifyOptions, settings)
@@ -129,7 +136,9 @@ def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
     misspelt = tuple(found.learner.misspellings())
     for result, final in found.turn(seconds, now.deadline):
         verdicts = _verdicts(result.formula, log)
-        stopped = now.deadline.cancelled and result.seconds < found.allowed
+        stopped = found.halted or (
+            now.deadline.cancelled and result.seconds < found.allowed and can_improve(result)
+        )
         current = replace(result, log=log)
         yield LearnAnswer(
             block, current, verdicts, found.alternatives, stopped, final=final, problems=misspelt

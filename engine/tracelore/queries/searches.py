@@ -31,6 +31,8 @@ class Search(ABC, Generic[R]):
     allowed: float
     _spent: float
     _answer: R | None
+    _latest: R | None
+    halted: bool
 
     def __init__(self, timeout: float, evidence: Evidence) -> None:
         self._timeout = timeout
@@ -53,18 +55,25 @@ class Search(ABC, Generic[R]):
             cut_short = improvable and limit.passed()
             paused = cut_short and seconds < left and not deadline.passed()
             timed = replace(result, seconds=self._spent)
+            self._latest = timed
             if not (searching or paused or (cut_short and deadline.passed())):
                 self._answer = timed
             yield timed, not (searching or paused)
 
     def extend(self) -> None:
         self.allowed = max(self._spent, 1) * LONGER_SEARCH
-        self._answer = None
+        self._answer, self.halted = None, False
+
+    def halt(self) -> None:
+        """Keep the best result so far as the answer, until the traces change."""
+        if self._answer is None and self._latest is not None:
+            self._answer, self.halted = self._latest, True
 
     def _start_over(self, evidence: Evidence) -> None:
         self._generation = evidence.generation
         self.allowed, self._spent = self._timeout, 0.0
-        self._answer = None
+        self._answer = self._latest = None
+        self.halted = False
 
     @abstractmethod
     def _relearn(self, log: Log) -> None: ...

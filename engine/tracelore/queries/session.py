@@ -39,6 +39,10 @@ class Session:
         self._workbench.start_round()
         return Round(document, self.evidence, self._workbench, self.timeout, deadline, progress)
 
+    def halt(self) -> None:
+        """The user has stopped the searches: only a change to their traces resumes them."""
+        self._workbench.halt_searches()
+
     def answers(
         self, document: Document, deadline: Deadline, progress: Progress = no_progress
     ) -> Iterator[Answer]:

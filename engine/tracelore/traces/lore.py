@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
@@ -24,13 +23,12 @@ from tracelore.traces.tables.table import require_few_names
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.names import quote, write_name, write_proposition
+from tracelore_grammar.names import write_name, write_proposition, write_value
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place, Problem
 from tracelore_grammar.states import run_spans
 from tracelore_grammar.syntax import PlanBlock, Run, SpecLine, TraceLine, Use
 
-_BARE_KEYS = re.compile(r"[\w.:,-]+")
 _SIGN_OF = {label: sign for sign, label in SIGNS.items()}
 
 
@@ -121,7 +119,7 @@ def write_spec(spec: Spec) -> str:
     scope = "" if spec.class_name is None else f" @{write_name(spec.class_name)}"
     name = f" {write_name(spec.name)}:" if spec.name else ""
     keys = ",".join(spec.per)
-    per = f" per={keys if _BARE_KEYS.fullmatch(keys) else quote(keys)}" if keys else ""
+    per = f" per={write_value(keys)}" if keys else ""
     return f"spec{scope}{name} {spec.plain or spec.formula}{per}{' window=true' * spec.window}"
 
 

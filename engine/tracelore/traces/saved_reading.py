@@ -6,7 +6,6 @@ event token_verified: "INFO req=<#> token verified for <#user>"
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -15,7 +14,7 @@ from tracelore.model.reading import Reading
 from tracelore.options import describe, from_file
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.document import Document
-from tracelore_grammar.names import quote, write_name
+from tracelore_grammar.names import quote, write_name, write_value
 from tracelore_grammar.source import NOWHERE, InputError
 from tracelore_grammar.syntax import EventLine, ReadLine
 
@@ -77,7 +76,7 @@ def joined_readings(readings: Iterable[Reading]) -> Reading:
 
 
 def reading_lines(reading: Reading) -> list[str]:
-    settings = " ".join(f"{name}={_written(text)}" for name, text in reading.settings)
+    settings = " ".join(f"{name}={write_value(text)}" for name, text in reading.settings)
     texts: dict[str, list[str]] = {}
     for name, text in sorted(reading.templates):
         texts.setdefault(name, []).append(quote(text))
@@ -93,10 +92,6 @@ def _settings(options: ReadOptions) -> Iterator[tuple[str, str]]:
         if info.in_files and name not in _NOT_SAVED and value != info.default:
             for one in value if info.repeats else [value]:
                 yield name, str(one).lower() if info.kind is bool else str(one)
-
-
-def _written(text: str) -> str:
-    return text if re.fullmatch(r"[A-Za-z\d_.-]+", text) else quote(text)
 
 
 def _defined_name(prop: str) -> str:

@@ -3,25 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Literal, NamedTuple
 
 from tracelore_grammar import syntax
 from tracelore_grammar.forms import STATEMENT_FORMS
 from tracelore_grammar.mentions import Role
 from tracelore_grammar.names import KEYWORDS, write_argument, write_name, write_proposition
 from tracelore_grammar.source import Place
+from tracelore_grammar.tokens import is_closed_string
 from tracelore_server.draft import Draft
-from tracelore_server.features.context import CLAUSES, Context, context_at, options_of
+from tracelore_server.features.context import CLAUSES, Completion, Context, context_at, options_of
+from tracelore_server.features.paths import files
 from tracelore_server.features.vocabulary import Vocabulary
 from tracelore_server.text import Cursor
-
-Kind = Literal["keyword", "name", "class", "pattern", "option", "value", "type", "call"]
-
-
-class Completion(NamedTuple):
-    text: str
-    kind: Kind
-    detail: str = ""
 
 
 def complete(
@@ -30,12 +23,11 @@ def complete(
     """The text to replace, and what may replace it."""
     spot = draft.spot(cursor)
     context, names = context_at(spot), Vocabulary(draft, in_used_logs)
-    start, end = context.word.span
-    # Editors close a quote as it is opened, and each completion brings its own.
-    end += context.word.kind == "string" and spot.block.text[end : end + 1] == '"'
-    place = spot.block.place(syntax.Span(start, end))
-    if context.word.kind == "comment":
+    place = spot.block.place(context.replaced)
+    if context.word.kind == "comment" or is_closed_string(context.word.text):
         return place, []
+    if context.names_a_file:
+        return files(spot.block, context)
     if context.word.text.startswith("@"):
         return place, [Completion(f"@{write_name(name)}", "class") for name in names.classes]
     if place.column == 1:
@@ -61,7 +53,8 @@ def _in_question(context: Context, names: Vocabulary) -> Iterator[Completion]:
             # Without props, the half-typed word is itself a proposition, and no help.
             if names.declared or name != context.word.text:
                 yield Completion(write_proposition(name, in_formula=in_formula), "name")
-    if context.last_of("(", ")") != "(":
+    needs_formula = after_keyword and context.statement in ("spec", "pattern")
+    if context.last_of("(", ")") != "(" and not needs_formula and context.word.kind != "string":
         yield from (Completion(f"{name}=", "option", info.help) for name, info in options.items())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification.options import ClassifyOptions
@@ -14,7 +15,7 @@ from tracelore.traces.options import ReadOptions
 from tracelore_grammar.faults import BadSyntax
 from tracelore_grammar.mentions import Role
 from tracelore_grammar.syntax import Span
-from tracelore_grammar.tokens import Lexeme, read_name, scan
+from tracelore_grammar.tokens import Lexeme, is_closed_string, read_name, scan
 from tracelore_server.draft import Spot, first_word
 
 CLAUSES = {
@@ -34,6 +35,16 @@ _OPTIONS: dict[str, type[Options]] = {
 }
 _LOOK_BACK = 4_000
 
+Kind = Literal["keyword", "name", "class", "pattern", "option", "value", "type", "call", "file"]
+
+
+class Completion(NamedTuple):
+    text: str
+    kind: Kind
+    detail: str = ""
+    label: str = ""
+    """How it is listed, if not as its text."""
+
 
 @dataclass(frozen=True)
 class Context:
@@ -45,10 +56,22 @@ class Context:
     """The tokens before it: in a plan, those of its line."""
     starts_line: bool
     on_first_line: bool
+    replaced: Span
+    """The word, with the rest of its string: editors close a quote as it is opened."""
 
     @property
     def previous(self) -> str:
         return self.before[-1].text if self.before else ""
+
+    @property
+    def option(self) -> str:
+        """The option or attribute whose value is being typed."""
+        return self.before[-2].text if self.previous == "=" and self.before[1:] else ""
+
+    @property
+    def names_a_file(self) -> bool:
+        is_path = self.statement == "use" and len(self.before) == 1
+        return is_path or (self.statement == "use" and self.option == "templates")
 
     @property
     def in_state(self) -> bool:
@@ -99,7 +122,16 @@ def context_at(spot: Spot) -> Context:
             word = Lexeme("word", text[start:offset], Span(start, offset))
     starts_line = not text[line_start : word.span.start].strip()
     code = [token for token in before if token.kind != "comment"]
-    return Context(statement, word, code, starts_line, line_start == 0)
+    return Context(statement, word, code, starts_line, line_start == 0, _replaced(text, word))
+
+
+def _replaced(text: str, word: Lexeme) -> Span:
+    """A later quote is this string's own only if that leaves no other string unclosed."""
+    if word.kind != "string":
+        return word.span
+    line_end = (text + "\n").index("\n", word.span.start)
+    strings = [token for token in scan(text, word.span.start, line_end) if token.kind == "string"]
+    return strings[0].span if is_closed_string(strings[-1].text) else word.span
 
 
 def options_of(statement: str) -> dict[str, OptionInfo]:

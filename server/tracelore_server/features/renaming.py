@@ -14,6 +14,7 @@ from tracelore_grammar.names import (
     KEYWORDS,
     normalize,
     quote,
+    split_atom,
     write_argument,
     write_name,
     write_proposition,
@@ -21,12 +22,16 @@ from tracelore_grammar.names import (
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
 from tracelore_server.draft import Draft
+from tracelore_server.features.memo import mentions_in
 from tracelore_server.features.navigation import mention_at, occurrences, scope
+from tracelore_server.notes import Alphabet
 from tracelore_server.text import Cursor, Edit
 
+_IN_ATOMS = (Role.CALL, Role.PREDICATE, Role.OBJECT)
 
-def rename(draft: Draft, cursor: Cursor, typed: str) -> list[Edit]:
-    """Raises `InputError` with the reason for a refusal."""
+
+def rename(draft: Draft, cursor: Cursor, typed: str, used: Sequence[Alphabet] = ()) -> list[Edit]:
+    """`used` is what is known of the used logs. Raises `InputError` with a refusal's reason."""
     spot = draft.spot(cursor)
     old = mention_at(spot)
     if old is None:
@@ -35,7 +40,9 @@ def rename(draft: Draft, cursor: Cursor, typed: str) -> list[Edit]:
     blocks = scope(draft, spot.block, old)
     if name != old.name and next(occurrences(blocks, old.role, name), None):
         raise InputError.because(f"{quote(name)} is already in use; choose another name")
-    _refuse_hidden_uses(draft, blocks, old)
+    _refuse_hidden_uses(blocks, old)
+    _refuse_names_of_logs(draft, old, name, used)
+    _refuse_names_shared_with_plans(draft, old)
     found = occurrences(blocks, old.role, old.name)
     return [Edit(each.place, spelling(old.role, name, each.block)) for each in found]
 
@@ -70,7 +77,7 @@ def _marker(name: str) -> str:
     return "??" if name.startswith("??") else "?"
 
 
-def _refuse_hidden_uses(draft: Draft, blocks: Sequence[Block], old: Mention) -> None:
+def _refuse_hidden_uses(blocks: Sequence[Block], old: Mention) -> None:
     word = re.compile(rf"(?<![\w-]){re.escape(old.name.lstrip('?'))}(?!\w)")
     for block in blocks:
         if block.faults and word.search(block.text):
@@ -79,7 +86,50 @@ def _refuse_hidden_uses(draft: Draft, blocks: Sequence[Block], old: Mention) -> 
             if not isinstance(block.statement, syntax.Use) and word.search(setting.value):
                 message = f"the option {setting.name} at line {block.line} uses this name"
                 raise InputError.because(f"{message}; take it out, rename, and put it back")
-    traces = draft.document.statements(syntax.TraceLine)
-    written = any(old.name in trace.propositions for _, trace in traces)
-    if old.role is Role.PROPOSITION and not written and draft.document.statements(syntax.Use):
-        raise InputError.because("this name comes from a used log; rename it there")
+
+
+def _refuse_names_of_logs(draft: Draft, old: Mention, new: str, used: Sequence[Alphabet]) -> None:
+    if old.role not in (Role.PROPOSITION, Role.CLASS):
+        return
+    known = {alphabet.line: alphabet for alphabet in used if alphabet.complete}
+    for block, use in draft.document.statements(syntax.Use):
+        if old.role is Role.CLASS and use.mark and use.mark.class_name:
+            continue
+        log = f"the log that line {block.line} uses"
+        if (alphabet := known.get(block.line)) is None:
+            raise InputError.because(f"{log} may have this name; try again once it has been read")
+        names = alphabet.classes if old.role is Role.CLASS else alphabet.names
+        if old.name in names:
+            raise InputError.because(f"{log} has this name too; rename it there first")
+        # A name that only formulas have is a slip, which the log's own name mends.
+        if new in names and _is_recorded(draft, old):
+            raise InputError.because(f"{quote(new)} is already in {log}; choose another name")
+
+
+def _is_recorded(draft: Draft, old: Mention) -> bool:
+    traces = [block for block, _ in draft.document.statements(syntax.TraceLine)]
+    return any(occurrences(traces, old.role, old.name))
+
+
+def _refuse_names_shared_with_plans(draft: Draft, old: Mention) -> None:
+    """A formula about plans spells their actions, predicates and objects within its own names."""
+    if not draft.document.statements(syntax.PlanBlock):
+        return
+    for block in draft.blocks:
+        if old.role is Role.PROPOSITION and isinstance(block.statement, syntax.PlanBlock):
+            names = {each.name for each in mentions_in(block) if each.role in _IN_ATOMS}
+            is_shared = names.issuperset(_parts(old.name))
+        else:
+            node = formula_of(block.statement) if old.role in _IN_ATOMS else None
+            atoms = node.formula.propositions() if node else ()
+            is_shared = any(old.name in _parts(atom) for atom in atoms)
+        if is_shared:
+            raise InputError.because(
+                f"plans and formulas share this name, as at line {block.line}; "
+                "take the formula out, rename, and put it back"
+            )
+
+
+def _parts(proposition: str) -> tuple[str, ...]:
+    name, arguments = split_atom(proposition)
+    return name, *arguments

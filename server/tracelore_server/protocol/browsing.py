@@ -17,6 +17,7 @@ from tracelore_server.protocol.server import Server
 from tracelore_server.text import Cursor
 
 MOST_COMPLETIONS = 200
+# Only the kinds of the protocol's first version, which every editor knows.
 _COMPLETION_KINDS = {
     "keyword": lsp.CompletionItemKind.Keyword,
     "name": lsp.CompletionItemKind.Variable,
@@ -24,7 +25,8 @@ _COMPLETION_KINDS = {
     "pattern": lsp.CompletionItemKind.Interface,
     "option": lsp.CompletionItemKind.Property,
     "value": lsp.CompletionItemKind.Value,
-    "type": lsp.CompletionItemKind.Struct,
+    "type": lsp.CompletionItemKind.Class,
+    "file": lsp.CompletionItemKind.File,
     "call": lsp.CompletionItemKind.Function,
 }
 _SYMBOL_KINDS = {
@@ -37,6 +39,10 @@ _SYMBOL_KINDS = {
     "use": lsp.SymbolKind.File,
 }
 
+_LABEL_OFFSETS = (
+    "text_document.signature_help.signature_information.parameter_information.label_offset_support"
+)
+
 AtPosition = (
     lsp.CompletionParams | lsp.SignatureHelpParams | lsp.DefinitionParams | lsp.ReferenceParams
 ) | (lsp.DocumentHighlightParams | lsp.PrepareRenameParams | lsp.RenameParams)
@@ -46,21 +52,22 @@ def completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList:
     file, cursor = _at(ls, params)
     in_used_logs = [name for alphabet, _ in file.notes(Alphabet) for name in alphabet.names]
     place, found = complete(file.draft, cursor, in_used_logs)
-    cut = len(found) > MOST_COMPLETIONS
-    if cut:
-        typed = file.text.lines[place.line - 1][place.column - 1 : place.end_column - 1]
+    typed = file.text.lines[cursor.line - 1][place.column - 1 : cursor.column - 1]
+    if len(found) > MOST_COMPLETIONS:
         found = [each for each in found if typed.strip('"').casefold() in each.text.casefold()]
-    replaced = converting.span(file, place)
+    replaced, opening = converting.span(file, place), '"' * typed.startswith('"')
     items = [
         lsp.CompletionItem(
-            each.text,
+            printable(each.label or each.text),
             kind=_COMPLETION_KINDS[each.kind],
             detail=printable(each.detail) or None,
+            filter_text=opening + (each.label or each.text).lstrip('"'),
             text_edit=lsp.TextEdit(replaced, each.text),
         )
         for each in found[:MOST_COMPLETIONS]
     ]
-    return lsp.CompletionList(is_incomplete=cut, items=items)
+    # An editor would reuse a complete list, with its old range, after closing a quote unasked.
+    return lsp.CompletionList(is_incomplete=True, items=items)
 
 
 def signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.SignatureHelp | None:
@@ -68,14 +75,15 @@ def signature_help(ls: Server, params: lsp.SignatureHelpParams) -> lsp.Signature
     if (found := signature_at(file.draft, cursor)) is None:
         return None
     signature, index = found
-    # Offsets, since two parameters may read the same.
+    # Offsets are better, since two parameters may read the same.
+    by_offsets = ls.publisher.supports(_LABEL_OFFSETS)
     label, parameters = str(signature), []
     start = len(label) - len(", ".join(signature.parameters)) - 1
     for parameter in signature.parameters:
         bounds = file.text.width(label[:start]), file.text.width(label[: start + len(parameter)])
-        parameters.append(lsp.ParameterInformation(bounds))
+        parameters.append(lsp.ParameterInformation(bounds if by_offsets else parameter))
         start += len(parameter) + len(", ")
-    information = lsp.SignatureInformation(label, signature.kind, parameters)
+    information = lsp.SignatureInformation(label, signature.kind, parameters, index)
     return lsp.SignatureHelp([information], active_signature=0, active_parameter=index)
 
 
@@ -109,38 +117,48 @@ def prepare_rename(ls: Server, params: lsp.PrepareRenameParams) -> lsp.Range | N
 
 def rename(ls: Server, params: lsp.RenameParams) -> lsp.WorkspaceEdit:
     file, cursor = _at(ls, params)
+    used = [alphabet for alphabet, stale in file.notes(Alphabet) if not stale]
     try:
-        return converting.workspace_edit(file, renaming.rename(file.draft, cursor, params.new_name))
+        edits = renaming.rename(file.draft, cursor, params.new_name, used)
     except InputError as error:
         raise JsonRpcException(str(error), lsp.LSPErrorCodes.RequestFailed.value) from None
+    return ls.publisher.workspace_edit(file, edits)
 
 
-def symbols(ls: Server, params: lsp.DocumentSymbolParams) -> list[lsp.DocumentSymbol]:
-    file = ls.file(params.text_document.uri)
-    return [
+def symbols(
+    ls: Server, params: lsp.DocumentSymbolParams
+) -> list[lsp.DocumentSymbol] | list[lsp.SymbolInformation]:
+    file = ls.files[params.text_document.uri]
+    found = [
         lsp.DocumentSymbol(
             printable(symbol.name),
-            _SYMBOL_KINDS.get(symbol.kind, lsp.SymbolKind.Event),
+            _SYMBOL_KINDS.get(symbol.kind, lsp.SymbolKind.Property),
             converting.span(file, symbol.place),
             converting.span(file, symbol.name_place),
             detail=symbol.kind,
         )
         for symbol in outline.symbols(file.draft.document)
     ]
+    if ls.publisher.supports("text_document.document_symbol.hierarchical_document_symbol_support"):
+        return found
+    return [
+        lsp.SymbolInformation(lsp.Location(file.uri, each.range), each.name, each.kind)
+        for each in found
+    ]
 
 
 def folding(ls: Server, params: lsp.FoldingRangeParams) -> list[lsp.FoldingRange]:
-    folds = outline.folds(ls.file(params.text_document.uri).draft.document)
+    folds = outline.folds(ls.files[params.text_document.uri].draft.document)
     return [lsp.FoldingRange(first - 1, last - 1) for first, last in folds]
 
 
 def all_tokens(ls: Server, params: lsp.SemanticTokensParams) -> lsp.SemanticTokens:
-    file = ls.file(params.text_document.uri)
+    file = ls.files[params.text_document.uri]
     return converting.semantic_tokens(file, highlighting.colour_all(file.draft.document))
 
 
 def range_tokens(ls: Server, params: lsp.SemanticTokensRangeParams) -> lsp.SemanticTokens:
-    file = ls.file(params.text_document.uri)
+    file = ls.files[params.text_document.uri]
     first, last = (
         file.draft.number_at(at.line + 1) for at in (params.range.start, params.range.end)
     )
@@ -150,10 +168,10 @@ def range_tokens(ls: Server, params: lsp.SemanticTokensRangeParams) -> lsp.Seman
 
 
 def formatting(ls: Server, params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:
-    file = ls.file(params.text_document.uri)
+    file = ls.files[params.text_document.uri]
     return [converting.text_edit(file, edit) for edit in editing.formatting(file.draft)]
 
 
 def _at(ls: Server, params: AtPosition) -> tuple[OpenFile, Cursor]:
-    file = ls.file(params.text_document.uri)
+    file = ls.files[params.text_document.uri]
     return file, converting.cursor(file, params.position)

@@ -8,9 +8,9 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from tracelore_grammar.source import Place, Problem, Severity
-from tracelore_server.features.editing import accept
+from tracelore_server.features.accepting import accept
 from tracelore_server.features.highlighting import KINDS, Coloured
-from tracelore_server.notes import Hint, Offer
+from tracelore_server.notes import FOLLOWS, MARKS, Hint, Offer
 from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol.markup import inert, printable
 from tracelore_server.text import Cursor, Edit
@@ -47,10 +47,6 @@ def text_edit(file: OpenFile, edit: Edit) -> lsp.TextEdit:
     return lsp.TextEdit(span(file, edit.place), edit.text.replace("\n", file.text.newline))
 
 
-def workspace_edit(file: OpenFile, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
-    return lsp.WorkspaceEdit(changes={file.uri: [text_edit(file, edit) for edit in edits]})
-
-
 def diagnostic(file: OpenFile, problem: Problem) -> lsp.Diagnostic:
     related = [
         lsp.DiagnosticRelatedInformation(location(file, place), "see also")
@@ -78,12 +74,14 @@ def command(file: OpenFile, offer: Offer) -> lsp.Command:
 
 
 def inlay_hint(file: OpenFile, at: Cursor, hint: Hint) -> lsp.InlayHint:
-    parts = [printable(hint.text), *([f"  {hint.status}"] if hint.status else [])]
-    edits = [text_edit(file, accept(file.draft, hint.line, hint.accept))] if hint.accept else None
+    is_marked = hint.text.startswith(MARKS) or not file.settings.arrows
+    text = hint.text if is_marked else f"{FOLLOWS} {hint.text}"
+    parts = [printable(text), *([f"  {hint.status}"] if hint.status else [])]
+    edits = accept(file.draft, hint.line, hint.accept) if hint.accept else []
     return lsp.InlayHint(
         position(file, *at),
         [lsp.InlayHintLabelPart(part) for part in parts],
-        text_edits=edits,
+        text_edits=[text_edit(file, edit) for edit in edits] or None,
         tooltip=printable(hint.tooltip) or None,
         padding_left=True,
     )

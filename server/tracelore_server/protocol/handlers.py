@@ -9,7 +9,7 @@ from lsprotocol import types as lsp
 
 from tracelore_server.features.highlighting import KINDS
 from tracelore_server.notes import Command
-from tracelore_server.protocol import answering, browsing, server
+from tracelore_server.protocol import acting, answering, browsing, server
 from tracelore_server.protocol.server import Server
 
 _HANDLERS: dict[str, Callable[..., Any]] = {
@@ -20,8 +20,8 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
     lsp.TEXT_DOCUMENT_DID_CHANGE: server.did_change,
     lsp.TEXT_DOCUMENT_DID_CLOSE: server.did_close,
     lsp.TEXT_DOCUMENT_INLAY_HINT: answering.inlay_hints,
-    lsp.TEXT_DOCUMENT_CODE_LENS: answering.code_lenses,
-    lsp.TEXT_DOCUMENT_CODE_ACTION: answering.code_actions,
+    lsp.TEXT_DOCUMENT_CODE_LENS: acting.code_lenses,
+    lsp.TEXT_DOCUMENT_CODE_ACTION: acting.code_actions,
     lsp.TEXT_DOCUMENT_HOVER: answering.hover,
     answering.PANEL: answering.panel,
     lsp.TEXT_DOCUMENT_COMPLETION: browsing.completion,
@@ -39,11 +39,8 @@ _HANDLERS: dict[str, Callable[..., Any]] = {
 }
 _LEGEND = lsp.SemanticTokensLegend(list(KINDS), ["declaration"])
 _OPTIONS: dict[str, object] = {
-    lsp.TEXT_DOCUMENT_COMPLETION: lsp.CompletionOptions(trigger_characters=list("@{(=")),
+    lsp.TEXT_DOCUMENT_COMPLETION: lsp.CompletionOptions(trigger_characters=list('@{(=["/')),
     lsp.TEXT_DOCUMENT_SIGNATURE_HELP: lsp.SignatureHelpOptions(trigger_characters=list("(,")),
-    lsp.TEXT_DOCUMENT_CODE_ACTION: lsp.CodeActionOptions(
-        [lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.Refactor]
-    ),
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: _LEGEND,
     lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: _LEGEND,
 }
@@ -60,6 +57,6 @@ def new_server() -> Server:
 
 def _handler_of(command: Command) -> Callable[..., None]:
     def handle(ls: Server, *arguments: Any) -> None:
-        answering.execute(ls, command, *arguments)
+        acting.execute(ls, command, *arguments)
 
     return handle

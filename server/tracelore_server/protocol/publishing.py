@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
 from itertools import islice
@@ -14,22 +14,22 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from tracelore_grammar.source import Problem
 from tracelore_server.features.editing import add_trace
 from tracelore_server.features.hints import last_line, placed_hints
 from tracelore_server.messages import Asked
 from tracelore_server.notes import STALE, Command, Hint, Inset, Offer
-from tracelore_server.open_file import OpenFile
+from tracelore_server.open_file import MOST_FINDINGS, OpenFile
 from tracelore_server.protocol import converting
 from tracelore_server.protocol.markup import inert, printable
 from tracelore_server.text import Cursor, Edit
 
 STATUS = "tracelore/status"
 BLOCKS = "tracelore/blocks"
+APPLIES_EDITS = "workspace.apply_edit"
+ACTION_LITERALS = "text_document.code_action.code_action_literal_support"
 PROGRESS_DELAY_SECONDS = 0.6
 GATHERING_SECONDS = 0.005
 """Answers that arrive this close together cause one refresh."""
-MOST_FINDINGS = 1_000
 
 
 class Publisher:
@@ -38,6 +38,7 @@ class Publisher:
         self._pending: dict[str, asyncio.TimerHandle] = {}
         self._sent: dict[tuple[str, str], object] = {}
         self._progress: dict[str, asyncio.Task[None]] = {}
+        self._editing: dict[str, asyncio.Task[None]] = {}
 
     def text_changed(self, file: OpenFile) -> None:
         self._publish_diagnostics(file)
@@ -59,26 +60,53 @@ class Publisher:
         if question.trace is None:
             self.tell(question.reason)
         else:
-            self.apply(file, add_trace(file.draft, question.line, question.trace))
+            edit = add_trace(file.draft, question.line, question.trace)
+            self.apply(file, [edit], reveal=edit.place.line + edit.text.startswith("\n"))
 
     def closed(self, file: OpenFile) -> None:
-        for running in (self._pending.pop(file.uri, None), self._progress.pop(file.uri, None)):
-            if running:
+        self.forget(file)
+        self._server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(file.uri, []))
+
+    def forget(self, file: OpenFile) -> None:
+        for work in (self._pending, self._progress, self._editing):
+            if running := work.pop(file.uri, None):
                 running.cancel()
         self._sent = {key: value for key, value in self._sent.items() if key[0] != file.uri}
-        self._server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(file.uri, []))
 
     def tell(self, message: str, kind: lsp.MessageType = lsp.MessageType.Info) -> None:
         self._server.window_show_message(lsp.ShowMessageParams(kind, inert(message)))
 
-    def apply(self, file: OpenFile, edit: Edit) -> None:
-        changes = converting.workspace_edit(file, [edit])
-        self._server.workspace_apply_edit(lsp.ApplyWorkspaceEditParams(changes))
+    def apply(self, file: OpenFile, edits: Sequence[Edit], reveal: int = 0) -> None:
+        """Have the editor make the edits, and then show a line of the new text."""
+        if not self.supports(APPLIES_EDITS):
+            texts = " and ".join(edit.text.strip() for edit in edits)
+            self.tell(f"This editor takes no edits from the server; write it yourself: {texts}")
+        # The second click of a double one comes while the editor still works on the first.
+        elif file.uri not in self._editing or self._editing[file.uri].done():
+            changes = self.workspace_edit(file, edits)
+            self._editing[file.uri] = asyncio.create_task(self._apply(file.uri, changes, reveal))
+
+    def workspace_edit(self, file: OpenFile, edits: Iterable[Edit]) -> lsp.WorkspaceEdit:
+        """With the version, where the editor can refuse edits to a text that has changed."""
+        changes = [converting.text_edit(file, edit) for edit in edits]
+        if not self.supports("workspace.workspace_edit.document_changes"):
+            return lsp.WorkspaceEdit(changes={file.uri: changes})
+        document = lsp.OptionalVersionedTextDocumentIdentifier(file.uri, file.version)
+        return lsp.WorkspaceEdit(document_changes=[lsp.TextDocumentEdit(document, changes)])
 
     def supports(self, capability: str) -> Any:
         """The value of one of the editor's capabilities, by its dotted path."""
         path, known = capability.split("."), self._server.client_capabilities
         return reduce(lambda group, name: getattr(group, name, None), path, cast(Any, known))
+
+    async def _apply(self, uri: str, changes: lsp.WorkspaceEdit, reveal: int) -> None:
+        with suppress(JsonRpcException):
+            asking = self._server.workspace_apply_edit_async(lsp.ApplyWorkspaceEditParams(changes))
+            if (await asking).applied and reveal and self.supports("window.show_document.support"):
+                start = lsp.Position(reveal - 1, 0)
+                self._server.window_show_document(
+                    lsp.ShowDocumentParams(uri, take_focus=True, selection=lsp.Range(start, start))
+                )
 
     def _flush(self, file: OpenFile) -> None:
         self._pending.pop(file.uri).cancel()
@@ -96,8 +124,7 @@ class Publisher:
             self._notify(BLOCKS, file, blocks=blocks)
 
     def _publish_diagnostics(self, file: OpenFile) -> None:
-        findings = islice((problem for problem, _ in file.notes(Problem)), MOST_FINDINGS)
-        problems = sorted(dict.fromkeys([*file.draft.problems, *findings]), key=lambda p: p.place)
+        problems = file.problems()
         pushed = file.settings.multiline == "diagnostics"
         answers = list(islice(_pushed_answers(file), MOST_FINDINGS)) if pushed else []
         if self._is_new(file, "diagnostics", (file.version, problems, answers)):

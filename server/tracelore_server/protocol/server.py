@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Generator
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol, lsp_method
 from pygls.uris import to_fs_path
 
 from tracelore_grammar.source import InputError
 from tracelore_server.features.hovering import warm_up
 from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol import converting
-from tracelore_server.protocol.publishing import Publisher
+from tracelore_server.protocol.lifecycle import Lifecycle
+from tracelore_server.protocol.publishing import ACTION_LITERALS, Publisher
 from tracelore_server.settings import Settings
 from tracelore_server.supervisor import all_ended
 from tracelore_server.text import Text
@@ -27,27 +24,16 @@ FIRST_ANSWER_SECONDS = 0.5
 """About what a new worker needs. Until then, it should have the processor."""
 
 
-class _Protocol(LanguageServerProtocol):
-    @lsp_method(lsp.TEXT_DOCUMENT_DID_CHANGE)
-    def lsp_text_document__did_change(
-        self, params: lsp.DidChangeTextDocumentParams
-    ) -> Generator[Any, Any, None]:
-        """Skips pygls's own copy of the text, which `Text` replaces."""
-        yield self.fm.features[lsp.TEXT_DOCUMENT_DID_CHANGE], (params,), None
-
-
 class Server(LanguageServer):
+    protocol: Lifecycle
+
     def __init__(self) -> None:
-        super().__init__("tracelore", version("tracelore"), protocol_cls=_Protocol)
+        super().__init__("tracelore", version("tracelore"), protocol_cls=Lifecycle)
         self.files: dict[str, OpenFile] = {}
+        self.protocol.open_files = self.files
         self.settings = Settings()
         self.publisher = Publisher(self)
         self.warming: asyncio.Future[None] | None = None
-
-    def file(self, uri: str) -> OpenFile:
-        if uri not in self.files:
-            raise JsonRpcInvalidParams(f"{uri} is not open")
-        return self.files[uri]
 
     def configure(self, given: object) -> None:
         try:
@@ -64,6 +50,9 @@ class Server(LanguageServer):
 
 def initialize(ls: Server, params: lsp.InitializeParams) -> None:
     ls.configure(params.initialization_options)
+    if ls.publisher.supports(ACTION_LITERALS):
+        kinds = [lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.Refactor]
+        ls.protocol.fm.feature_options[lsp.TEXT_DOCUMENT_CODE_ACTION] = lsp.CodeActionOptions(kinds)
 
 
 def did_change_configuration(ls: Server, params: lsp.DidChangeConfigurationParams) -> None:
@@ -90,7 +79,7 @@ async def _warm_up_soon() -> None:
 
 
 def did_change(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
-    file = ls.file(params.text_document.uri)
+    file = ls.files[params.text_document.uri]
     for change in params.content_changes:
         if isinstance(change, lsp.TextDocumentContentChangePartial):
             start, end = (
@@ -103,12 +92,13 @@ def did_change(ls: Server, params: lsp.DidChangeTextDocumentParams) -> None:
 
 
 def did_close(ls: Server, params: lsp.DidCloseTextDocumentParams) -> None:
-    if file := ls.files.pop(params.text_document.uri, None):
-        file.close()
-        ls.publisher.closed(file)
+    file = ls.files.pop(params.text_document.uri)
+    file.close()
+    ls.publisher.closed(file)
 
 
 async def shutdown(ls: Server, _: None) -> None:
     for file in ls.files.values():
         file.close()
+        ls.publisher.forget(file)
     await all_ended()

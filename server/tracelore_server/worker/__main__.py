@@ -61,7 +61,7 @@ def _listen(incoming: BinaryIO, desk: Desk) -> None:
 def _peek(desk: Desk, peek: Peek) -> None:
     panel = None
     try:
-        panel = desk.describe(peek.line, peek.pictures)
+        panel = desk.describe(peek)
     except Exception:
         sys.excepthook(*sys.exc_info())
     desk.send(Peeked(peek.ticket, panel))

@@ -22,7 +22,8 @@ from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula
 from tracelore_server.features.explaining import explained
-from tracelore_server.notes import SEARCHING, Panel, Section
+from tracelore_server.messages import Peek
+from tracelore_server.notes import SEARCHING, STALE, Panel, Section
 from tracelore_server.worker.formula_notes import search_status
 from tracelore_server.worker.page import Page
 
@@ -35,10 +36,8 @@ ATOMS_IN_A_ROW = 4
 _EXAMPLES = {Label.POSITIVE: "A good trace", Label.NEGATIVE: "A bad trace"}
 
 
-def describe(
-    document: Document, answers: Sequence[Answer], line: int, pictures: bool
-) -> Panel | None:
-    page = Page(document)
+def describe(document: Document, answers: Sequence[Answer], peek: Peek) -> Panel | None:
+    page, line, pictures = Page(document), peek.line, peek.pictures
     block = page.block_at(line)
     sections: list[Section] = []
     if isinstance(block.statement, syntax.TraceLine):
@@ -48,7 +47,9 @@ def describe(
             found = list(_domain(answer.result, block, line, pictures))
             sections += [Section(SEARCHING)] * (bool(found) and not answer.final) + found
         elif answer.block.line == block.line:
-            sections += _question(page, answer)
+            sections += _question(page, answer, peek.stale)
+    if sections and peek.stale:
+        sections.insert(0, Section(f"{STALE}: this is about the text before its error."))
     heading = block.text[: block.span.end].partition("\n")[0]
     return Panel(heading[:80], tuple(sections)) if sections else None
 
@@ -66,7 +67,7 @@ def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Sect
             yield _timeline(page, str(formula), formula, log, found[0])
 
 
-def _question(page: Page, answer: Answer) -> Iterator[Section]:
+def _question(page: Page, answer: Answer, stale: bool) -> Iterator[Section]:
     match answer:
         case SpecAnswer(result=result):
             # The panel's title already has the formula.
@@ -79,13 +80,9 @@ def _question(page: Page, answer: Answer) -> Iterator[Section]:
                 yield Section(heading, f"{view.title} {view.summary}", timeline_svg(view))
         case LearnAnswer(result=result):
             log = result.log
-            yield Section(
-                " ".join(
-                    filter(
-                        None, [search_status(result, answer.final, answer.stopped), result.reason]
-                    )
-                )
-            )
+            if not stale:
+                standing = search_status(result, answer.final, answer.stopped)
+                yield Section(f"{standing} {result.reason}".rstrip())
             if result.formula:
                 yield from explained(result.formula, pictures=True)
                 for label, heading in _EXAMPLES.items():
@@ -97,7 +94,8 @@ def _question(page: Page, answer: Answer) -> Iterator[Section]:
             )
         case ClassifyAnswer():
             for each in answer.result.classes:
-                status = search_status(each.learned, answer.final) if each.learned else ""
+                learned = None if stale else each.learned
+                status = search_status(learned, answer.final) if learned else ""
                 yield Section(f"@{each.name} {status}")
                 yield from explained(each.formula, pictures=True) if each.formula else ()
 

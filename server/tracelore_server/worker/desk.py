@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable
 
 from tracelore.deadline import Deadline
-from tracelore.queries.answers import Answer, LearnAnswer, SpecAnswer
+from tracelore.queries.answers import Answer, ClassifyAnswer, LearnAnswer, Refusal, SpecAnswer
 from tracelore.queries.session import Session
 from tracelore.wording import counted
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.parser import parse_document
-from tracelore_server.messages import Answered, Done, FilesChanged, Revision, Working
+from tracelore_server.messages import Answered, Done, FilesChanged, Peek, Revision, Working
 from tracelore_server.notes import Panel
 from tracelore_server.worker.annotating import annotate
 from tracelore_server.worker.requests import carry_out
@@ -28,6 +28,8 @@ class Desk:
         self._session = Session()
         self._inbox: queue.SimpleQueue[tuple[Revision, Deadline]] = queue.SimpleQueue()
         self._deadline = Deadline()
+        self._stopped: Deadline | None = None
+        """The deadline of the last round that the user ended."""
         self._started = self._finished = 0
         self._outdated: int | None = None
         self._reported = 0.0
@@ -40,6 +42,7 @@ class Desk:
         superseded.cancel()
 
     def stop(self) -> None:
+        self._stopped = self._deadline
         self._deadline.cancel()
 
     def look_at_files(self) -> None:
@@ -51,16 +54,18 @@ class Desk:
             self._outdated = revision
             self.send(FilesChanged(revision))
 
-    def describe(self, line: int, pictures: bool) -> Panel | None:
+    def describe(self, peek: Peek) -> Panel | None:
         from tracelore_server.worker.describing import describe
 
-        return describe(self._document, list(self._answers.values()), line, pictures)
+        return describe(self._document, list(self._answers.values()), peek)
 
     def work(self) -> None:
         while True:
             revision, deadline = self._inbox.get()
             if self._inbox.empty():
                 self._answer(revision, deadline)
+            if deadline is self._stopped:
+                self._session.halt()
 
     def _answer(self, revision: Revision, deadline: Deadline) -> None:
         self._started = revision.number
@@ -100,8 +105,20 @@ def _would_flicker(answer: Answer) -> bool:
 
 def _summary(document: Document, answers: list[Answer]) -> str:
     violated = sum(isinstance(answer, SpecAnswer) and not answer.yes for answer in answers)
-    if violated:
-        return (
-            f"{violated:,} of {counted(len(document.statements(syntax.SpecLine)), 'spec')} violated"
-        )
-    return "some answers have problems" if any(a.bad_input for a in answers) else "up to date"
+    specs = counted(len(document.statements(syntax.SpecLine)), "spec")
+    parts = [f"{violated:,} of {specs} violated"] if violated else []
+    parts += dict.fromkeys(filter(None, map(_shortfall, answers)))
+    return "; ".join(parts) or "up to date"
+
+
+def _shortfall(answer: Answer) -> str:
+    match answer:
+        case LearnAnswer() if answer.result.conflicts and not answer.yes:
+            return "a trace is both + and -"
+        case _ if answer.bad_input or isinstance(answer, Refusal):
+            return "some answers have problems"
+        case LearnAnswer() if answer.stopped:
+            return "search stopped"
+        case LearnAnswer() | ClassifyAnswer() if not answer.yes:
+            return "no formula found"
+    return ""

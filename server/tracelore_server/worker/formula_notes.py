@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult, Outcome
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 MOST_LISTED = 10
 MOST_MARKED = 100
 LARGEST_IN_ENGLISH = 40
+WIDEST_RULES_HINT = 70
+"""Characters of rules that fit beside `mine` in a window, when all are listed below it anyway."""
+BETWEEN = "  ·  "
 STOP_LENS_SECONDS = 0.2
 _WITHOUT_A_PROOF = {
     Outcome.TRIVIAL: "⚠ trivial: needs + and - traces",
@@ -41,6 +45,9 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
     if formula is not None and not page.has_spec(formula):
         spec = write_spec(Spec(formula, name.text if name else ""))
         yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
+    elif formula is not None:
+        # In the same place, so that the second click of a double one does not land on Ask me.
+        yield Offer(line, "✓ Accepted as spec", Command.ACCEPT)
     words = english(formula) if formula and formula.size <= LARGEST_IN_ENGLISH else ""
     tooltip = "\n".join(filter(None, [words, result.reason]))
     status = search_status(result, answer.final, answer.stopped)
@@ -73,35 +80,43 @@ def search_status(result: LearnResult, final: bool, stopped: bool = False) -> st
     return _WITHOUT_A_PROOF.get(result.outcome, f"⚠ {ending} ({bound}{wrong})")
 
 
-def mined(answer: MineAnswer, page: Page, shown: int) -> Iterator[Note]:
-    line, result = answer.block.line, answer.result
-    listed = result.rules[: max(shown, MOST_LISTED)]
-    more = f"+{len(result.rules) - shown:,} more" if len(result.rules) > shown else ""
-    status = " ".join(filter(None, [more, "" if result.complete else "⚠ stopped early"]))
+def mined(answer: MineAnswer, page: Page, shown: int, insets_shown: bool) -> Iterator[Note]:
+    line, rules = answer.block.line, answer.result.rules
+    listed = rules[: max(shown, MOST_LISTED)]
     texts = [
         f"{_scoped(rule)}{f' ({rule.confidence:.1%})' if rule.confidence < 1 else ''}"
         for rule in listed[:shown]
     ]
+    if insets_shown:
+        widths = accumulate(len(text + BETWEEN) for text in texts)
+        shown = max(sum(width <= WIDEST_RULES_HINT for width in widths), 1)
+    more = f"+{len(rules) - shown:,} more" if len(rules) > shown else ""
+    status = " ".join(filter(None, [more, "" if answer.result.complete else "⚠ stopped early"]))
     specs = {
         rule: write_spec(rule.spec)
         for rule in listed
         if not page.has_spec(rule.formula, rule.class_name)
     }
-    in_hint = "\n".join(specs[rule] for rule in listed[:shown] if rule in specs) or None
+    in_hint = [specs[rule] for rule in listed[:shown] if rule in specs]
+    text = BETWEEN.join(texts[:shown]) or "no rules"
     tooltip = "\n".join(rule.english for rule in listed[:shown])
-    yield Hint(line, "  ·  ".join(texts) or "no rules", status, tooltip, in_hint, below_block=True)
-    if in_hint:
-        yield Offer(line, "Accept these rules as specs", Command.ACCEPT, in_hint)
+    yield Hint(line, text, status, tooltip, "\n".join(in_hint) or None, below_block=True)
+    if in_view := list(specs.values()) if insets_shown else in_hint:
+        title = f"Accept {counted(len(in_view), 'rule')} as {'specs' if in_view[1:] else 'a spec'}"
+        yield Offer(line, title, Command.ACCEPT, "\n".join(in_view))
     for rule, spec in specs.items():
         yield Offer(line, f"Accept {_scoped(rule)}", Command.ACCEPT, spec, as_lens=False)
-    if more:
-        rows = [
-            f"{_scoped(r)}  # met in {r.cases.met:,} of {counted(r.cases.triggered, 'trace')}"
-            for r in listed
-        ]
-        best = f"The best {len(listed)} of " if len(listed) < len(result.rules) else ""
-        title = best + counted(len(result.rules), "rule")
-        yield Inset(line, title, "\n".join(rows), "\n".join(specs.values()) or None)
+    if listed:
+        best = f"The best {len(listed)} of " if len(listed) < len(rules) else ""
+        rows = "\n".join(map(_rule_rows, listed))
+        yield Inset(
+            line, best + counted(len(rules), "rule"), rows, "\n".join(specs.values()) or None
+        )
+
+
+def _rule_rows(rule: Rule) -> str:
+    evidence = f"met in {rule.cases.met:,} of {counted(rule.cases.triggered, 'trace')}"
+    return f"# {' '.join(rule.english.split())}\n{write_spec(rule.spec)}  # {evidence}"
 
 
 def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
@@ -113,7 +128,7 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     status = search_status(unproved[0], True) if unproved else "✓ smallest"
     new = [spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name)]
     specs = "\n".join(map(write_spec, new)) or None
-    yield Hint(line, "  ·  ".join(parts), status if answer.final else SEARCHING, "", specs, True)
+    yield Hint(line, BETWEEN.join(parts), status if answer.final else SEARCHING, "", specs, True)
     yield Inset(line, "A formula for each class", "\n".join(parts), specs)
     if specs:
         yield Offer(line, "Accept as specs", Command.ACCEPT, specs)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from tracelore.queries.answers import HtnAnswer
 from tracelore.wording import counted, first_few
 from tracelore_grammar import syntax
 from tracelore_grammar.names import write_name
+from tracelore_grammar.source import Problem, Severity
 from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Note, Offer
 from tracelore_server.worker.page import Page
 
@@ -32,6 +34,8 @@ def domain(answer: HtnAnswer, page: Page) -> Iterator[Note]:
         yield from _action(action, page, status)
     for plan in result.plans:
         yield from _inferred_tasks(plan, status)
+        if result.final and learned.tasks and not plan.explained:
+            yield _unexplained(plan)
 
 
 def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
@@ -69,6 +73,18 @@ def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
             block,
         )
         yield Offer(line, f"Accept action {write_name(action.name)}", Command.ACCEPT, block)
+
+
+def _unexplained(plan: ExplainedPlan) -> Problem:
+    """At the first task that has no method, or step that is under no task."""
+    from tracelore.htn.trees import walk
+
+    tasks = (node for _, node in walk(plan.trees) if node.is_task and not node.method)
+    loose = (node for node in plan.trees if not node.is_task)
+    node = next(chain(tasks, loose), None)
+    what = f"no method explains {node.text}" if node else "some steps here have no method"
+    remedy = "check the steps, or record the task that they do"
+    return Problem(f"{what}; {remedy}", node.place if node else plan.place, Severity.WARNING)
 
 
 def _inferred_tasks(plan: ExplainedPlan, status: str) -> Iterator[Note]:

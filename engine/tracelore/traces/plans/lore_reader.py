@@ -22,7 +22,8 @@ from tracelore.htn.model import (
 from tracelore.htn.plans import Corpus, PlacedPlan, PlanBuilder
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block
-from tracelore_grammar.source import InputError, Problem, did_you_mean
+from tracelore_grammar.fixes import Declaration, Declared
+from tracelore_grammar.source import InputError, Problem
 
 
 class LoreReader:
@@ -189,10 +190,12 @@ class _Scope:
         if argument in self._constants:
             return argument
         if argument.startswith("?"):
-            remedy = did_you_mean(argument, self._parameters) or "; add it to the first line"
-            message = f"{argument} is not a parameter of {self._statement.name.text}{remedy}"
+            cause = f"{argument} is not a parameter of {self._statement.name.text}"
+            remedy, kind = "; add it to the first line", Declared.PARAMETER
         else:
-            remedy = did_you_mean(argument, [*self._parameters, *self._constants])
-            remedy = remedy or f"; declare it at the margin, as in: objects {argument}: TYPE"
-            message = f'"{argument}" is neither a parameter nor a constant{remedy}'
-        raise InputError(self._block.problem(span, message))
+            cause = f'"{argument}" is neither a parameter nor a constant'
+            remedy = f"; declare it at the margin, as in: objects {argument}: TYPE"
+            kind = Declared.CONSTANT
+        known = [*self._parameters, *(self._constants if kind is Declared.CONSTANT else ())]
+        problem = self._block.problem(span, cause).guessing(argument, known, remedy)
+        raise InputError(problem.offering(Declaration(argument, kind)))
