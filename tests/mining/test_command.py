@@ -8,6 +8,7 @@ import pytest
 
 from tests.mining.helpers import mine
 from tests.oracles import holds
+from tracelore.mining.gate import gates
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import log_of_arrays, states_of_matrix
 from tracelore.model.conditions import with_conditions
@@ -113,7 +114,7 @@ def test_odd_names_stay_text(capsys):
     result = mine(Log.of([Trace.of(names)]), "chain-response", "G(?a -> X X ?b)", all=True)
     draw(outline(result))
     assert "\x1b" not in capsys.readouterr().out
-    saved = specs_of(parse_document(rules_text(result)).require_valid())
+    saved = specs_of(parse_document(rules_text(result, gates(result)[0].enforced)).require_valid())
     assert [spec.formula for spec in saved] == [rule.formula for rule in result.rules]
     assert [rule.text for rule in result.rules] == [str(spec.formula) for spec in saved]
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.blame import Blame, blame
 from tracelore.logic.compliance import Compliance, Judge, StepLists, Tally
+from tracelore.logic.tolerance import tolerates
 from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import (
     NewEvent,
@@ -136,6 +137,8 @@ class SpecResult:
     spec: Spec
     satisfied: int
     violations: Failures
+    tolerated: Failures
+    """Those that break it, if they are few enough for its tolerance. They are no violations."""
     caught: Failures
     """The negative traces that break it, as they should."""
     missed: Traces
@@ -285,7 +288,7 @@ def _nothing_checked(log: Log, results: list[SpecResult], seeks_new: bool) -> li
         return [Problem("there are no traces to check; add a log to the inputs")]
     if len(log.labelled(Label.NEGATIVE)) == len(log):
         return [Problem("every trace is negative, so none has to satisfy the specs; add others")]
-    if seeks_new or any(r.satisfied or r.violated or len(r.pending) for r in results):
+    if seeks_new or any(r.satisfied or r.cases.broken or len(r.pending) for r in results):
         return []
     return [Problem("no spec applies to any of these traces, so there is nothing to check")]
 
@@ -350,10 +353,13 @@ class _Checker:
         negative, is_caught = subject.negative, subject.negative[found.failing]
         missed = applies & negative
         missed[found.failing] = False
+        excused = bool(spec.tolerance) and tolerates(spec.tolerance, found.cases)
+        broken, tolerated = ~is_caught & (not excused), ~is_caught & excused
         return SpecResult(
             spec=spec,
             satisfied=int(np.count_nonzero(applies & found.holds & ~negative)),
-            violations=Failures(slices, found.failing[~is_caught], found.steps.take(~is_caught)),
+            violations=Failures(slices, found.failing[broken], found.steps.take(broken)),
+            tolerated=Failures(slices, found.failing[tolerated], found.steps.take(tolerated)),
             caught=Failures(slices, found.failing[is_caught], found.steps.take(is_caught)),
             missed=np.flatnonzero(missed),
             pending=found.pending[~negative[found.pending]],

@@ -92,7 +92,7 @@ class Findings:
             log=log,
             options=self.options,
             patterns=tuple(asked),
-            parts=tuple(part for n, part in enumerate(parts) if part.rules or not n),
+            parts=tuple(part for n, part in enumerate(parts) if part.rules or part.found or not n),
             traces=len(mined),
             events=len(steps),
             propositions=tuple(name for name in log.propositions if name in occurring),

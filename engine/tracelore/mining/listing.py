@@ -16,7 +16,7 @@ from tracelore.mining.population import Population
 from tracelore.mining.proofs.implication import hide_implied
 from tracelore.mining.result import Rule
 from tracelore.mining.thresholds import threshold_rules
-from tracelore.mining.timing.limits import with_delays, with_limits
+from tracelore.mining.time_limits import with_delays, with_limits
 
 
 @dataclass

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from tracelore.options import Options, option
 
+USUAL_CONFIDENCE = 0.9
+"""Real logs have few rules with no exception, and those with some point at what went wrong."""
 SCREENFUL = 8
 """How many groups of rules a report shows when `top` is not given."""
 
@@ -61,7 +63,7 @@ class MineOptions(Options):
     )
     holdout: float = option(
         0.5,
-        "With labels, the share of traces held out to measure precision and recall.",
+        "With labels, the share of traces held out; 0 also saves rules untested.",
         metavar="FRACTION",
         least=0,
         most=0.9,
@@ -75,4 +77,4 @@ class MineOptions(Options):
     def least_confidence(self) -> float:
         if self.confidence is not None:
             return self.confidence
-        return 1.0 if self.pattern else 0.9
+        return 1.0 if self.pattern else USUAL_CONFIDENCE

@@ -18,6 +18,13 @@ class SpecOptions(Options):
         (), "Check each value of these attributes apart, as in pid,fd.", metavar="KEY[,KEY...]"
     )
     window: bool = option(False, "A case that the log's edge cuts short is pending, not violated.")
+    tolerance: float = option(
+        0.0,
+        "Fail only if significantly more than this share of the triggering traces break a spec.",
+        metavar="SHARE",
+        least=0,
+        most=1,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,8 @@ class Spec:
     """As Declare's `same`: a step that lacks a key is not left out, but agrees with no other."""
     plain: Formula | None = None
     """If a reset suspends it, the formula before that was worked in."""
+    tolerance: float = 0.0
+    """The share of the traces that trigger it which are expected to break it."""
 
     @property
     def title(self) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracelore.file_kinds import Kind
 from tracelore.outputs import write_output
 from tracelore.queries.caller import caller
 from tracelore.wording import counted
@@ -14,23 +16,55 @@ if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
     from tracelore.learning.classification.result import ClassifyResult
     from tracelore.learning.result import LearnResult
-    from tracelore.mining.result import MineResult
+    from tracelore.mining.gate import Gate
+    from tracelore.mining.result import MineResult, Rule
 
 
 def save_mined(result: MineResult, path: Path) -> None:
-    from tracelore.traces.rule_files import save_rules
+    from tracelore.mining.gate import gates
+    from tracelore.traces.rule_files import declare_text, rules_kind, rules_text
 
     _require_whole(result.complete, path)
-    saved = save_rules(result, path)
-    said = [Problem(f"saved {counted(len(saved), 'rule')} to {path}", severity=Severity.NOTE)]
+    if rules_kind(path) is Kind.DECLARE:
+        text, saved = declare_text(result)
+        count, said = len(saved), list(_of_declare(result, saved))
+    else:
+        found = gates(result)
+        enforced = [each for gate in found for each in gate.enforced]
+        text, said = rules_text(result, enforced), list(_of_gates(result, found))
+        count = sum(len(rule.limits) + (tolerance is not None) for rule, tolerance in enforced)
+    if not count:
+        remedy = said[0] if said else "a lower --confidence may find some"
+        raise InputError.at(
+            Place(str(path)),
+            f"this was not written, since a file with no rule checks nothing; {remedy}",
+        )
+    write_output(path, text)
+    said.insert(0, f"saved {counted(count, 'rule')} to {path}")
+    caller().tell([Problem(message, severity=Severity.NOTE) for message in said])
+
+
+def _of_declare(result: MineResult, saved: Sequence[Rule]) -> Iterator[str]:
     if left := len(result.rules) - len(saved):
-        message = f"Declare cannot say {counted(left, 'other rule')}; a .lore file keeps them all"
-        said.append(Problem(message, severity=Severity.WARNING))
+        yield f"Declare cannot say {counted(left, 'other rule')}; a .lore file keeps them all"
     if broken := sum(rule.cases.broken > 0 for rule in saved):
-        message = f"this log itself breaks {broken:,} of them, as check will report"
-        remedy = "--confidence 1 saves only rules that always held"
-        said.append(Problem(f"{message}; {remedy}", severity=Severity.NOTE))
-    caller().tell(said)
+        yield f"this log breaks {broken:,} of them, and only a .lore file can say to expect that"
+
+
+def _of_gates(result: MineResult, gates: Sequence[Gate]) -> Iterator[str]:
+    if left := sum(gate.left_out for gate in gates):
+        yield f"left out {counted(left, 'rule')} as too fragile for new data; --holdout 0 saves all"
+    if tolerant := sum(bool(each.tolerance) for gate in gates for each in gate.enforced):
+        yield f"{tolerant:,} with exceptions will fail only if new data is significantly worse"
+    if result.separates:
+        return  # the report has their false alarms
+    for gate in gates:
+        part = gate.part
+        units = f"{part.unit}s" + (f" by {','.join(part.per)}" if part.per else "")
+        if gate.false_alarms is not None:
+            yield f"expect false alarms on up to {100 * gate.false_alarms:.2g}% of new {units}"
+        elif result.options.holdout:
+            yield f"too few {units} ({part.traces:,}) to promise anything about new data"
 
 
 def save_learned(result: LearnResult | ClassifyResult, path: Path) -> None:

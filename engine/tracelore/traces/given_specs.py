@@ -110,7 +110,15 @@ def refuse_stray_specs(inputs: Sequence[str]) -> None:
 def with_settings(rules: SpecFile, options: SpecOptions) -> SpecFile:
     """The flags are for the specs that have no such setting of their own."""
     per = keys_of(options.per)
-    specs = (replace(s, per=s.per or per, window=s.window or options.window) for s in rules.specs)
+    specs = (
+        replace(
+            s,
+            per=s.per or per,
+            window=s.window or options.window,
+            tolerance=s.tolerance or options.tolerance,
+        )
+        for s in rules.specs
+    )
     return replace(rules, specs=tuple(specs))
 
 

@@ -90,6 +90,7 @@ def spec_of(block: Block, line: SpecLine) -> Spec:
         keys_of(options.per),
         options.window,
         block.text[line.formula.span.start : line.formula.span.end],
+        tolerance=options.tolerance,
     )
 
 
@@ -120,7 +121,9 @@ def write_spec(spec: Spec) -> str:
     name = f" {write_name(spec.name)}:" if spec.name else ""
     keys = ",".join(spec.per)
     per = f" per={write_value(keys)}" if keys else ""
-    return f"spec{scope}{name} {spec.plain or spec.formula}{per}{' window=true' * spec.window}"
+    share = np.format_float_positional(spec.tolerance, trim="-")
+    settings = per + " window=true" * spec.window + f" tolerance={share}" * bool(spec.tolerance)
+    return f"spec{scope}{name} {spec.plain or spec.formula}{settings}"
 
 
 def _keys_in(document: Document) -> tuple[str, ...]:

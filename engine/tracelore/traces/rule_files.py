@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from tracelore.file_kinds import Kind
-from tracelore.logic.english import english
+from tracelore.logic.english import english, for_each
 from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
+from tracelore.mining.gate import Enforced
 from tracelore.mining.result import MineResult, Rule
-from tracelore.outputs import write_output
 from tracelore.traces.declare.writing import constraint_text, write_declare
 from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.saved_reading import reading_lines
@@ -36,18 +37,15 @@ def rules_kind(path: Path) -> Kind:
     return kind
 
 
-def save_rules(result: MineResult, path: Path) -> list[Rule]:
-    """Returns the rules that were saved, since Declare cannot say them all."""
-    if rules_kind(path) is Kind.RULES:
-        write_output(path, rules_text(result))
-        return list(result.rules)
-    rules = [rule for rule in result.rules if constraint_text(rule.spec)]
+def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
+    """And the rules in it. Declare has no tolerances, so exceptions must have been asked for."""
+    lenient = result.options.confidence is not None
+    rules = [r for r in result.rules if (lenient or not r.cases.broken) and constraint_text(r.spec)]
     specs = [spec for rule in rules for spec in rule.specs if constraint_text(spec)]
-    write_output(path, write_declare(specs, sorted(result.propositions)))
-    return rules
+    return write_declare(specs, sorted(result.propositions)) if specs else "", rules
 
 
-def rules_text(result: MineResult) -> str:
+def rules_text(result: MineResult, enforced: Iterable[Enforced]) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
@@ -56,15 +54,19 @@ def rules_text(result: MineResult) -> str:
     lines += (
         write_props(names[i : i + NAMES_PER_LINE]) for i in range(0, len(names), NAMES_PER_LINE)
     )
-    for rule in result.rules:
-        record = f"Held in {rule.cases.met:,} of the {rule.cases.triggered:,} that activated it."
-        lines += [
-            "",
-            f"# {escape_unprintable(rule.english)}",
-            f"# {record}",
-            write_spec(rule.spec),
-        ]
+    for rule, tolerance in enforced:
+        lines.append("")
+        if tolerance is not None:
+            record = (
+                f"Held in {rule.cases.met:,} of the {rule.cases.triggered:,} that activated it."
+            )
+            lines += _comments(rule.english, record)
+            lines.append(write_spec(replace(rule.spec, tolerance=tolerance)))
         for spec in rule.specs[1:]:
-            said = escape_unprintable(english(spec.formula, events=rule.one_event))
-            lines += [f"# {said}", write_spec(spec)]
+            said = for_each(rule.per, english(spec.formula, events=rule.one_event))
+            lines += [*_comments(said), write_spec(spec)]
     return "".join(f"{line}\n" for line in lines)
+
+
+def _comments(*sentences: str) -> list[str]:
+    return [f"# {escape_unprintable(sentence)}" for sentence in sentences]

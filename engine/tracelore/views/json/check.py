@@ -61,6 +61,8 @@ def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
         "cases": tally_json(result.cases),
         "events": tally_json(result.events),
         "violations": violations,
+        "tolerance": spec.tolerance,
+        "tolerated": list(failures_json(result.tolerated)),
         "earliest": result.earliest,
         "caught": len(result.caught),
         "missed": len(result.missed),

@@ -121,6 +121,9 @@ def _label(checked: SpecResult) -> str:
 
 def _holding(checked: SpecResult) -> str:
     held, triggered = checked.satisfied, checked.cases.triggered
+    if broken := len(checked.tolerated):
+        share = f"{broken:,} of {counted(triggered, checked.unit)}"
+        return f"broken by {share}, which a tolerance of {percent(checked.spec.tolerance)} allows"
     said = f"holds on {counted(held, checked.unit)}"
     if held and triggered < held:
         said += f", triggered in {triggered:,}" if triggered else ", but is never triggered"
@@ -136,6 +139,8 @@ def _breakers(checked: SpecResult) -> str:
     share += f"{counted(cases.triggered, checked.unit)}{which}"
     if events != cases:
         share += f", and {events.met:,} of {counted(events.triggered, 'trigger')}"
+    if checked.spec.tolerance:
+        share += f", far from its tolerance of {percent(checked.spec.tolerance)}"
     failures = islice(checked.violations, _NAMES_LISTED + 1)
     titles = [f"{f.title} ({_where(f)})" if f.key else f.title for f in failures]
     return f"{share}; broken by {', '.join(first_few(titles, _NAMES_LISTED))}"

@@ -1,0 +1,166 @@
+"""Chooses the mined rules that are safe to enforce on tomorrow's log, and says how safe.
+
+The traces are split into stretches in the order in which they began, and each is held out in turn.
+A rule whose exceptions all lie in one stretch would have been mined from the others as one that
+never fails, and would have stopped those traces. Such false alarms are commoner among rules with
+little evidence, so rules that never failed are kept from the best score down, as far as the
+held-out traces stay quiet. A rule with exceptions gets a tolerance, unless its rate drifts.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.logic.compliance import Tally
+from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.tolerance import tolerates
+from tracelore.logic.vocabulary import with_comparisons
+from tracelore.logic.window import Lenient
+from tracelore.mining.counts.packing import Ints
+from tracelore.mining.instances import breach
+from tracelore.mining.miner import Miner
+from tracelore.mining.options import USUAL_CONFIDENCE
+from tracelore.mining.result import MineResult, Part, Rule
+from tracelore.mining.window import taken, telling_edges
+from tracelore.model.log import Label
+
+STRETCHES = 5
+LEAST_TRACES = 50
+"""With fewer, even a log in which nothing ever went wrong leaves a risk above 2%."""
+QUIET = 0.004
+"""All rules stay if they stop no more of the held-out traces than this share, or than one."""
+QUIET_WHEN_CHOSEN = 0.0025
+"""Stricter, since whatever is chosen to look quiet does worse on new traces."""
+MARGIN = 3
+"""A tolerance lies this many standard errors above the rate that was seen."""
+
+
+class Enforced(NamedTuple):
+    rule: Rule
+    tolerance: float | None
+    """`None` if the rule is left out and only its limits are enforced."""
+
+
+@dataclass(frozen=True)
+class Gate:
+    part: Part
+    enforced: tuple[Enforced, ...]
+    false_alarms: float | None
+    """The share of new traces or slices that it may stop; `None` if there are too few to tell."""
+
+    @property
+    def left_out(self) -> int:
+        return len(self.part.rules) - sum(each.tolerance is not None for each in self.enforced)
+
+
+def gates(result: MineResult) -> list[Gate]:
+    """One for each part. Rules that separate groups were tested as they were chosen."""
+    options = result.options
+    tested = [
+        p
+        for p in result.parts
+        if p.traces >= LEAST_TRACES and options.holdout and not result.separates
+    ]
+    rivals = result.parts
+    if tested and options.least_confidence > USUAL_CONFIDENCE:
+        wider = replace(
+            options, confidence=USUAL_CONFIDENCE, top=1, thresholds=False, deadlines=False
+        )
+        rivals = Miner(result.log, wider, result.patterns).mine().parts
+    return [
+        _tested(part, [rule for other in rivals if other.per == part.per for rule in other.found])
+        if part in tested
+        else Gate(part, tuple(Enforced(r, _tolerance([r.cases])) for r in part.rules), None)
+        for part in result.parts
+        if part.rules
+    ]
+
+
+def _tested(part: Part, found: Sequence[Rule]) -> Gate:
+    held_out = _HeldOut(part)
+    rivals = (rule for rule in {*found, *part.rules} if rule.cases.broken)
+    alarms = np.full(part.traces, -1.0)
+    for rule in rivals:
+        failing = held_out.failing(rule)
+        if len(set(held_out.stretch[failing].tolist())) == 1:
+            alarms[failing] = np.maximum(alarms[failing], rule.score)
+    scores = np.sort(alarms[alarms >= 0])[::-1]
+    quiet = len(scores) <= max(1, QUIET * part.traces)
+    too_low = -1 if quiet else scores[int(QUIET_WHEN_CHOSEN * part.traces)]
+    enforced = []
+    for rule in part.rules:
+        tallies = held_out.tallies(rule)
+        if rule.cases.broken:
+            sturdy = _is_steady(tallies)
+        else:
+            sturdy = rule.score > too_low and sum(bool(each.triggered) for each in tallies) > 1
+        if sturdy or rule.limits:
+            enforced.append(Enforced(rule, _tolerance(tallies) if sturdy else None))
+    stopped = int(np.count_nonzero(scores > too_low))
+    limits = sum(r.risk + sum(limit.risk for limit in r.limits) for r, _ in enforced)
+    # One more than were seen, and their standard error, since the next may be of a new kind.
+    return Gate(
+        part, tuple(enforced), (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + limits
+    )
+
+
+class _HeldOut:
+    def __init__(self, part: Part) -> None:
+        traces = part.slices.log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
+        log = with_comparisons(part.slices.log.select(traces), [r.spec for r in part.rules])[0]
+        window = any(rule.window for rule in part.rules)
+        edges = taken(telling_edges(part.slices), traces) if window else None
+        self._strict = Evaluator(log)
+        self._lenient = Lenient(log, edges) if edges else self._strict
+        starts = log.times[log.offsets[:-1]] if log.times is not None else traces
+        self.stretch: Ints = np.argsort(np.argsort(starts, kind="stable")) * STRETCHES // len(log)
+
+    def failing(self, rule: Rule) -> NDArray[np.bool_]:
+        evaluator = self._lenient if rule.pending else self._strict
+        return ~evaluator.verdicts(rule.fill(~breach(rule.pattern)))
+
+    def tallies(self, rule: Rule) -> list[Tally]:
+        met = self._strict.verdicts(rule.activation & rule.formula)
+        counts = (
+            np.bincount(self.stretch[x], minlength=STRETCHES) for x in (met, self.failing(rule))
+        )
+        return [Tally(int(good + bad), int(good)) for good, bad in zip(*counts, strict=True)]
+
+
+def _is_steady(tallies: list[Tally]) -> bool:
+    """Whether no stretch stands out from the others, for better or worse."""
+    whole = _sum(tallies)
+    for own in tallies:
+        rest = Tally(whole.triggered - own.triggered, whole.met - own.met)
+        if not (tolerates(_upper(rest, 1), own) and tolerates(_upper(own, 1), rest)):
+            return False
+    return True
+
+
+def _tolerance(tallies: Sequence[Tally]) -> float:
+    """Rounded up to two digits. No stretch is above it, unless by the luck of being small."""
+    if not (whole := _sum(tallies)).broken:
+        return 0.0
+    worst = max(
+        1 - each.rate for each in tallies if each.triggered * 2 * STRETCHES >= whole.triggered
+    )
+    share = max(_upper(whole, MARGIN), worst)
+    digits = 1 - math.floor(math.log10(share))
+    return round(math.ceil(share * 10.0**digits) / 10.0**digits, digits)
+
+
+def _upper(cases: Tally, errors: float) -> float:
+    """The upper end of Wilson's interval for the share that break the rule."""
+    n, square = cases.triggered, errors**2
+    spread = errors * math.sqrt(cases.broken * cases.rate + square / 4)
+    return min(1.0, (cases.broken + square / 2 + spread) / (n + square))
+
+
+def _sum(tallies: Sequence[Tally]) -> Tally:
+    return Tally(*map(sum, zip(*tallies, strict=True)))
