@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from tracelore.logic.blame import Blame, blame
 from tracelore.logic.checking import Failure, check
 from tracelore.logic.truth import Truth
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
-from tracelore.views.traces import is_test, state_text
+from tracelore.views.traces import state_text
 from tracelore.wording import first_few
 from tracelore_grammar.durations import say_duration
 from tracelore_grammar.formula import Formula, Op
@@ -166,7 +167,7 @@ def _moments(
 
 def _telling(state: State, named: State) -> State:
     """The thresholds of other rules say nothing about this one."""
-    others = sorted(name for name in state - named if not is_test(name))
+    others = sorted(name for name in state - named if not is_threshold(name))
     return state & named | frozenset(first_few(others, MOST_BYSTANDERS))
 
 

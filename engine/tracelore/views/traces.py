@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import groupby
 
 from tracelore.model.log import Log, State, Trace
@@ -15,11 +14,6 @@ def state_text(state: State) -> str:
     """Without quotes, for places where each state stands apart."""
     names = ", ".join(sorted(state))
     return names if len(state) == 1 else f"{{{names}}}"
-
-
-def is_test(name: str) -> bool:
-    """Whether a proposition compares an attribute, as a mined threshold does."""
-    return re.search(r"\S (?:[<>]=?|[=!]=) \S", name) is not None
 
 
 def case(log: Log, trace: int) -> Case:

@@ -77,5 +77,6 @@ def _automaton(dfa: Dfa, pictures: bool) -> Section:
     ]
     text = "\n".join(first_few(rows, MOST_LINES))
     if pictures:
-        return Section(f"Automaton, {states}", text, automaton_svg(automaton_view(dfa)))
+        view = automaton_view(dfa)
+        return Section(f"Automaton, {view.counted}", text, automaton_svg(view))
     return Section(f"Automaton, {states} (0 starts, * accepts):", text)

@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from tracelore.logic.checking import telling_failures
-from tracelore.model.log import Label, Log
+from tracelore.model.log import Label
 from tracelore.queries.answers import (
     Answer,
     ClassifyAnswer,
     HtnAnswer,
     LearnAnswer,
-    MineAnswer,
     SpecAnswer,
+    UseAnswer,
 )
-from tracelore.views.timeline import timeline, timeline_of_failure, timeline_svg
+from tracelore.queries.keywords import inputs_of
+from tracelore.queries.spellings import in_file
+from tracelore.views.outline import Line, Outline, Span, advised
+from tracelore.views.outline import Section as Part
+from tracelore.views.reports import check
+from tracelore.views.reports.pictures import failure_timeline, timeline_of
+from tracelore.views.reports.run import answered
+from tracelore.views.sharing import without_folders
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.formula import Formula
 from tracelore_server.features.explaining import explained
 from tracelore_server.messages import Peek
 from tracelore_server.notes import SEARCHING, STALE, Panel, Section
+from tracelore_server.worker.drawing import sections
 from tracelore_server.worker.formula_notes import search_status
 from tracelore_server.worker.page import Page
 
@@ -31,30 +38,35 @@ if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
 
 MOST_TIMELINES = 4
-MOST_RULES = 20
 ATOMS_IN_A_ROW = 4
+_PROOF = re.compile(r"✓ smallest|size \d+.*, proved smallest")
 _EXAMPLES = {Label.POSITIVE: "A good trace", Label.NEGATIVE: "A bad trace"}
 
 
 def describe(document: Document, answers: Sequence[Answer], peek: Peek) -> Panel | None:
-    page, line, pictures = Page(document), peek.line, peek.pictures
-    block = page.block_at(line)
-    sections: list[Section] = []
+    line, pictures = peek.line, peek.pictures
+    block = Page(document).block_at(line)
+    shown: list[Section] = []
     if isinstance(block.statement, syntax.TraceLine):
-        sections += islice(_trace(page, block, answers), MOST_TIMELINES)
+        shown += sections(islice(_trace(block, answers), MOST_TIMELINES))
     for answer in answers:
         if isinstance(answer, HtnAnswer) and isinstance(block.statement, syntax.Domain):
             found = list(_domain(answer.result, block, line, pictures))
-            sections += [Section(SEARCHING)] * (bool(found) and not answer.final) + found
+            shown += [Section(SEARCHING)] * (bool(found) and not answer.final) + found
         elif answer.block.line == block.line:
-            sections += _question(page, answer, peek.stale)
-    if sections and peek.stale:
-        sections.insert(0, Section(f"{STALE}: this is about the text before its error."))
+            shown += _question(answer)
+    if shown and peek.stale:
+        # Nothing is proved about the text as it now stands.
+        shown = [each for each in shown if not _PROOF.match(each.title)]
+        shown.insert(0, Section(f"{STALE}: this is about the text before its error."))
     heading = block.text[: block.span.end].partition("\n")[0]
-    return Panel(heading[:80], tuple(sections)) if sections else None
+    used = [answer.log for answer in answers if isinstance(answer, UseAnswer)]
+    cut = without_folders([document.source, *inputs_of(used)])
+    tidy = (Section(cut(each.title), cut(each.text), cut(each.svg)) for each in shown)
+    return Panel(heading[:80], tuple(tidy)) if shown else None
 
 
-def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Section]:
+def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Outline]:
     for answer in answers:
         if isinstance(answer, SpecAnswer):
             formula, log = answer.result.spec.formula, answer.checked.log
@@ -64,45 +76,35 @@ def _trace(page: Page, block: Block, answers: Sequence[Answer]) -> Iterator[Sect
             continue
         on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
         if found := [trace for trace in on_its_line if log.sources[trace] == block.source][:1]:
-            yield _timeline(page, str(formula), formula, log, found[0])
+            yield Line(Span(formula, "formula")), timeline_of(formula, log, found[0])
 
 
-def _question(page: Page, answer: Answer, stale: bool) -> Iterator[Section]:
-    match answer:
-        case SpecAnswer(result=result):
-            # The panel's title already has the formula.
-            yield from explained(result.spec.formula, pictures=True)[1:]
-            failures = result.violations if result.violated else result.caught
-            heading = "A trace that breaks it" if result.violated else "A bad trace that it catches"
-            for failure in telling_failures(failures, MOST_TIMELINES):
-                view = timeline_of_failure(result.spec.formula, failure)
-                view = replace(view, title=page.failure_title(failure))
-                yield Section(heading, f"{view.title} {view.summary}", timeline_svg(view))
-        case LearnAnswer(result=result):
-            log = result.log
-            if not stale:
-                standing = search_status(result, answer.final, answer.stopped)
-                yield Section(f"{standing} {result.reason}".rstrip())
-            if result.formula:
-                yield from explained(result.formula, pictures=True)
-                for label, heading in _EXAMPLES.items():
-                    for trace in log.labelled(label)[:1].tolist():
-                        yield _timeline(page, heading, result.formula, log, trace)
-        case MineAnswer():
-            yield from (
-                Section(r.english, str(r.formula)) for r in answer.result.rules[:MOST_RULES]
+def _question(answer: Answer) -> Iterator[Section]:
+    """The report that `run` gives, and then what each of its formulas means."""
+    if isinstance(answer, SpecAnswer):
+        result, formula = answer.result, answer.result.spec.formula
+        yield from sections(check.specs([result], answer.checked, False, MOST_TIMELINES))
+        # The report has the formula, and its English if it is violated.
+        yield from explained(formula, pictures=True)[2 if result.violated else 1 :]
+        caught = () if result.violated else telling_failures(result.caught, MOST_TIMELINES)
+        examples = (failure_timeline(formula, failure) for failure in caught)
+        yield from sections(Part("Bad traces that it catches", examples))
+        return
+    if isinstance(answer, LearnAnswer):
+        yield Section(search_status(answer.result, answer.final, answer.stopped))
+    elif not answer.final:
+        yield Section(SEARCHING)
+    yield from sections(advised(answered(answer, False), in_file))
+    if isinstance(answer, LearnAnswer) and (learned := answer.result.formula):
+        yield from explained(learned, pictures=True)[2:]
+        for label, heading in _EXAMPLES.items():
+            first = answer.result.log.labelled(label)[:1].tolist()
+            yield from sections(
+                Part(heading, [timeline_of(learned, answer.result.log, t) for t in first])
             )
-        case ClassifyAnswer():
-            for each in answer.result.classes:
-                learned = None if stale else each.learned
-                status = search_status(learned, answer.final) if learned else ""
-                yield Section(f"@{each.name} {status}")
-                yield from explained(each.formula, pictures=True) if each.formula else ()
-
-
-def _timeline(page: Page, heading: str, formula: Formula, log: Log, trace: int) -> Section:
-    view = replace(timeline(formula, log, trace), title=page.title(log, trace))
-    return Section(heading, f"{view.title} {view.summary}", timeline_svg(view))
+    for each in answer.result.classes if isinstance(answer, ClassifyAnswer) else ():
+        if each.formula:
+            yield from (Section(f"@{each.name}"), *explained(each.formula, pictures=True)[2:])
 
 
 def _domain(result: HtnResult, block: Block, line: int, pictures: bool) -> Iterator[Section]:

@@ -21,10 +21,10 @@ import numpy as np
 from tracelore.logic.blame import blame
 from tracelore.logic.checking import Failure
 from tracelore.logic.truth import Truth
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Log
 from tracelore.model.slicing import Slices
 from tracelore.views.outline import Cases
-from tracelore.views.traces import is_test
 from tracelore_grammar.formula import Formula
 
 T = TypeVar("T", bound=Hashable)
@@ -103,7 +103,7 @@ class Casebook:
     def as_json(self) -> str:
         document = {
             "names": list(map(self._safe, self.names)),
-            "tests": [number for name, number in self.names.items() if is_test(name)],
+            "tests": [number for name, number in self.names.items() if is_threshold(name)],
             "states": list(self._states),
             "words": list(self._words),
             "cases": self._cases,

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.mining.result import Rule
 from tracelore.mining.timing.delays import link_of
 from tracelore.model.log import Log
 from tracelore.views.activity_map import Arrow, map_svg
 from tracelore.views.outline import Line, Outline, Picture, Section
-from tracelore.views.traces import is_test
 from tracelore.wording import percent
 from tracelore_grammar.durations import say_duration
 
@@ -24,7 +24,7 @@ def with_overview(
 ) -> Outline:
     """The map beside the table of rules, which it filters."""
     in_rules = (name for rule in rules for name in rule.propositions)
-    names = [name for name in dict.fromkeys([*in_rules, *activities]) if not is_test(name)]
+    names = [name for name in dict.fromkeys([*in_rules, *activities]) if not is_threshold(name)]
     if len(names) < 2 or not rules:
         return table
     shown = sorted(names[:_MOST_NODES], key=lambda name: _usual_step(log, name))
