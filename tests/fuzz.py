@@ -13,6 +13,8 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
+    from tracelore.traces.stream import read_steps
+
     from tests.language.samples import EVERYTHING
     from tracelore.logic.options import StreamOptions
     from tracelore.model import conditions  # noqa: F401 (to be instrumented)
@@ -22,7 +24,6 @@ with atheris.instrument_imports(include=["tracelore", "tracelore_grammar"]):
     from tracelore.traces.loading import load
     from tracelore.traces.options import ReadOptions
     from tracelore.traces.plans import hddl_reader, plan_files
-    from tracelore.traces.stream import read_steps
     from tracelore.traces.summary import summarize
     from tracelore.traces.tables import grouping  # noqa: F401 (to be instrumented)
     from tracelore.traces.writing import log_bytes

@@ -24,6 +24,12 @@ Catalogue = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE", help="A .lore file of your own patterns. Repeatable."),
 ]
+Props = Annotated[
+    str, typer.Option(metavar="A,B", help="Names that are right even if they never occur.")
+]
+AllowNew = Annotated[
+    bool, typer.Option("--allow-new", help="Accept events that the spec file does not declare.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 

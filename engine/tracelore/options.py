@@ -12,10 +12,10 @@ import dataclasses
 import math
 import types
 import typing
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from tracelore_grammar.fixes import Respelling
 from tracelore_grammar.source import InputError, Place, Problem, closest
@@ -93,6 +93,9 @@ class OptionInfo:
 class Options:
     """The base of every set of options. It checks types and ranges."""
 
+    unused: ClassVar[Collection[str]] = ()
+    """Inherited fields that mean nothing here, and so get no flag."""
+
     def __post_init__(self) -> None:
         for info in describe(type(self)).values():
             value = getattr(self, info.field)
@@ -116,6 +119,7 @@ def _describe(options: type) -> dict[str, OptionInfo]:
     infos = [
         OptionInfo(field.name, field.default, *_shape(hints[field.name]), **field.metadata)
         for field in dataclasses.fields(options)
+        if field.name not in getattr(options, "unused", ())
     ]
     return {info.name: info for info in infos}
 

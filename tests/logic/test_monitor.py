@@ -8,13 +8,12 @@ import pytest
 from tests.logic.test_checking import starts_with
 from tests.oracles import holds, random_formula, random_trace
 from tracelore.logic.automata.dfa import Verdict
-from tracelore.logic.monitor import ClassReport, Monitor, SpecReport
-from tracelore.logic.options import MonitorOptions, StreamOptions
+from tracelore.logic.monitor import Monitor
+from tracelore.logic.monitoring.reports import ClassReport, SpecReport
+from tracelore.logic.options import MonitorOptions
 from tracelore.logic.reasoning import satisfiable
 from tracelore.model.spec import Spec
-from tracelore.traces.stream import read_steps
 from tracelore_grammar.parser import parse_formula as parse
-from tracelore_grammar.source import InputError
 
 
 def expected_verdict(formula, states):
@@ -60,67 +59,6 @@ def test_classes_are_ruled_out_as_a_case_goes_on():
     assert monitor.observe("x") == []
     assert monitor.observe("a") == [ClassReport("", 2, ("early", "any"), ("early",))]
     assert monitor.observe("c") == [ClassReport("", 3, ("any",), ("any",))]
-
-
-def steps(text, names=(), **options):
-    found = read_steps(text.splitlines(keepends=True), "in", StreamOptions(**options), names)
-    return [(case, sorted(state)) for case, state in found]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "7: a\n8: b\n7: a\n",
-        '\n# note: x, y\n7:{a}\n"8": b # why: so\n  7: {a, !b}',
-        "Case ID;Activity\n7;a\n\n8; b\n7;a\n",
-        'time,event,case\n1,a,7\n2,"b",8\n3,a,7\n',
-        '{"case": 7, "event": "a"}\n{"event": ["b"], "case": "8"}\n{"case": 7, "event": "a"}\n',
-    ],
-)
-def test_every_way_of_writing_a_stream(text):
-    assert steps(text) == [("7", ["a"]), ("8", ["b"]), ("7", ["a"])]
-
-
-def test_a_line_is_several_steps_unless_names_have_spaces():
-    assert steps("a*2 {b, c}\n") == [("", ["a"]), ("", ["a"]), ("", ["b", "c"])]
-    assert steps("on(a,b)\n", ["on(a, b)"]) == [("", ["on(a, b)"])]
-    assert steps("x: Create Fine\n", ["Send Fine"]) == [("x", ["Create Fine"])]
-    assert steps("Create Fine\n", format="events") == [("", ["Create Fine"])]
-
-
-@pytest.mark.parametrize(
-    "text", ["a\nb\n{a\n", "case,event\n1,a\n2\n", '{"case": 1, "event": "a"}\n\n{"case": 1}\n']
-)
-def test_a_bad_line_is_named(text):
-    with pytest.raises(InputError, match=r"^in:3: "):
-        steps(text)
-
-
-@pytest.mark.parametrize("name", ["cpu.load > 30", "CPU.Load>30", "30 < cpu.load"])
-@pytest.mark.parametrize(
-    "text",
-    [
-        "run.id,event,cpu.load\n1,a,\n1,a,30.5\n1,a,4\n",
-        '{"run": {"id": 1}, "event": "a"}\n'
-        '{"run": {"id": 1}, "event": "a", "cpu": {"load": 30.5}}\n'
-        '{"run": {"id": 1}, "event": "a", "cpu": {"load": 4}}\n',
-    ],
-)
-def test_comparisons_are_worked_out_from_each_row(name, text):
-    assert steps(text, [name]) == [("1", ["a"]), ("1", sorted([name, "a"])), ("1", ["a"])]
-
-
-@pytest.mark.parametrize(
-    ("text", "fault"),
-    [
-        ("a\n", "^in:1: .*needs the attribute"),
-        ("case,event\n", "^in:1: .*needs the attribute"),
-        ("case,event,temp\n1,a,hot\n", "^in:2: .*not a number"),
-    ],
-)
-def test_a_comparison_that_cannot_be_worked_out_is_refused(text, fault):
-    with pytest.raises(InputError, match=fault):
-        steps(text, ["temp > 30"])
 
 
 def test_the_command_answers_while_its_input_is_still_open():

@@ -9,7 +9,7 @@ from tracelore.file_kinds import Kind
 from tracelore.model.spec import SpecOptions
 from tracelore.outputs import guard, write_output
 from tracelore.traces.options import ReadOptions
-from tracelore_cli.flags import Html, Inputs, Json
+from tracelore_cli.flags import AllowNew, Html, Inputs, Json, Props
 from tracelore_cli.status import Status
 
 
@@ -25,12 +25,8 @@ def check(
         list[str] | None,
         typer.Option("--spec", metavar="FILE", help="A .lore or .decl file of specs. Repeatable."),
     ] = None,
-    props: Annotated[
-        str, typer.Option(metavar="A,B", help="Names that are right even if they never occur.")
-    ] = "",
-    allow_new: Annotated[
-        bool, typer.Option("--allow-new", help="Accept events that the spec file does not declare.")
-    ] = False,
+    props: Props = "",
+    allow_new: AllowNew = False,
     examples: Annotated[
         int, typer.Option(metavar="N", min=0, help="Timelines to show for each broken spec.")
     ] = 1,

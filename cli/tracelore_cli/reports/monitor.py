@@ -12,9 +12,11 @@ from typing import Any
 from rich.text import Text
 
 from tracelore.logic.automata.dfa import Verdict
-from tracelore.logic.monitor import ClassReport, Monitor, Report, SpecReport
+from tracelore.logic.monitor import Monitor
+from tracelore.logic.monitoring.reports import ClassReport, EventReport, Report, SpecReport
+from tracelore.model.slicing import write_key
 from tracelore_cli.terminal import line, out, table, text
-from tracelore_grammar.names import escape_unprintable
+from tracelore_grammar.names import escape_unprintable, quote
 
 LINES_HELD = 10_000
 MARKS = {
@@ -33,15 +35,21 @@ class _Writer(ABC):
         self._ending = cache(self._spec_ending)
 
     def write(self, reports: Iterable[Report]) -> None:
+        """None is held back once it returns."""
         held, opening, ending = self._held, self._opening, self._ending
         for report in reports:
-            if not isinstance(report, SpecReport):
-                held.append(opening(report.case, report.step) + self._class_ending(report))
-            elif not self._violations_only or report.verdict is Verdict.VIOLATED:
-                case, step, spec, verdict = report
-                held.append(opening(case, step) + ending(spec, verdict))
+            if isinstance(report, SpecReport):
+                if not self._violations_only or report.verdict is Verdict.VIOLATED:
+                    said = ending(report.spec, report.verdict)
+                    said = self._with_trigger(said, report) if report.trigger else said
+                    held.append(opening(report) + said)
+            elif isinstance(report, ClassReport):
+                held.append(opening(report) + self._class_ending(report))
+            else:
+                held.append(opening(report) + self._event_ending(report))
             if len(held) > LINES_HELD:
                 self.flush()
+        self.flush()
 
     def flush(self) -> None:
         sys.stdout.write("".join(self._held))
@@ -52,13 +60,19 @@ class _Writer(ABC):
         self.flush()
 
     @abstractmethod
-    def _opening(self, case: str, step: int) -> str: ...
+    def _opening(self, report: Report) -> str: ...
 
     @abstractmethod
     def _spec_ending(self, spec: int, verdict: Verdict) -> str: ...
 
     @abstractmethod
+    def _with_trigger(self, ending: str, report: SpecReport) -> str: ...
+
+    @abstractmethod
     def _class_ending(self, report: ClassReport) -> str: ...
+
+    @abstractmethod
+    def _event_ending(self, report: EventReport) -> str: ...
 
 
 class TextWriter(_Writer):
@@ -66,7 +80,7 @@ class TextWriter(_Writer):
         """A summary is worth its lines only where there are several cases."""
         super().close()
         specs, tallies = self._monitor.specs, self._monitor.tallies()
-        if specs and tallies[0].total() > 1:
+        if any(tally.total() > 1 for tally in tallies):
             verdicts = [verdict.value for verdict in Verdict]
             rows = table("spec", *verdicts, numeric=verdicts)
             for spec, tally in zip(specs, tallies, strict=False):
@@ -74,8 +88,13 @@ class TextWriter(_Writer):
             line()
             out.print(rows)
 
-    def _opening(self, case: str, step: int) -> str:
-        return f"{escape_unprintable(case)} step {step}: " if case else f"step {step}: "
+    def _opening(self, report: Report) -> str:
+        subject, step = report.case, f"step {report.step}"
+        if report.key:
+            subject = f"{subject} {write_key(dict(report.key))}".lstrip()
+        if report.key or (not subject and report.line not in (0, report.step)):
+            step += f" (line {report.line})"
+        return f"{escape_unprintable(subject)} {step}: " if subject else f"{step}: "
 
     def _spec_ending(self, spec: int, verdict: Verdict) -> str:
         mark, style = MARKS[verdict]
@@ -84,6 +103,15 @@ class TextWriter(_Writer):
             line(Text(f"{mark} {verdict.value}", style), "  ", title)
         return captured.get()
 
+    def _with_trigger(self, ending: str, report: SpecReport) -> str:
+        step, line = report.trigger or (0, 0)
+        again = "again, " * report.again
+        return f"{ending.rstrip()}  ({again}triggered at step {step}, line {line})\n"
+
+    def _event_ending(self, report: EventReport) -> str:
+        remedy = "add it to the spec file's props, or give --allow-new"
+        return f"✗ {escape_unprintable(quote(report.event))} was never seen before; {remedy}\n"
+
     def _class_ending(self, report: ClassReport) -> str:
         possible = ", ".join(report.possible) or "no class"
         matching = f" (matching now: {', '.join(report.matching)})" if report.matching else ""
@@ -91,11 +119,21 @@ class TextWriter(_Writer):
 
 
 class JsonLinesWriter(_Writer):
-    def _opening(self, case: str, step: int) -> str:
-        return f'{{"case": {json.dumps(case)}, "step": {step}, '
+    def _opening(self, report: Report) -> str:
+        key = (
+            f'"key": {json.dumps(dict(report.key))}, "line": {report.line}, ' if report.key else ""
+        )
+        return f'{{"case": {json.dumps(report.case)}, "step": {report.step}, {key}'
 
     def _spec_ending(self, spec: int, verdict: Verdict) -> str:
         return _rest({"spec": self._monitor.specs[spec].title, "verdict": verdict.value})
+
+    def _with_trigger(self, ending: str, report: SpecReport) -> str:
+        trigger = report.trigger and report.trigger._asdict()
+        return ending[:-2] + ", " + _rest({"trigger": trigger, "again": report.again})
+
+    def _event_ending(self, report: EventReport) -> str:
+        return _rest({"new_event": report.event})
 
     def _class_ending(self, report: ClassReport) -> str:
         return _rest({"possible": report.possible, "matching": report.matching})
@@ -111,16 +149,17 @@ class JsonWriter(JsonLinesWriter):
 
     def close(self) -> None:
         summary = [
-            {"spec": spec.title, "formula": str(spec.formula)}
+            {"spec": spec.title, "formula": str(spec.formula), "per": spec.per}
             | {verdict.value.replace(" ", "_"): tally[verdict] for verdict in Verdict}
             for spec, tally in zip(self._monitor.specs, self._monitor.tallies(), strict=False)
         ]
-        self._held.append("], " + _rest({"specs": summary}))
+        new, dropped = sorted(self._monitor.names.new_events), self._monitor.dropped
+        self._held.append("], " + _rest({"specs": summary, "new_events": new, "dropped": dropped}))
         super().close()
 
-    def _opening(self, case: str, step: int) -> str:
+    def _opening(self, report: Report) -> str:
         separator, self._separator = self._separator, ","
-        return separator + super()._opening(case, step)
+        return separator + super()._opening(report)
 
 
 def _rest(members: dict[str, Any]) -> str:

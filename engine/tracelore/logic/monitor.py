@@ -1,198 +1,404 @@
 """Gives verdicts on many interleaved cases while their steps arrive.
 
-The states of all the automata are numbered in one range, so a case's whole memory is a short
-string with one character for each spec, and a step of every automaton is one `translate` call.
+arrivals -> Names (comparisons, new events) -> each case -> Router (its slices, by some keys)
+         -> Watch (automata and steppers) -> reports;  Clock (deadlines) -> Watch -> reports
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import accumulate
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from heapq import nsmallest
+from itertools import repeat
 
-from tracelore.logic.automata.dfa import Dfa, Verdict
-from tracelore.logic.automata.translation import to_dfa
-from tracelore.logic.limits import TooManyStates
+from tracelore.logic.automata.dfa import Verdict
+from tracelore.logic.compliance import Tally
+from tracelore.logic.monitoring.clocks import Clock
+from tracelore.logic.monitoring.names import Names
+from tracelore.logic.monitoring.reports import EventReport, Report
+from tracelore.logic.monitoring.routing import Cell, Router, bindings
+from tracelore.logic.monitoring.watch import MET, Counts, Record, Step, Watch
 from tracelore.logic.options import MonitorOptions
-from tracelore.model.log import State
+from tracelore.logic.tolerance import tolerates
+from tracelore.model.arrivals import Arrivals
+from tracelore.model.attribute import Attribute, Kind, list_members
+from tracelore.model.column_names import find_column, unknown_column
+from tracelore.model.log import NO_TIME, State
+from tracelore.model.slicing import no_slices
 from tracelore.model.spec import Spec
-from tracelore_grammar.formula import Formula, conjunction
-from tracelore_grammar.names import write_state
-from tracelore_grammar.source import InputError
+from tracelore.wording import counted, listed
+from tracelore_grammar.durations import read_duration
+from tracelore_grammar.source import InputError, Place, Problem, Severity
 
-TABLE_ENTRIES_KEPT = 1 << 22
-NAMES_KEPT = 10_000
-
-_VERDICTS = list(Verdict)
-_UNREPORTED = len(_VERDICTS)
-
-# `bytes` where the numbers fit, since it translates several times faster, and otherwise `str`.
-Packed = Any
-
-
-class SpecReport(NamedTuple):
-    case: str
-    step: int
-    spec: int
-    """An index into `Monitor.specs`."""
-    verdict: Verdict
-
-
-class ClassReport(NamedTuple):
-    case: str
-    step: int
-    possible: tuple[str, ...]
-    """The classes whose specs some continuation would still satisfy."""
-    matching: tuple[str, ...]
-    """The classes whose specs hold if the case ends here."""
-
-
-Report = SpecReport | ClassReport
+# Up to some 20 MB of slices are all kept, so that a key which comes back counts as one slice.
+SLICES_BEFORE_FREEING = 50_000
+# Finding the idlest slices takes a look at all, so this share of them goes at once.
+SHARE_DROPPED = 0.1
 
 
 class Monitor:
-    """Specs without a class get verdicts. Those with one say which classes are still possible."""
+    """Specs without a class get verdicts. Those with one say which classes are still possible.
 
-    def __init__(self, specs: Iterable[Spec], options: MonitorOptions | None = None) -> None:
+    If any names are `declared`, other events are reported as new, unless `allow_new`.
+    """
+
+    def __init__(
+        self,
+        specs: Iterable[Spec],
+        options: MonitorOptions | None = None,
+        *,
+        declared: Collection[str] = (),
+        allow_new: bool = False,
+    ) -> None:
         self._options = options = options or MonitorOptions()
-        by_class: dict[str | None, list[Spec]] = {}
-        for spec in specs:
-            by_class.setdefault(spec.class_name, []).append(spec)
-        self.specs = tuple(by_class.pop(None, ()))
-        self.classes = tuple(map(str, by_class))
-        self.seen: set[str] = set()
-        """The specs' propositions that have occurred, and the first few thousand others."""
-        self._automata = [self._translate(spec.formula, spec) for spec in self.specs] + [
-            self._translate(conjunction(spec.formula for spec in group), group[0])
-            for group in by_class.values()
-        ]
-        *self._bases, self._size = accumulate(map(len, self._automata), initial=0)
-        self._names = [frozenset(dfa.propositions) for dfa in self._automata]
-        self._mentioned = frozenset[str]().union(*self._names)
-        verdicts = [dfa.verdict(state) for dfa in self._automata for state in range(len(dfa))]
-        self._verdict_of = self._table([_VERDICTS.index(verdict) for verdict in verdicts])
-        self._reportable = self._table(list(self._reportable_codes()))
-        self._silence = self._pack([_UNREPORTED] * len(self._automata))
-        self._start = self._pack(self._bases)
-        self._tables: dict[State, tuple[Packed, bool]] = {}
-        self._segment = lru_cache(maxsize=1 << 14)(self._successors)
-        self._cases: dict[str, list[Any]] = {}
-        """For each open case, its states, its step, and what has been reported of it."""
-        self._closed = [Counter[Verdict]() for _ in self._automata]
+        given = list(specs)
+        self.specs = tuple(spec for spec in given if spec.class_name is None)
+        self.classes = tuple(dict.fromkeys(s.class_name for s in given if s.class_name is not None))
+        self.names = Names(given, declared, allow_new, options.one_event)
+        self._whole, *keyed = (
+            self._watch(per, given) for per in dict.fromkeys([(), *(spec.per for spec in given)])
+        )
+        self._routers = {watch: Router(watch) for watch in keyed}
+        self._cases: dict[str, Record] = {}
+        self._ends = frozenset(options.end)
+        self._idle = None if options.idle is None else _duration(options.idle)
+        self._timed = next((spec for spec in given if spec.formula.uses_clock()), None)
+        self.needs_times = bool(self._timed) or self._idle is not None
+        self._clock = Clock()
+        self._own_clocks: dict[str, Clock] = {}
+        self._start = NO_TIME
+        self._source = ""
+        self.steps = 0
+        self._late: Problem | None = None
+        self._late_steps = 0
+        self._free_at = min(SLICES_BEFORE_FREEING, options.max_slices)
+        self.dropped = 0
+        """How many unfinished slices were given up for `max_slices`."""
 
-    def observe(self, state: str | Iterable[str], case: str = "") -> list[Report]:
-        """Take one step, where a string is the state in which only it holds."""
-        return list(self.run([(case, frozenset([state] if isinstance(state, str) else state))]))
+    def observe(
+        self,
+        state: str | Iterable[str],
+        case: str = "",
+        *,
+        time: int | None = None,
+        attributes: Mapping[str, str | Sequence[str]] | None = None,
+    ) -> list[Report]:
+        """Take one step, where a string is the state in which only it holds. Times are in ns."""
+        states = [frozenset([state] if isinstance(state, str) else state)]
+        columns = {name: Attribute.of_lists([cell]) for name, cell in (attributes or {}).items()}
+        times = None if time is None else [time]
+        return list(self.take(Arrivals([case], states, [0], times, columns)))
 
-    def run(self, steps: Iterable[tuple[str, State]]) -> Iterator[Report]:
-        """Take each case's steps as they come, and report what becomes known."""
-        cases, tables, reportable = self._cases, self._tables, self._reportable
-        for case, state in steps:
-            table, ends = tables.get(state) or self._prepare(state)
-            record = cases.get(case) or cases.setdefault(case, [self._start, 0, self._silence])
-            record[0] = states = record[0].translate(table)
-            record[1] += 1
-            if ends:
-                yield from self.close(case)
-            elif (news := states.translate(reportable)) != record[2]:
-                yield from self._report(case, news)
+    def take(self, arrivals: Arrivals, now: int = 0) -> Iterator[Report]:
+        """Report what these steps make known. `now` is when they came, by the clock of `wait`."""
+        if not len(arrivals):
+            return
+        if self.needs_times and arrivals.times is None:
+            raise self._no_times(arrivals)
+        self._source = arrivals.source
+        novelties = self.names.novelties(arrivals)
+        arrivals = self.names.with_comparisons(arrivals)
+        keys = [self._keys(router, arrivals) for router in self._routers.values()]
+        start = 0
+        for row, name in [*novelties, (len(arrivals), None)]:
+            if self._whole.is_plain and not keys and self._idle is None:
+                yield from self._take_plainly(arrivals, slice(start, row))
+            else:
+                yield from self._take(arrivals, range(start, row), keys, now)
+            self.steps += row - start
+            start = row
+            if name is not None:
+                case = arrivals.cases[row]
+                step = self._cases[case].step + 1 if case in self._cases else 1
+                yield EventReport(case, step, name, arrivals.lines[row])
+        for case in arrivals.ended:
+            yield from self.close(case)
+
+    def wait(self, now: int) -> Iterator[Report]:
+        """Report the deadlines that have passed in the silence since the latest steps came."""
+        for clock in [self._clock, *self._own_clocks.values()]:
+            if clock.alarms:
+                yield from self._ring(clock, now - clock.arrived)
 
     def close(self, case: str) -> Iterator[Report]:
         """End a case, which settles all its verdicts and frees its memory."""
-        final = [Verdict.SATISFIED if v.holds else Verdict.VIOLATED for v in self._verdicts(case)]
-        reports = self._report(case, self._pack(map(_VERDICTS.index, final)))
-        del self._cases[case]
-        for tally, verdict in zip(self._closed, final, strict=True):
-            tally[verdict] += 1
+        reports = self._whole.close(self._cases.pop(case)) if case in self._cases else []
+        self._own_clocks.pop(case, None)
+        for watch, router in self._routers.items():
+            reports += router.end((case, *[""] * len(watch.per)))
         return iter(reports)
 
     def finish(self, *, complete: bool = False) -> Iterator[Report]:
         """Report what is still open when the steps stop; with `complete`, end every case."""
-        for case, (states, *_) in list(self._cases.items()):
-            if complete:
-                yield from self.close(case)
-            else:
-                yield from self._report(case, states.translate(self._verdict_of))
+        for watch, records in self._records().items():
+            for record in list(records):
+                if complete:
+                    self._forget(watch, record)
+                yield from watch.close(record) if complete else watch.so_far(record)
 
-    def verdicts(self, case: str = "") -> list[Verdict]:
-        """Each spec's verdict on an open case."""
-        return self._verdicts(case)[: len(self.specs)]
+    def verdicts(self, case: str = "", **key: str) -> list[Verdict]:
+        """Each spec's verdict on an open case, or if it has keys on the slice with these values."""
+        verdicts: dict[int, Verdict] = {}
+        for watch in self._records():
+            binding = (case, *(key.get(name, "") for name in watch.per))
+            record = (
+                self._routers[watch].slices.get(binding) if watch.per else self._cases.get(case)
+            )
+            own = watch.verdicts(record or watch.open(binding))
+            verdicts |= zip(watch.numbers, own, strict=False)
+        return [verdicts[spec] for spec in range(len(self.specs))]
 
     def tallies(self) -> list[Counter[Verdict]]:
-        """For each spec and then each class, how many cases have each verdict."""
-        tallies = [tally.copy() for tally in self._closed]
-        rows = (
-            self._unpack(record[0].translate(self._verdict_of)) for record in self._cases.values()
-        )
-        for tally, column in zip(tallies, zip(*rows, strict=True), strict=False):
-            tally.update({_VERDICTS[code]: count for code, count in Counter(column).items()})
-        return tallies
+        """For each spec, how many cases or slices have each verdict."""
+        return [Counter({v: own[v] for v in Verdict if own[v]}) for own in self._counts()]
 
-    def _translate(self, formula: Formula, spec: Spec) -> Dfa:
-        options = self._options
-        try:
-            return to_dfa(formula, one_event=options.one_event, max_states=options.max_states)
-        except TooManyStates as error:
-            raise TooManyStates.at(spec.place, str(error)) from None
-
-    def _reportable_codes(self) -> Iterator[int]:
-        for index, dfa in enumerate(self._automata):
-            for verdict in map(dfa.verdict, range(len(dfa))):
-                certain = (
-                    verdict.certain if index < len(self.specs) else verdict is Verdict.VIOLATED
-                )
-                yield _VERDICTS.index(verdict) if certain or self._options.changes else _UNREPORTED
-
-    def _report(self, case: str, news: Packed) -> list[Report]:
-        record = self._cases[case]
-        _, step, told = record
-        record[2], count = news, len(self.specs)
-        codes = zip(range(count), self._unpack(told), self._unpack(news), strict=False)
-        reports: list[Report] = [
-            SpecReport(case, step, spec, _VERDICTS[new])
-            for spec, old, new in codes
-            if old != new != _UNREPORTED
+    def broken(self) -> list[Spec]:
+        """The specs that have been violated, and if they have a tolerance, beyond it."""
+        return [
+            spec
+            for spec, own in zip(self.specs, self._counts(), strict=True)
+            if not tolerates(spec.tolerance or 0, Tally(own[MET] + own[Verdict.VIOLATED], own[MET]))
         ]
-        if news[count:] != told[count:]:
-            verdicts = [
-                own if code == _UNREPORTED else _VERDICTS[code]
-                for own, code in zip(self._verdicts(case), self._unpack(news), strict=True)
-            ]
-            reports.append(self._class_report(case, step, verdicts))
+
+    def faults(self) -> Iterator[Problem]:
+        """What has come that makes verdicts unsound, whatever follows."""
+        if self._late:
+            yield self._late
+        for watch, router in self._routers.items():
+            for name in sorted(router.keyed & set(router.shared)):
+                yield Problem(
+                    f"{listed([name])} has no {listed(watch.per)} here and went to every slice, "
+                    "but it came with one later; give it the key on every line, or use check",
+                    Place(self._source, router.shared[name]),
+                )
+
+    def problems(self) -> Iterator[Problem]:
+        """What the specs need and the steps so far lack, and what was left out."""
+        if not self.steps:
+            yield Problem("no step came, so there is nothing to check", Place(self._source))
+            return
+        yield from self.names.problems()
+        for watch, router in self._routers.items():
+            if not router.founded:
+                is_quiet = self.names.seen.isdisjoint(watch.named) and len(self._records()) > 1
+                severity = Severity.WARNING if is_quiet else Severity.ERROR
+                yield Problem(no_slices(watch.per), severity=severity)
+            if router.left_out:
+                steps = counted(router.left_out, "step")
+                message = f"{steps} left out, for want of a value of {listed(watch.per)}"
+                yield Problem(message, severity=Severity.NOTE)
+        if self._late_steps > 1:
+            yield Problem(f"{self._late_steps:,} steps came out of order", severity=Severity.NOTE)
+        if self.dropped:
+            yield Problem(
+                f"{counted(self.dropped, 'idle slice')} dropped, and counted as they stood; "
+                "end slices with --end or --idle, or raise --max-slices",
+                severity=Severity.WARNING,
+            )
+
+    def _counts(self) -> list[Counts]:
+        counts: dict[int, Counts] = {}
+        for watch, records in self._records().items():
+            counts |= zip(watch.numbers, watch.tallies(records), strict=True)
+        return [counts[spec] for spec in range(len(self.specs))]
+
+    def _watch(self, per: tuple[str, ...], given: list[Spec]) -> Watch:
+        specs = {number: spec for number, spec in enumerate(self.specs) if spec.per == per}
+        classes: dict[str, list[Spec]] = {}
+        for spec in given:
+            if spec.class_name is not None and spec.per == per:
+                classes.setdefault(spec.class_name, []).append(spec)
+        return Watch(per, specs, classes, self._options, self._out_of_order)
+
+    def _records(self) -> dict[Watch, Collection[Record]]:
+        cases = {} if self._whole.is_empty else {self._whole: self._cases.values()}
+        return {**cases, **{w: router.slices.values() for w, router in self._routers.items()}}
+
+    def _keys(self, router: Router, arrivals: Arrivals) -> list[tuple[Cell, ...]]:
+        """Each step's cells. Which events have keys is best known before any step is routed."""
+        keys = list(zip(*(_cells(arrivals, key) for key in router.watch.per), strict=True))
+        needing = router.watch.needing_keys
+        for row, state in enumerate(arrivals.states if needing else ()):
+            if not (all(keys[row]) or needing.isdisjoint(state)):
+                keys[row] = tuple(cell or f"(missing {self.steps + row + 1})" for cell in keys[row])
+        keyed = {state for state, cells in zip(arrivals.states, keys, strict=True) if any(cells)}
+        router.keyed |= router.watch.named & State().union(*keyed)
+        return keys
+
+    def _take_plainly(self, arrivals: Arrivals, rows: slice) -> Iterator[Report]:
+        """`_take` and `Watch.advance` for automata on whole cases, at four times their speed."""
+        watch, cases, ends = self._whole, self._cases, self._ends
+        tables, reportable = watch.automata.steps, watch.reportable
+        ordered = arrivals.times is not None and not arrivals.own_clocks
+        times = arrivals.times[rows] if arrivals.times and ordered else repeat(NO_TIME)
+        columns = arrivals.cases[rows], arrivals.states[rows], arrivals.lines[rows], times
+        for case, state, line, time in zip(*columns, strict=False):
+            record = cases.get(case) or cases.setdefault(case, watch.open((case,)))
+            table = tables.get(state) or watch.automata.stepping(state)
+            record.states = states = record.states.translate(table)
+            record.step += 1
+            record.line = line
+            if ordered:
+                if time < record.time:
+                    self._out_of_order(record, (state, record.step, time, line, 0))
+                else:
+                    record.time = time
+            if ends and not ends.isdisjoint(state):
+                yield from self.close(case)
+            elif states.translate(reportable) != record.heard:
+                yield from watch.news(record)
+
+    def _take(
+        self, arrivals: Arrivals, rows: range, keys: list[list[tuple[Cell, ...]]], now: int
+    ) -> Iterator[Report]:
+        whole, cases, times, own = self._whole, self._cases, arrivals.times, arrivals.own_clocks
+        routes = list(zip(self._routers.values(), keys, strict=True))
+        clock, time = self._clock, NO_TIME
+        for row in rows:
+            case, state = arrivals.cases[row], arrivals.states[row]
+            distance = self.steps + row - rows.start
+            if times is not None:
+                if own:
+                    clock = self._own_clocks.get(case) or Clock()
+                time, clock.arrived = clock.tick(times[row], steady=own), now
+                if clock.alarms:
+                    yield from self._ring(clock)
+                if own:
+                    self._own_clocks[case] = clock
+                else:
+                    self._start = time if self._start == NO_TIME else self._start
+                    distance = max(0, time - self._start)
+            if self._idle is not None:
+                yield from self._end_idle(case, [(r, cells[row]) for r, cells in routes], time)
+            record = cases.get(case) or cases.setdefault(case, whole.open((case,)))
+            step = (state, record.step + 1, time, arrivals.lines[row], distance)
+            is_end = bool(self._ends) and not self._ends.isdisjoint(state)
+            if whole.is_empty:
+                record.step, record.time, reports = step[1], time, []
+            else:
+                reports = [*whole.advance(record, step)]
+            if self.needs_times:
+                self._set_alarm(clock, whole, record)
+            for router, cells in routes:
+                records = router.route(case, cells[row], step, reports)
+                for routed in records if self.needs_times else ():
+                    self._set_alarm(clock, router.watch, routed)
+                if len(router.slices) > self._free_at:
+                    reports += self._free(router)
+            yield from reports
+            if is_end:
+                yield from self._end(case, [(router, cells[row]) for router, cells in routes])
+
+    def _end(self, case: str, keys: list[tuple[Router, tuple[Cell, ...]]]) -> Iterator[Report]:
+        """An ending event ends the slices that its keys name, or with none its whole case."""
+        keys = [(router, cells) for router, cells in keys if any(cells)]
+        for router, cells in keys:
+            for binding in bindings(case, cells):
+                yield from router.end(binding)
+        if not keys:
+            yield from self.close(case)
+
+    def _end_idle(
+        self, case: str, keys: list[tuple[Router, tuple[Cell, ...]]], time: int
+    ) -> Iterator[Report]:
+        """A step's own time shows that its case or slice was idle, even if the clock lags."""
+        if case in self._cases:
+            yield from self._pass_time(self._whole, self._cases[case], time)
+        for router, cells in keys:
+            for binding in bindings(case, cells):
+                if binding in router.slices:
+                    yield from self._pass_time(router.watch, router.slices[binding], time)
+
+    def _set_alarm(self, clock: Clock, watch: Watch, record: Record) -> None:
+        due = watch.due(record)
+        if due is None and self._idle is not None and self._may_be_idle(watch, record):
+            due = record.time + self._idle
+        clock.set(due, watch, record)
+
+    def _ring(self, clock: Clock, later: int = 0) -> Iterator[Report]:
+        for due, watch, record in clock.ringing(later):
+            yield from self._pass_time(watch, record, due + 1)
+            if self._is_open(watch, record):
+                self._set_alarm(clock, watch, record)
+
+    def _pass_time(self, watch: Watch, record: Record, now: int) -> Iterator[Report]:
+        """A deadline that is still to come keeps a case from being idle."""
+        while (due := watch.due(record)) is not None and due < now:
+            yield from watch.wait(record, due + 1)
+        if due is None and self._idle is not None and record.time + self._idle < now:
+            if watch.per:
+                yield from self._routers[watch].end(record.binding)
+            elif self._may_be_idle(watch, record):
+                self._forget(watch, record)
+                yield from watch.close(record)
+                for router in self._routers.values():
+                    router.forget_steps(record.binding[0])
+
+    def _may_be_idle(self, watch: Watch, record: Record) -> bool:
+        """A stream that is one case, and is sliced by keys, goes on after any pause."""
+        return bool(watch.per or record.binding[0]) or not self._routers
+
+    def _is_open(self, watch: Watch, record: Record) -> bool:
+        if watch.per:
+            return self._routers[watch].slices.get(record.binding) is record
+        return self._cases.get(record.binding[0]) is record
+
+    def _forget(self, watch: Watch, record: Record) -> None:
+        if watch.per:
+            self._routers[watch].forget(record)
+        else:
+            del self._cases[record.binding[0]]
+
+    def _free(self, router: Router) -> list[Report]:
+        """Forget the finished slices and, if there are still too many, the idlest."""
+        watch, most = router.watch, self._options.max_slices
+        for record in router.finished():
+            router.forget(record)
+            watch.drop(record, quietly=True)
+        reports = []
+        if len(router.slices) > most:
+            count = len(router.slices) - int(most * (1 - SHARE_DROPPED))
+            for record in nsmallest(count, router.slices.values(), lambda r: (r.line, r.step)):
+                router.forget(record)
+                reports += watch.drop(record)
+            self.dropped += count
+        largest = max(len(own.slices) for own in self._routers.values())
+        self._free_at = min(max(SLICES_BEFORE_FREEING, 2 * largest), most)
         return reports
 
-    def _class_report(self, case: str, step: int, verdicts: list[Verdict]) -> ClassReport:
-        pairs = list(zip(self.classes, verdicts[len(self.specs) :], strict=True))
-        possible = tuple(name for name, verdict in pairs if verdict is not Verdict.VIOLATED)
-        return ClassReport(case, step, possible, tuple(n for n, verdict in pairs if verdict.holds))
+    def _out_of_order(self, record: Record, step: Step) -> None:
+        self._late_steps += 1
+        self._late = self._late or Problem(
+            "time goes back here, and a stream cannot be sorted as check sorts a file, so verdicts "
+            "may be wrong; sort the input, or give --order file to take the steps as they come",
+            Place(self._source, step[3]),
+        )
 
-    def _verdicts(self, case: str) -> list[Verdict]:
-        states = self._cases[case][0] if case in self._cases else self._start
-        return [_VERDICTS[code] for code in self._unpack(states.translate(self._verdict_of))]
+    def _no_times(self, arrivals: Arrivals) -> InputError:
+        need = (
+            f"{self._timed.title} has a bound in clock time" if self._timed else "--idle is given"
+        )
+        return InputError.at(
+            Place(arrivals.source, arrivals.lines[0]),
+            f"{need}, and the steps have no times; name their column with --time, or give --live "
+            "to time them as they arrive",
+        )
 
-    def _prepare(self, state: State) -> tuple[Packed, bool]:
-        """The table that steps every automaton on this state, and whether it ends its case."""
-        if self._options.one_event and len(state) > 1:
-            raise InputError.because(f"{write_state(state)} is several events; drop --one-event")
-        self.seen |= state if len(self.seen) < NAMES_KEPT else state & self._mentioned
-        if len(self._tables) * max(self._size, 256) > TABLE_ENTRIES_KEPT:
-            self._tables.clear()
-        segments = [self._segment(index, state & names) for index, names in enumerate(self._names)]
-        table = self._start[:0].join(segments).ljust(256)
-        self._tables[state] = table, not state.isdisjoint(self._options.end)
-        return self._tables[state]
 
-    def _successors(self, index: int, letter: State) -> Packed:
-        dfa, base = self._automata[index], self._bases[index]
-        return self._pack(base + dfa.step(state, letter) for state in range(len(dfa)))
+def _cells(arrivals: Arrivals, key: str) -> Sequence[Cell]:
+    if (name := find_column(key, arrivals.attributes)) is None:
+        if arrivals.has_all_attributes:
+            place = Place(arrivals.source)
+            raise unknown_column(key, arrivals.attributes, partial(InputError.at, place), "key")
+        return [""] * len(arrivals)
+    column = arrivals.attributes[name]
+    if column.kind is not Kind.LIST:
+        return column.cells()
+    return [tuple(list_members(cell)) if cell else "" for cell in column.cells()]
 
-    def _table(self, numbers: Sequence[int]) -> Packed:
-        return self._pack(numbers).ljust(256)
 
-    def _pack(self, numbers: Iterable[int]) -> Packed:
-        return bytes(numbers) if self._size <= 256 else "".join(map(chr, numbers))
-
-    def _unpack(self, packed: Packed) -> Iterable[int]:
-        return packed if isinstance(packed, bytes) else map(ord, packed)
+def _duration(text: str) -> int:
+    if (duration := read_duration(text)) is None:
+        raise InputError.because(f'idle must be a time with its unit, as in 5m, not "{text}"')
+    return duration

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
 
 from tracelore.logic.limits import MAX_STATES
 from tracelore.options import Options, option
@@ -18,15 +17,13 @@ class AutomatonOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class MonitorOptions(AutomatonOptions):
     end: tuple[str, ...] = option(
-        (), "An event that ends its case, which settles its verdicts. Repeatable.", metavar="EVENT"
+        (), "An event that ends its case, or with keys its slice. Repeatable.", metavar="EVENT"
     )
+    idle: str | None = option(
+        None, "End a case or slice that has had no step for so long, as in 5m.", metavar="DURATION"
+    )
+    max_slices: int = option(
+        1_000_000, "Drop the idlest slices when more are unfinished.", metavar="N", least=1
+    )
+    every: bool = option(False, "Report each trigger that fails, as for deadlines.")
     changes: bool = option(False, "Also report each turn between true and false so far.")
-
-
-@dataclass(frozen=True, kw_only=True)
-class StreamOptions(Options):
-    format: Literal["lore", "events", "csv", "jsonl"] | None = option(
-        None, "How steps are written; by default told from the first line."
-    )
-    case: str | None = option(None, "The column that names a row's case.", metavar="COLUMN")
-    event: str | None = option(None, "The column that names its event.", metavar="COLUMN")

@@ -19,13 +19,15 @@ from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
 from tracelore.model.wires import unknown_signal
 from tracelore_grammar.fixes import Respelling
-from tracelore_grammar.formula import Op
+from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import quote, split_atom
 from tracelore_grammar.operators import OPERATORS, PAST
 from tracelore_grammar.source import InputError, Problem, Severity, closest
 
 # Below this, names that begin differently are alike by chance, as "error" and "order" are.
 LEAST_LIKENESS = 0.7
+# A formula that has both "lock" and "unlock", or "login" and "logout", means two things by them.
+LEAST_PARTNER_LIKENESS = 0.82
 DECLARE_IT = "declare it with props or --props"
 
 # No event is likely to be named like one of these, with an argument.
@@ -100,7 +102,7 @@ def unknown_names(
         for name in spec.formula.propositions():
             if name not in known and name not in told and not unknown_signal(name):
                 told.add(name)
-                yield replace(_unknown_name(name, known), place=spec.place)
+                yield replace(_unknown_name(name, known, spec.formula), place=spec.place)
 
 
 def others_operators(specs: Iterable[Spec], declared: Collection[str]) -> Iterator[Problem]:
@@ -132,8 +134,7 @@ def likely_meant(name: str, known: Iterable[str]) -> str | None:
     meant = closest(name, known)
     if meant is None or meant[:1].casefold() == name[:1].casefold():
         return meant
-    likeness = SequenceMatcher(None, name.casefold(), meant.casefold()).ratio()
-    return meant if likeness >= LEAST_LIKENESS else None
+    return meant if _likeness(name, meant) >= LEAST_LIKENESS else None
 
 
 def unknown_classes(specs: Collection[Spec], log: Log) -> Iterator[Problem]:
@@ -202,7 +203,7 @@ def is_threshold(name: str) -> bool:
     )
 
 
-def _unknown_name(name: str, known: Collection[str]) -> Problem:
+def _unknown_name(name: str, known: Collection[str], formula: Formula) -> Problem:
     function, arguments = _function_of(name), split_atom(name)[1]
     is_event = any(_function_of(other) == function for other in known)
     if ours := (_OTHERS_OPERATORS | _EVENTS_OR_OPERATORS).get("" if is_event else function):
@@ -213,10 +214,15 @@ def _unknown_name(name: str, known: Collection[str]) -> Problem:
             f"{start}, and {quote(split_atom(name)[0])} is no operator; write the rule with G, F, "
             f"X, U and their like, or {DECLARE_IT}"
         )
-    if meant := likely_meant(name, sorted(known)):
+    partners = {p for p in formula.propositions() if _likeness(name, p) < LEAST_PARTNER_LIKENESS}
+    if meant := likely_meant(name, sorted(set(known) - partners)):
         guess = Problem(start).guessing(name, [meant])
         return replace(guess, message=f"{guess.message} If not, {DECLARE_IT}")
     return Problem(f"{start}, so it is false at every step", severity=Severity.WARNING)
+
+
+def _likeness(name: str, other: str) -> float:
+    return SequenceMatcher(None, name.casefold(), other.casefold()).ratio()
 
 
 def _function_of(name: str) -> str:

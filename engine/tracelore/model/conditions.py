@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,6 @@ SINCE_LAST, SINCE_START = "since_last", "since_start"
 LARGEST_EXACT = 2**53
 """Past it, floats skip whole numbers, so wide buses are compared and cut up as text."""
 MOST_STEPS_BACK = 1_000
-_ROWS_KEPT = 1 << 16
 
 RowError = Callable[[str, int], InputError]
 Truths = NDArray[np.bool_]
@@ -148,22 +147,14 @@ def with_signals(log: Log, signals: Signals) -> Log:
 
 def tested_attributes(name: str) -> tuple[str, ...]:
     """The attributes that a proposition's name compares, if it reads as a comparison."""
+    return attributes_in(name) if re.search("[<>=]", name) else ()
+
+
+def attributes_in(test: str) -> tuple[str, ...]:
     with suppress(UnexpectedInput):
-        if re.search("[<>=]", name):
-            tokens = parse_test(name).scan_values(lambda leaf: isinstance(leaf, Token))
-            return tuple(dict.fromkeys(t.strip("`") for t in tokens if t.type.endswith("NAME")))
+        tokens = parse_test(test).scan_values(lambda leaf: isinstance(leaf, Token))
+        return tuple(dict.fromkeys(t.strip("`") for t in tokens if t.type.endswith("NAME")))
     return ()
-
-
-@lru_cache(_ROWS_KEPT)
-def holds_in_row(name: str, cells: tuple[tuple[str, str], ...]) -> bool:
-    """Whether such a name holds, given each of its attributes with one row's cell."""
-    columns = {attribute: Attribute.of([tidy(cell)]) for attribute, cell in cells}
-    return bool(_Evaluation(name, columns, _anywhere).run(name)[0])
-
-
-def _anywhere(message: str, _row: int) -> InputError:
-    return InputError.because(message)
 
 
 def _fault(definition: str, message: str) -> InputError:

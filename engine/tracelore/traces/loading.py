@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -49,12 +49,14 @@ def load(
     folder: str | Path | None = None,
     saved: Reading = NO_READING,
     keys: Collection[str] | None = None,
+    adjust: Callable[[Table], Table] | None = None,
 ) -> Log:
     """Read files, folders, globs, frames, logs or lists of traces: one, or a list of them.
 
     `negative` takes the same, and adds to `options.negative`. Relative paths start at `folder`.
     With `keys`, the attributes that the log will be sliced by, a table needs no column of cases.
     `saved` is how an earlier log was read, and fills in the options that are not given.
+    `adjust` gets each table of rows before they are made into traces.
     """
     if folder is not None and options.templates:
         options = replace(options, templates=str(Path(folder, options.templates)))
@@ -68,6 +70,8 @@ def load(
         replace(options, label=NONE, positive=()) if labels else options, progress, keys
     )
     sides = [list(reading.parts(side)) for side in inputs]
+    if adjust:
+        sides = [[adjust(p) if isinstance(p, Table) else p for p in side] for side in sides]
     reading.check_options(given, [*sides[0], *sides[1]])
     templates: dict[str, str] = {}
     if "log" in reading.formats:
@@ -122,13 +126,14 @@ class _Reading:
     def parts(self, inputs: Sequence[Any]) -> Iterator[Part]:
         plans = []
         for item in inputs:
-            if not isinstance(item, str):
+            if not isinstance(item, str | Source):
                 yield read_object(item)
                 continue
-            source = Source(item, self.options.encoding, self.progress)
+            encoding = self.options.encoding
+            source = item if isinstance(item, Source) else Source(item, encoding, self.progress)
             self.formats.add(kind := format_of(source, self.options))
             if kind == "plan":
-                plans.append(item)
+                plans.append(str(item))
             elif kind == "lore":
                 yield self._lore(source)
             else:

@@ -43,8 +43,16 @@ class Source:
     """An input that can be read more than once."""
 
     def __init__(
-        self, path: str | Path, encoding: str | None = None, progress: Progress = no_progress
+        self,
+        path: str | Path,
+        encoding: str | None = None,
+        progress: Progress = no_progress,
+        *,
+        data: bytes | None = None,
     ) -> None:
+        """`data` is what has been read of standard input already, and stands for all of it."""
+        if data is not None:
+            self._piped = data
         self.path = Path(path)
         self._is_standard_input = path == STANDARD_INPUT
         self.name = "<stdin>" if self._is_standard_input else str(path)
@@ -64,6 +72,13 @@ class Source:
     def head(self) -> str:
         """The start of the text, enough to tell its format."""
         return self._decoder("replace").decode(self.first_bytes, final=True)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a byte 10 ends each line, which is not so in UTF-16 or under compression."""
+        with self._open() as raw:
+            is_packed = _decompressed(raw) is not raw
+        return not is_packed and json.detect_encoding(self.first_bytes).startswith("utf-8")
 
     def error(self, message: str, line: int = 0, column: int = 0) -> InputError:
         return InputError.at(Place(self.name, line, column), message)

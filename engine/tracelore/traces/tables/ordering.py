@@ -110,7 +110,7 @@ class _Sorter:
         if ties.any():
             ties &= times != NO_TIME
         if self.options.gap:
-            starts = starts | (np.diff(times, prepend=times[0]) > _gap(self.options.gap))
+            starts = starts | (np.diff(times, prepend=times[0]) > read_gap(self.options.gap))
         return Order(rows, starts, ties, times if self.is_clock else None, tuple(self.notes))
 
     def _compared(self, keys: Sequence[NDArray[Any]], rows: Rows) -> tuple[Flags, Flags]:
@@ -198,7 +198,7 @@ def _row(rows: Rows, step: int) -> int:
     return step if isinstance(rows, slice) else int(rows[step])
 
 
-def _gap(text: str) -> int:
+def read_gap(text: str) -> int:
     spelt = text.strip().lower()
     gap = read_duration(f"{spelt}s" if re.fullmatch(r"[\d.]+", spelt) else spelt)
     if gap is None:

@@ -1,0 +1,1 @@
+"""Steps from input that is still being written."""

@@ -1,0 +1,163 @@
+"""Keys, deadlines and windows in `monitor`, against their definitions and against `check`."""
+
+import json
+import subprocess
+import sys
+import tracemalloc
+from random import Random
+
+import pytest
+
+from tests.logic.slices import random_keyed_traces
+from tests.logic.streams import Watched
+from tests.logic.test_checking_keys import NAMES, naive_failures, random_rule
+from tracelore.logic import monitor as monitoring
+from tracelore.logic.automata.dfa import Verdict
+from tracelore.logic.monitor import Monitor
+from tracelore.logic.options import MonitorOptions
+from tracelore.model.spec import Spec
+from tracelore_grammar.parser import parse_formula as parse
+
+PROMPT = "G(ask -> F[<=2s] reply)"
+SECOND = 10**9
+
+
+def violations(watched):
+    return [report for report in watched.reports if report.verdict is Verdict.VIOLATED]
+
+
+@pytest.mark.parametrize("per", [(), ("user",), ("user", "file")])
+def test_random_bounded_rules_on_interleaved_cases_with_partial_keys(per):
+    rng = Random(10 + len(per))
+    for _ in range(40):
+        traces, times = random_keyed_traces(rng, ["user", "file"])
+        rows = [
+            (times[case][step], step, {"case": f"c{case}", "event": event, **keys})
+            for case, trace in enumerate(traces)
+            for step, (event, keys) in enumerate(trace)
+        ]
+        rows.sort(key=lambda row: row[:2])
+        text = "".join(json.dumps({"time": time, **row}) + "\n" for time, _, row in rows)
+        specs = [Spec(random_rule(rng, NAMES), per=per) for _ in range(5)]
+        watched = Watched(specs, text, complete=True, time_unit="ns", props=NAMES)
+        assert not watched.errors
+        for number, spec in enumerate(specs):
+            count, failures = naive_failures(spec.formula, per, traces, times)
+            expected = {(f"c{case}", values): steps for case, values, steps in failures}
+            found = {}
+            for report in (report for report in violations(watched) if report.spec == number):
+                found.setdefault((report.case, tuple(dict(report.key).values())), []).append(report)
+            assert found.keys() == expected.keys(), spec
+            assert sum(watched.counts(number).values()) == count
+            for place, reports in found.items():
+                assert sum(not report.again for report in reports) == 1
+                triggers = {report.trigger.step for report in reports if report.trigger}
+                if triggers:
+                    assert min(expected[place]) in triggers <= set(expected[place]), spec
+
+
+def test_any_later_event_shows_that_a_deadline_has_passed():
+    rows = ["0,1,ask", "1,2,ask", "2,2,reply", "2.5,3,other", "3,1,ask", "9,3,other"]
+    watched = Watched(PROMPT, "\n".join(["time,case,event", *rows, ""]), alone=True)
+    seen = [[(r.case, r.trigger.line, r.again) for r in batch] for batch in watched.batches[:7]]
+    assert seen == [[], [], [], [], [("1", 2, False)], [], [("1", 6, True)]]
+
+
+def test_a_reply_that_comes_after_its_deadline_was_called_is_an_error():
+    text = "time,case,event\n0,1,ask\n5,2,ask\n1,1,reply\n"
+    [error] = Watched(PROMPT, text).errors
+    assert error.startswith("<stdin>:4: time goes back")
+    in_file_order = Watched(PROMPT, text, order="file")
+    assert not in_file_order.errors and not violations(in_file_order)
+
+
+def test_deadlines_pass_by_the_clock_with_live():
+    command = [sys.executable, "-m", "tracelore_cli", "monitor", "G(ask -> F[<=50ms] reply)"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*command, "--live", "--jsonl"], **pipes) as run:
+        print("7: ask", file=run.stdin, flush=True)
+        report = json.loads(run.stdout.readline())
+    assert report.items() >= {"case": "7", "verdict": "violated"}.items()
+    assert run.returncode == 1
+
+
+def test_lines_of_states_carry_durations_and_keys():
+    text = "ask(id=1) 1s ask(id=2)\nask(id=3)\n1500ms reply(id=2)\nreply(id=3)\n"
+    watched = Watched(PROMPT, text, alone=True, per="id", complete=True)
+    assert [report.key for report in violations(watched)] == [(("id", "1"),)]
+    assert watched.counts() == {"violated": 1, "satisfied": 2}
+    assert "no line gave a duration" in Watched(PROMPT, "ask\nreply\n").errors[0]
+
+
+def test_an_ending_event_ends_the_slices_that_its_keys_name():
+    rows = ["open,1,3", "open,1,4", "open,2,3", "close,1,3", "exit,1,", "open,1,4", "close,1,4"]
+    text = "\n".join(["event,pid,fd", *rows, ""])
+    watched = Watched("G(open -> F close)", text, per="pid,fd", end="exit")
+    assert [(dict(r.key), r.line) for r in violations(watched)] == [({"pid": "1", "fd": "4"}, 6)]
+    assert watched.counts() == {"violated": 1, "satisfied": 1, "false so far": 1, "true so far": 1}
+
+
+def test_an_idle_slice_ends_but_not_before_its_deadline():
+    text = "time,event,id\n0,ask,1\n0,open,2\n1.5,reply,1\n9,open,3\n"
+    watched = Watched([PROMPT, "G(open -> F close)"], text, per="id", idle="1s")
+    assert [(report.spec, dict(report.key)) for report in violations(watched)] == [(1, {"id": "2"})]
+    assert watched.counts(0) == {"satisfied": 2, "true so far": 1}
+
+
+@pytest.mark.parametrize("formula", ["G(ask -> F(reply | reset))", PROMPT])
+def test_finished_slices_free_their_memory_and_are_counted(formula, monkeypatch):
+    monkeypatch.setattr(monitoring, "SLICES_BEFORE_FREEING", 50)
+    monitor, sizes = Monitor([Spec(parse(formula), per=("id",))]), []
+    tracemalloc.start()
+    for number in range(1, 1501):
+        for event in ["ask", "reply"][: 1 + (number != 7)]:
+            monitor.observe(event, time=number * SECOND, attributes={"id": str(number)})
+        sizes.append(tracemalloc.get_traced_memory()[0])
+    tracemalloc.stop()
+    assert max(sizes[1000:]) - max(sizes[:500]) < 150_000
+    [tally] = monitor.tallies()
+    assert (tally.total(), tally[Verdict.TRUE_SO_FAR]) == (1500, 1499)
+
+
+def test_the_idlest_slices_are_dropped_at_the_limit_and_counted():
+    monitor = Monitor(
+        [Spec(parse("G(ask -> F reply)"), per=("id",))], MonitorOptions(max_slices=10)
+    )
+    reports = [r for n in range(30) for r in monitor.observe("ask", attributes={"id": str(n)})]
+    assert [dict(report.key)["id"] for report in reports] == list(map(str, range(20)))
+    assert (monitor.dropped, monitor.tallies()) == (20, [{Verdict.FALSE_SO_FAR: 30}])
+
+
+def test_an_event_that_gains_a_key_after_it_went_to_every_slice_is_an_error():
+    text = "event,fd\nopen,1\nclose,\nopen,2\nclose,2\n"
+    assert (
+        "went to every slice" in Watched("G(open -> F close)", text, per="fd", alone=True).errors[0]
+    )
+    assert Watched("G(open -> F close)", text, per="fd", complete=True).counts()["violated"] == 1
+
+
+@pytest.mark.parametrize("formula", ["G(grant -> O ask)", "!grant W ask"])
+def test_a_window_excuses_the_cases_that_began_before_the_stream(formula):
+    stories = [f"{case}: {event}" for case in range(2, 20) for event in ("ask", "grant")]
+    text = "\n".join(["1: grant", *stories, "20: grant", ""])
+    watched = Watched(formula, text, window=True, complete=True)
+    assert [report.case for report in violations(watched)] == ["20"]
+    assert watched.counts() == {"false so far": 1, "satisfied": 18, "violated": 1}
+
+
+def test_every_reports_each_trigger_of_a_rule_without_a_deadline():
+    text = "error\nok\nerror\n"
+    assert [report.step for report in violations(Watched("G !error", text))] == [1]
+    assert [report.step for report in violations(Watched("G !error", text, every=True))] == [1, 3]
+
+
+@pytest.mark.parametrize(("late", "passed"), [(1, True), (9, False)])
+def test_a_tolerance_is_of_the_cases_that_trigger_the_rule(late, passed):
+    stories = ["ask"] * late + ["ask reply"] * 10 + ["other"] * 500
+    text = "".join(f"{case}: {story}\n" for case, story in enumerate(stories))
+    spec = Spec(parse("G(ask -> F reply)"), tolerance=0.05)
+    assert Watched(spec, text, complete=True).run.passed == passed
+
+
+def test_a_reset_suspends_the_rules():
+    assert Watched("G(ask -> N reply)", "ask rst\n", reset="rst", props=["reply"]).run.passed
