@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-editors lint
+.PHONY: demo test test-pages test-editors lint
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -14,6 +14,9 @@ demo: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2
+
+test-pages: .venv/installed
+	$(MAKE) -C editors test-pages
 
 test-editors: .venv/installed
 	$(MAKE) -C editors test

@@ -4,9 +4,10 @@
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 EDITORS := code-server=4.114 nvim=0.12
 TOOLS ?= $(CACHE)/tracelore-editors/$(subst $() ,-,$(subst =,-,$(EDITORS)))
+FIREFOX ?= $(CACHE)/tracelore-editors/firefox
 WITH_TOOLS := PATH="$(abspath ../.venv/bin):$(TOOLS)/bin:$$PATH"
 
-.PHONY: package test test-neovim test-vscode chromium
+.PHONY: package test test-neovim test-vscode test-pages chromium
 
 package: vscode/node_modules/installed
 	cd vscode && npm run --silent package
@@ -25,6 +26,14 @@ vscode/node_modules/installed: vscode/package.json
 
 $(TOOLS)/installed:
 	micromamba create --yes --quiet --prefix "$(TOOLS)" --channel conda-forge $(EDITORS)
+	touch $@
+
+test-pages: $(FIREFOX)/installed chromium
+	command -v chromedriver || DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium-driver
+	cd .. && PATH="$$PATH:$(FIREFOX)/bin" .venv/bin/pytest -q tests/browser/exploring.py
+
+$(FIREFOX)/installed:
+	micromamba create --yes --quiet --prefix "$(FIREFOX)" --channel conda-forge firefox geckodriver
 	touch $@
 
 chromium:

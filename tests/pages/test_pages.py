@@ -1,12 +1,16 @@
 import json
+import re
+from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
 
 import tracelore as tl
+from tests.oracles import holds
 from tests.pages.samples import AS_TEXT, KINDS, NASTY, RULE, plans, result_of
 from tracelore.views.outline import MOST_ROWS
+from tracelore.views.pages import cases
 from tracelore_grammar.formula import Formula, Op, prop
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -137,3 +141,114 @@ def test_a_slip_is_refused_before_any_work(name, words, tracelore, tmp_path):
     done = tracelore("learn", "a.lore", "--html", name)
     assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
     assert (tmp_path / "a.lore").read_text() == "+ a\n"
+
+
+def embedded(page):
+    return json.loads(unescape(re.search("data-cases='([^']*)'", page)[1]))
+
+
+def test_a_page_and_the_json_list_exactly_the_cases_that_break_each_rule():
+    mined = tl.mine(EXAMPLES / "orders.csv", confidence=0.7, thresholds=False, pattern="response")
+    broken = [
+        sorted(trace.name for trace in mined.log if not holds(rule.formula, trace.states))
+        for rule in mined.rules
+    ]
+    listed = tl.to_json(mined, exceptions=True)["rules"]
+    assert any(broken)
+    assert [sorted(e["trace"] for e in rule["exceptions"]) for rule in listed] == broken
+    data = embedded(mined.page())
+    on_page = [sorted(data["cases"][row[0]][0] for row in each["rows"]) for each in data["lists"]]
+    assert on_page == [names for names in broken if names]
+    traces = {trace.name: trace.states for trace in mined.log}
+    for title, word, *_ in data["cases"]:
+        states = [{data["names"][n] for n in data["states"][s]} for s in data["words"][word]]
+        assert states == list(traces.pop(title))
+    assert not traces
+
+
+def test_a_long_trace_lists_each_failure_with_the_steps_around_it():
+    data = embedded(tl.check([["a", "b", *["c"] * 998, "a", "c"] * 3], "G(a -> X b)").page())
+    rows = data["lists"][0]["rows"]
+    assert [row[1] for row in rows] == [1001, 2003, 3005]
+    assert data["cases"][rows[1][0]][3] == list(range(1998, 2009))
+
+
+def test_a_slice_keeps_the_step_numbers_of_its_trace():
+    rows = [{"case": 1, "event": e, "fd": fd} for e, fd in [("open", 3), ("open", 4), ("close", 3)]]
+    data = embedded(tl.check(rows, "G(open -> F close)", per="fd").page())
+    [[case, step, *_]] = data["lists"][0]["rows"]
+    assert step == 2 and "fd=4" in data["cases"][case][0] and data["cases"][case][3] == [2]
+
+
+def test_a_full_page_says_so_and_leaves_each_rule_some_cases(monkeypatch):
+    monkeypatch.setattr(cases, "MOST_BYTES", 2000)
+    page = tl.check([["a", "b"]] * 200, ["G !a", "G !b"]).page()
+    counts = [len(each["rows"]) for each in embedded(page)["lists"]]
+    assert 10 == counts[1] < counts[0] < 200
+    assert all(f"has only the first {count};" in page for count in counts)
+
+
+def test_every_rejected_trace_and_every_prediction_is_there():
+    bad = [["ask", *["idle"] * n] for n in range(8)]
+    page = tl.learn([["ask", "reply"]], bad).page()
+    assert "The shortest 3 of 8" in page and len(embedded(page)["lists"][0]["rows"]) == 8
+    known = EXAMPLES / "visitors/known.lore"
+    classified = tl.classify(known, known)
+    assert len(embedded(classified.page())["cases"]) == len(classified.tested)
+    tied = tl.classify(known, EXAMPLES / "visitors/today.lore").page()
+    assert "by tie-break, the largest formula is doubted" in tied
+
+
+@pytest.mark.parametrize("command", ["check", "mine", "inspect", "learn", "classify", "run"])
+def test_a_page_holds_no_folder_credential_or_address(command, in_process, tmp_path):
+    folder = tmp_path / "Jo Bloggs" / "client-work"
+    folder.mkdir(parents=True)
+    mail, token = "jo.bloggs@a-long-name.example.org", "ghp_" + "a1B2c3D4" * 5
+    rows = [
+        f"{mail},mail {mail},{mail},Sw0rdfish,x",
+        f"{token},login password=Sw0rdfish,{token},Sw0rdfish,y",
+    ]
+    (folder / "log.csv").write_text("\n".join(["case,event,sender,password,label", *rows]))
+    (folder / "more.lore").write_text("- @z idle\n+ @x done\n")
+    (folder / "rules.lore").write_text('use "log.csv"\nuse "more.lore"\nspec G !done\nspec F done')
+    words = {"run": [folder / "rules.lore"], "check": [folder / "rules.lore"]}
+    inputs = words.get(command, [folder / "log.csv", folder / "*e.lore"])
+    status, said = in_process(command, *inputs, f"--html={folder}/page.html")
+    assert status in (0, 1), said
+    page = (folder / "page.html").read_text("utf-8")
+    for private in "Bloggs", "bloggs", "client-work", tmp_path.name, "Sw0rdfish", "a1B2c3D4":
+        assert private not in page
+    assert f"tracelore {command} " in page and "--html=page.html" in page
+
+
+def test_a_page_says_what_its_words_mean_and_what_made_it():
+    text = Parsed(tl.check(EXAMPLES / "shop/orders.csv", EXAMPLES / "shop/rules.lore").page()).text
+    assert re.search(rf"Made by Tracelore {tl.__version__} on \d{{4}}-\d\d-\d\d", text)
+    assert "W the left holds until" in text and "at the step before" not in text
+    assert re.search(r"rules.lore, line \d", text)
+    assert text.index("paid_first:") + 20 < text.index("!ship W pay")
+
+
+def test_a_failing_rule_is_never_green_and_a_new_event_is_named_as_the_cause():
+    assert "track good" not in tl.check([["a"], ["b"]], "F a").page()
+    assert "track good" not in tl.mine([["a"], ["b"]], pattern="F ?x", confidence=0.5).page()
+    page = tl.check([["a", "crash"]], tl.mine([["a"]], pattern="F ?x")).page()
+    assert ">1 event never seen before; 1 of 1 trace failing." in page
+
+
+def test_an_automaton_is_counted_as_it_is_drawn_and_a_tangle_is_a_table():
+    page = tl.explain("a U b").page()
+    assert "2 states and a dead end" in page and page.count('r="19"') == 2
+    tangle = Parsed(tl.explain("F a & F b & F c").page())
+    assert "table" in tangle.tags and "svg" not in tangle.tags
+
+
+def test_a_timeline_has_elapsed_time_whole_names_and_only_its_own_thresholds(in_process, tmp_path):
+    long = "Declaration SUBMITTED by the EMPLOYEE of the department that is named in the form "
+    rows = f"case,event,time,cost\n1,{long}A,2024-01-01 10:00,9\n1,{long}B,2024-01-01 12:13,9"
+    (tmp_path / "log.csv").write_text(rows)
+    specs = "-f", f'G !"{long}B"', "-f", 'F "cost > 5"'
+    _, said = in_process("check", "log.csv", *specs, "--html", "page.html")
+    assert f"+2 h 13 min  {long}B  ← fails here" in said and said.count("cost > 5") == 1
+    picture = re.search("<svg.*?</svg>", (tmp_path / "page.html").read_text("utf-8"))[0]
+    assert f">{long}A<" in picture and ">+2 h 13 min<" in picture and "cost" not in picture

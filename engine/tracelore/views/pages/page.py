@@ -77,9 +77,8 @@ def _root(report: Report, safe: Callable[[str], str], classes: str) -> Html:
     notes = [problem for problem in distinct if problem.severity is Severity.NOTE]
     drawing = Drawing(casebook := Casebook(safe))
     body = drawing.of([_problems(faults), advised(report.outline, caller().spelled)])
-    body = html(
-        body, drawing.of([Line(casebook.finish(), "quiet"), _problems(notes), key_to(body)])
-    )
+    cut = "" if report.log is None else casebook.add_the_rest(report.log)
+    body = html(body, drawing.of([Line(cut, "quiet"), _problems(notes), key_to(body)]))
     # Every word of the page passes here, those in pictures too.
     shown = re.sub(r"(?<=>)[^<]+", lambda text: escape(safe(unescape(text[0]))), body)
     cases = casebook.as_json().replace("&", "&amp;").replace("'", "&#39;").replace("<", "&lt;")

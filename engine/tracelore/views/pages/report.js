@@ -167,9 +167,9 @@ if (!window.traceloreReports) {
 
   // ---- One case
 
-  /** Each rule that it breaks, with its first row there. A slice may be embedded more than once. */
+  /** Each rule that it breaks, with its first row there. */
   function breaches(data, index) {
-    const same = (row) => data.cases[row[0]][0] === data.cases[index][0];
+    const same = (row) => data.cases[row[0]][5] === data.cases[index][5];
     return data.lists.map((list) => [list, list.rows.find(same)]).filter(([, row]) => row);
   }
 

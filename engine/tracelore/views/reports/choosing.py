@@ -24,6 +24,8 @@ class Report(NamedTuple):
     kind: str
     outline: Outline
     problems: Iterable[Problem] = ()
+    log: Log | None = None
+    """Its cases can be looked up among the rules."""
 
 
 def report_of(result: Displayed) -> Report:
@@ -36,10 +38,10 @@ def report_of(result: Displayed) -> Report:
             return Report("Learned formula", learn.outline(result, True), result.log.notes)
         case MineResult():
             notes = *result.log.notes, *result.notes
-            return Report("Mined rules", mine.outline(result, True), notes)
+            return Report("Mined rules", mine.outline(result, True), notes, result.log)
         case CheckResult():
             notes = *result.log.notes, *result.problems
-            return Report("Check", check.outline(result, True), notes)
+            return Report("Check", check.outline(result, True), notes, result.log)
         case ClassifyResult():
             notes = *result.tested.notes, *result.notes
             return Report("Classifier", classify.outline(result, True), notes)
