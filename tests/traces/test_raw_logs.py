@@ -21,7 +21,10 @@ Caused by: nothing
 @pytest.mark.parametrize("case", ["job", "job=", r"job=(\d+)", r"(job)=(?<case>\d+)"])
 def test_lines_group_by_case_and_continuations_join(read, case):
     log = read("a.log", JOBS, case=case)
-    assert named(log) == {"1": "copy_started copy_finished", "2": "copy_started copy_failed_code"}
+    assert named(log) == {
+        "1": "copy_started copy_finished",
+        "2": "copy_started copy_failed_code_500",
+    }
     assert log.templates["copy_started"] == "job=<*> copy started for <*>"
     assert log.lines.tolist() == [1, 4, 2, 7]
     assert "1 line with no case" in notes(log)
@@ -109,10 +112,10 @@ def test_saved_templates_can_be_edited_and_reused(read):
     assert 'b.log:8: 1 template not in t.toml: "disk_full"' in notes(log)
 
 
-def test_a_saved_template_keeps_its_name_when_a_word_turns_out_to_vary(read):
+def test_a_word_that_never_varied_is_no_wildcard(read):
     read("a.log", "token rejected for guest\n", save_templates="t.toml")
     assert traces(read("b.log", "token rejected for bo\n", templates="t.toml")) == [
-        "token_rejected"
+        "token_rejected_bo"
     ]
 
 

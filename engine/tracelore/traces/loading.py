@@ -20,15 +20,16 @@ from tracelore.traces.lookalikes import lookalike_warnings
 from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import NONE, Format, ReadOptions
 from tracelore.traces.paths import expand
+from tracelore.traces.raw_parts import with_texts_read
 from tracelore.traces.readers import Part, reader_of
-from tracelore.traces.saved_reading import options_under, settings_of
+from tracelore.traces.saved_reading import options_under
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 _FOR_TABLES = (
     *("case", "event", "time", "time_unit", "time_format", "wide", "blanks", "lists", "ties"),
-    *("lifecycle", "gap", "templates", "save_templates"),
+    *("lifecycle", "gap", "text", "unstamped", "templates", "save_templates"),
 )
 _WAVEFORMS: set[Format] = {"wave"}
 _FOR_FORMATS: dict[str, set[Format]] = {
@@ -73,11 +74,7 @@ def load(
     if adjust:
         sides = [[adjust(p) if isinstance(p, Table) else p for p in side] for side in sides]
     reading.check_options(given, [*sides[0], *sides[1]])
-    templates: dict[str, str] = {}
-    if "log" in reading.formats:
-        from tracelore.traces.rawlogs.naming import name_lines
-
-        sides, templates = name_lines(sides, options, progress)
+    sides, own, templates = with_texts_read(sides, reading.options, saved, keys, progress)
     progress("ordering events", 0, None)
     log = reading.log(sides[0])
     if labels and len(log):
@@ -90,8 +87,8 @@ def load(
     notes = _condensed([*log.notes, *reading.empty, *lookalikes])
     # A waveform's reader knows the full names of what the options chose.
     found = log.reading.settings if log.wires else ()
-    settings = [setting for setting in settings_of(options) if setting[0] not in dict(found)]
-    own = Reading((*found, *settings), tuple(templates.items()))
+    settings = [setting for setting in own.settings if setting[0] not in dict(found)]
+    own = replace(own, settings=(*found, *settings))
     return replace(
         log if reading.formats <= {"lore", "plan"} and reading.formats else redacted(log),
         notes=notes,

@@ -102,6 +102,12 @@ class ReadOptions(Options):
     )
     separator: str | None = option(None, "The character between a table's cells.", metavar="CHAR")
     encoding: str | None = option(None, "For text that is not Unicode, as cp1252.", metavar="NAME")
+    text: str | None = option(
+        None, "The column whose cells are lines of a raw log, or none.", metavar="COLUMN"
+    )
+    unstamped: Literal["join", "keep"] | None = option(
+        None, "A raw line with no time stamp joins the entry before it, or is kept as an event."
+    )
     templates: str | None = option(None, "Name a raw log's lines by these.", metavar="FILE")
     save_templates: str | None = option(
         None, "Write a raw log's templates, to edit and reuse.", metavar="FILE", in_files=False

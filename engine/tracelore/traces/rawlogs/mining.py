@@ -1,75 +1,74 @@
-"""Finding templates: which words of a log's messages are values.
+"""Finding templates: which of the words that are left in a log's messages are values.
 
 As in Drain (He, Zhu, Zheng and Lyu, ICWS 2017), messages with as many tokens that differ in few
-places share a template. But a rule about events is lost if "opened" and "closed" merge, so a place
-becomes `<*>` only on evidence that it holds a value. All messages are seen first, so their order
-does not matter.
+places share a template. But a rule about events is lost if "healthy" and "corrupt" merge, in
+whatever language, so a place is masked only on evidence that it holds a value. All messages are
+seen first, so their order does not matter.
 """
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from tracelore.traces.rawlogs.tokens import ANY, LEVEL, Tokens
-
-_MANY = 4
-"""So many different words in one place, all else being equal, are values."""
-_MANY_AT_THE_START = 12
-_QUOTES = ("'", '"')
-
-_BEFORE_NAMES = frozenset(
-    {"user", "username", "host", "node", "server", "client", "name", "named", "id", "account"}
-    | {"customer", "tenant", "table", "queue", "topic"}
+from tracelore.traces.rawlogs.words import (
+    ANY,
+    LEVEL,
+    UNSPACED,
+    VALUE,
+    Tokens,
+    is_announced,
+    is_evident,
+    may_be_value,
 )
-_BEFORE_VALUES = _BEFORE_NAMES | {"for", "from", "by", "as"}
-_KEYS_OF_EVENTS = frozenset(
-    {"event", "action", "activity", "op", "operation", "step", "stage", "phase", "type", "method"}
-    | {"status", "state", "result", "outcome", "level", "msg", "message", "cmd", "command"}
-)
-_TELLS_WHAT_HAPPENED = re.compile(
-    rf"(?i:{LEVEL}|[a-z]{{3,}}(?:ed|ing)|used|(?:in)?valid|unknown|not?|ok|on|off|up|down|in|out"
-    r"|start|stop|begin|end|open|close|read|write|get|put|post|delete|create|update|send|receive"
-    r"|(?:un)?lock|log(?:in|out|on|off)|(?:dis)?connect|commit|rollback|abort|cancel|retry|timeout"
-    r"|success(?:ful(?:ly)?)?|fail(?:ure)?|complete|done|ready|sent|paid|lost|found|built|held)[.!]*"
-    r"|\W+"
-)
-_CONSTANT = re.compile(r"[A-Z_]{3,}")
+
+# So many different words in one place, all else being equal, are values.
+_NUMBERED = 4  # if each has a digit, as `eth0`; or if numbers and ids stand there too
+_WITHIN = 12  # a program seldom has so many outcomes for one sentence
+_AT_THE_END = 30  # but here it names the steps of a whole process, as in "order 7 shipped"
 
 
-def find_templates(messages: Iterable[Tokens]) -> dict[Tokens, Tokens]:
-    """Each message's template."""
+def find_templates(
+    messages: Iterable[Tokens], values: Collection[str] = ()
+) -> dict[Tokens, Tokens]:
+    """Each message's template. `values` are words that were found to be values before."""
     template_of = {message: message for message in messages}
-    values: set[str] = set()
+    known = set(values)
     while True:
         templates = set(template_of.values())
-        announced = _merge_announced(templates, values)
+        announced = _merge_announced(templates, known)
         varied = _merge_varied({announced.get(template, template) for template in templates})
         merged = {template: varied[announced.get(template, template)] for template in templates}
         if set(merged.values()) == templates:
-            return template_of
+            return _with_wildcards(template_of)
         template_of = {message: merged[old] for message, old in template_of.items()}
         for old, new in merged.items():
-            values.update(word for word, token in zip(old, new, strict=True) if word != token)
+            known.update(word for word, token in zip(old, new, strict=True) if word != token)
 
 
 def _merge_announced(templates: set[Tokens], values: set[str]) -> dict[Tokens, Tokens]:
-    """Merge what differs only after `user`, `for` or `size=`, or in words known to be values."""
+    """Merge what differs only after `user` or `for`, or in words known to be values."""
     alike: dict[Tokens, list[Tokens]] = defaultdict(list)
     for template in templates:
         blanked = (
-            ANY
-            if _is_announced(template, at)
-            or (at > 1 and token in values and _may_be_value(template, at))
+            VALUE
+            if token != VALUE
+            and ((at > 1 and token in values) or is_announced(template, at))
+            and may_be_value(template, at)
             else token
             for at, token in enumerate(template)
         )
         alike[tuple(blanked)].append(template)
     changes = {}
-    for group in (group for group in alike.values() if len(group) > 1):
-        places = [set(tokens) for tokens in zip(*group, strict=True)]
-        merged = tuple(ANY if len(words) > 1 else min(words) for words in places)
+    for blanks, group in alike.items():
+        merged = tuple(
+            VALUE
+            if blanks[at] == VALUE
+            and (len(set(words)) > 1 or (words[0] in values and is_announced(group[0], at)))
+            else words[0]
+            for at, words in enumerate(zip(*group, strict=True))
+        )
         changes.update(dict.fromkeys(group, merged))
     return changes
 
@@ -85,44 +84,47 @@ def _merge_varied(templates: set[Tokens]) -> dict[Tokens, Tokens]:
             alike: dict[Tokens, list[Tokens]] = defaultdict(list)
             for original in group:
                 template = current[original]
-                if template[at] == ANY or _may_be_value(template, at):
-                    alike[(*template[:at], ANY, *template[at + 1 :])].append(original)
+                alike[(*template[:at], VALUE, *template[at + 1 :])].append(original)
             for merged, members in alike.items():
-                if len(members) > 1 and _are_values({current[m][at] for m in members}, merged, at):
-                    current.update(dict.fromkeys(members, merged))
+                if len(members) > 1:
+                    values = _values_among({current[member] for member in members}, merged, at)
+                    current.update({m: merged for m in members if current[m] in values})
     return current
 
 
-def _are_values(words: set[str], template: Tokens, at: int) -> bool:
+def _values_among(rivals: set[Tokens], merged: Tokens, at: int) -> set[Tokens]:
+    """Of templates that differ only at one place, those whose word there is a value."""
     constants = [
-        i
-        for i, token in enumerate(template)
+        place
+        for place, token in enumerate(merged)
         if token[0].isalpha() and not re.fullmatch(LEVEL, token)
     ]
-    if not constants:
-        return False
-    if at < constants[0] or len(constants) == 1:
-        return len(words) >= _MANY_AT_THE_START
-    return ANY in words or len(words) >= _MANY
+    is_pair = merged[at - 1 : at] == ("=",)
+    words = [place for place in constants if merged[place + 1 : place + 2] != ("=",)]
+    if not (words or is_pair):
+        return set()
+    open_ = {r for r in rivals if may_be_value(r, at) and not UNSPACED.search(r[at])}
+    is_last = at > max(words, default=0) and not is_pair
+    if merged in rivals:
+        enough = _NUMBERED if words[1:] and not is_last else _WITHIN
+    else:
+        enough = _AT_THE_END if is_last else _WITHIN
+    if len(open_) >= enough:
+        return open_
+    evident = {rival for rival in open_ if is_evident(rival, at)}
+    numbered = {rival for rival in evident if any(map(str.isdigit, rival[at]))}
+    return evident if merged in rivals else numbered if len(numbered) >= _NUMBERED else set()
 
 
-def _is_announced(template: Tokens, at: int) -> bool:
-    if at == 0 or not _may_be_value(template, at):
-        return False
-    mark = template[at - 1]
-    is_quoted = mark in _QUOTES and template[at + 1 : at + 2] == (mark,)
-    return is_quoted or mark == "=" or _word_before(template, at) in _BEFORE_VALUES
-
-
-def _may_be_value(template: Tokens, at: int) -> bool:
-    token, before = template[at], _word_before(template, at)
-    if template[at + 1 : at + 2] == ("=",) or _TELLS_WHAT_HAPPENED.fullmatch(token):
-        return False
-    if _CONSTANT.fullmatch(token):
-        return before in _BEFORE_NAMES
-    return before not in _KEYS_OF_EVENTS
-
-
-def _word_before(template: Tokens, at: int) -> str:
-    words = (t for t in reversed(template[max(at - 3, 0) : at]) if t not in ("=", ":", *_QUOTES))
-    return next(words, "").casefold()
+def _with_wildcards(template_of: dict[Tokens, Tokens]) -> dict[Tokens, Tokens]:
+    """A place where plain words stood takes any word. The others take only values."""
+    open_places: dict[Tokens, set[int]] = defaultdict(set)
+    for message, template in template_of.items():
+        for at, (word, token) in enumerate(zip(message, template, strict=True)):
+            if word != token and not is_evident(message, at):
+                open_places[template].add(at)
+    widened = {
+        template: tuple(ANY if at in places else token for at, token in enumerate(template))
+        for template, places in open_places.items()
+    }
+    return {message: widened.get(template, template) for message, template in template_of.items()}

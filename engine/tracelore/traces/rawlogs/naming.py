@@ -1,122 +1,117 @@
-"""Giving every line of the raw logs in one reading its event's name.
-
-All files are mined together, so that a line has the same name among positives and negatives.
-"""
+"""The name of a template's event. It follows from all its words, and from nothing else."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+import re
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterable, Iterator
 
-from tracelore.deadline import Progress
-from tracelore.model.attribute import Attribute
-from tracelore.model.log import Log
-from tracelore.outputs import write_output
-from tracelore.traces.formats.raw import EVENT, LINE, MESSAGE, TIME, with_times
-from tracelore.traces.options import ReadOptions
-from tracelore.traces.rawlogs.mining import find_templates
-from tracelore.traces.rawlogs.templates import (
-    Matcher,
-    Template,
-    read_templates,
-    templates_text,
-    with_names,
+from tracelore.traces.rawlogs.words import (
+    ANY,
+    FILLERS,
+    LEVEL,
+    PREPOSITIONS,
+    QUOTES,
+    VALUE,
+    Tokens,
+    is_announced,
+    label_before,
+    may_be_value,
 )
-from tracelore.traces.rawlogs.tokens import Tokens, tokens_of, with_tokens
-from tracelore.traces.tables.table import Table, first
-from tracelore.wording import counted, listed
+
+# Of a longer name only the start is kept, with any bad news, and a checksum stands for the rest.
+_LONGEST, _KEPT = 48, 38
+_MASKS = (ANY, VALUE)
+_NOISE = frozenset({"in", "on", "port", "len", "length", "size", "time", "took", "pid", "id"})
+_BAD_NEWS = re.compile(r"fail\w*|error|cannot|denied|refused|rejected|timeout|invalid")
+_SEVERITY = LEVEL.split("|")
 
 
-def name_lines(
-    sides: list[list[Log | Table]], options: ReadOptions, progress: Progress
-) -> tuple[list[list[Log | Table]], dict[str, str]]:
-    """The same parts with their events named, and the template behind each name."""
-    parts = [part for side in sides for part in side if isinstance(part, Table)]
-    raw = [table for table in parts if MESSAGE in table.columns or EVENT in table.columns]
-    tables, templates = (raw, []) if options.event else _name_by_templates(raw, options, progress)
-    needs_times = options.gap or options.ties == "merge" or (len(raw) > 1 and options.case)
-    done = {
-        id(original): with_times(table) if needs_times else _without(table, TIME)
-        for original, table in zip(raw, tables, strict=True)
-    }
-    texts = {template.name: template.text for template in reversed(templates)}
-    return [[done.get(id(part), part) for part in side] for side in sides], texts
+def names_for(templates: Iterable[Tokens], taken: Collection[str] = ()) -> dict[Tokens, str]:
+    """Templates with the same words differ in a level, a key or a name, which is then added.
+
+    The plainest keeps the bare name, so it is the rare variant that gets a longer one.
+    """
+    used, names = set(taken), {}
+    holders: dict[str, Tokens] = {}
+    bare = {template: _bare_name(template) for template in sorted(templates, key=_plainness)}
+    for template, name in bare.items():
+        if name not in used:
+            used.add(name)
+            holders[name], names[template] = template, name
+    for template, stem in bare.items():
+        if template not in names:
+            shared = {*stem.split("_"), *FILLERS, *_labels(" ".join(holders.get(stem, ())))}
+            own = (word for word in _labels(" ".join(template)) if word not in shared)
+            extra = list(dict.fromkeys(own))[:: 1 if stem in holders else -1]
+            choices = ["_".join([stem, *extra[:count]]) for count in (1, 2)]
+            name = next((name for name in choices if name not in used), "")
+            names[template] = name or f"{stem}_{_checksum(template)}"
+            used.add(names[template])
+    return names
 
 
-def _without(table: Table, name: str) -> Table:
-    return replace(table, columns={key: c for key, c in table.columns.items() if key != name})
+def _plainness(template: Tokens) -> tuple[int, int, int, Tokens]:
+    severity = _SEVERITY.index(template[0]) if template[0] in _SEVERITY else 0
+    masks = sum(token in _MASKS for token in template)
+    return max(severity, _SEVERITY.index("INFO")), len(template), -masks, template
 
 
-def _name_by_templates(
-    raw: list[Table], options: ReadOptions, progress: Progress
-) -> tuple[list[Table], list[Template]]:
-    progress("finding templates", 0, None)
-    saved = read_templates(options.templates) if options.templates else []
-    by_regex = [_names_by_regex(table, saved) for table in raw]
-    messages = {
-        message
-        for table, named in zip(raw, by_regex, strict=True)
-        for message in table.columns[MESSAGE].take(~named.present).compact().values
-    }
-    matcher = Matcher(saved)
-    unknown = [message for message in sorted(messages) if not matcher.match(tokens_of(message))]
-    found = _mine(unknown, saved)
-    if options.save_templates:
-        write_output(options.save_templates, templates_text(saved + found))
-    matcher = Matcher(saved + found)
-    template_of = {m: template for m in messages if (template := matcher.match(tokens_of(m)))}
-    new = {t.name for t in found} - {t.name for t in saved} if saved else set()
-    return [
-        _named(table, names, template_of, new, options)
-        for table, names in zip(raw, by_regex, strict=True)
-    ], saved + found
+def _bare_name(template: Tokens) -> str:
+    words = [word for token in _telling(template) for word in _labels(token)]
+    words = [word for word in words if word not in FILLERS] or _labels(" ".join(template))
+    name = "_".join(words) or "line"
+    if len(name) > (_LONGEST if words[4:] else 2 * _LONGEST):
+        start = name[:_KEPT].rpartition("_")[0] or name[:_KEPT]
+        rest = name[len(start) :].split("_")
+        news = [] if _BAD_NEWS.search(start) else list(filter(_BAD_NEWS.fullmatch, rest))
+        name = "_".join([start, *(list(filter(str.isdigit, rest)) or news)[:1], _checksum(words)])
+    return name if name[0].isidentifier() else f"code_{name}"
 
 
-def _mine(messages: Sequence[str], saved: Sequence[Template]) -> list[Template]:
-    """New templates. One that only widens a saved template takes its name."""
-    tokens = {message: tokens_of(message) for message in messages}
-    template_of = find_templates([*tokens.values(), *(template.tokens for template in saved)])
-    names: dict[Tokens, set[str]] = defaultdict(set)
-    for template in saved:
-        names[template_of[template.tokens]].add(template.name)
-    example = {template_of[own]: message for message, own in tokens.items()}
-    texts = {template: with_tokens(message, template) for template, message in example.items()}
-    widened = [Template(min(names[t]), text) for t, text in texts.items() if len(names[t]) == 1]
-    new = (text for template, text in texts.items() if len(names[template]) != 1)
-    return widened + with_names(new, {template.name for template in saved})
+def _telling(template: Tokens) -> Iterator[str]:
+    """Without the level, the module that speaks, the keys, and the names of people and things."""
+    start = int(bool(re.fullmatch(LEVEL, template[0])) and len(template) > 1)
+    module = re.match(r"\w+ \( [\w :-]+ \) : (?=\w+ \w)", " ".join(template[start:]))
+    said = 0
+    for at in range(start + (module[0].count(" ") if module else 0), len(template)):
+        token, following = template[at], template[at + 1 :]
+        if token in _MASKS or not (token[0].isalnum() or len(token) > 1 or not token.isascii()):
+            continue
+        is_key = following[:1] == ("=",) or following[:2] == ('"', ":")
+        value = next((t for t in following[:4] if t not in ("=", ":", *QUOTES)), "")
+        if is_key and value not in ("true", "false", "yes", "no"):
+            continue
+        if (
+            label_before(template, at)[0] in ("level", "lvl", "severity")
+            and token.upper() in _SEVERITY
+        ):
+            continue
+        if token.casefold() in _NOISE and value in _MASKS and said:
+            continue
+        if following[:3] in ((":", VALUE, "]"),) and template[at - 1] == "[":
+            continue
+        if said > 1 and is_announced(template, at) and may_be_value(template, at):
+            continue
+        if token == "user" and said > 1 and label_before(template, at)[0] in PREPOSITIONS:
+            continue
+        said += token.casefold() not in FILLERS
+        yield token
 
 
-def _names_by_regex(table: Table, saved: Sequence[Template]) -> Attribute:
-    regexes = [(template.regex, template.name) for template in saved if template.regex]
-    if not regexes:
-        return Attribute.constant("", len(table))
-    return table.columns[LINE].map(
-        lambda line: next((name for regex, name in regexes if regex.search(line)), "")
+def _labels(text: str) -> list[str]:
+    """Words in any script. A symbol such as a check mark goes by its name."""
+    spelt = (
+        character
+        if f"_{character}".isidentifier()
+        else f" {unicodedata.name(character, '')} ".lower().replace("-", " ")
+        if unicodedata.category(character) == "So"
+        else " "
+        for character in re.sub(r"^-(?=\d)", "minus", text.replace("'t", "t").casefold())
     )
+    return [word for part in "".join(spelt).split() if (word := part.strip("_"))]
 
 
-def _named(
-    table: Table,
-    by_regex: Attribute,
-    template_of: dict[str, Template],
-    new: set[str],
-    options: ReadOptions,
-) -> Table:
-    columns = dict(table.columns)
-    messages = columns.pop(MESSAGE)
-    names = messages.map(
-        lambda message: template_of[message].name if message in template_of else ""
-    )
-    if by_regex.values:
-        names = Attribute.of(
-            [own or name for own, name in zip(by_regex.cells(), names.cells(), strict=True)]
-        )
-    if not options.prop:
-        columns.pop(LINE, None)
-    if unseen := [name for name in names.compact().values if name in new]:
-        message = (
-            f"{counted(len(unseen), 'template')} not in {options.templates}: {listed(unseen, 5)}"
-        )
-        table.note(message, first(names.equals(unseen[0])))
-    return replace(table, columns=columns | {EVENT: names})
+def _checksum(words: Iterable[str]) -> str:
+    return f"{zlib.crc32(' '.join(words).encode()) % 16**5:05x}"

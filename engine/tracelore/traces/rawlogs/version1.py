@@ -1,15 +1,20 @@
-"""A log line as tokens: no header, and `<*>` for each number, id, address and path."""
+"""Lines as the templates of a version 1 file describe them.
+
+Those keep parts of the header and mask status codes. Nothing here may change, or stored files
+would name lines differently.
+"""
 
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-ANY = "<*>"
-Tokens = tuple[str, ...]
+from tracelore.redaction import credential_spans
+from tracelore.traces.rawlogs.forms import Form
+from tracelore.traces.rawlogs.stamps import find_stamp
+from tracelore.traces.rawlogs.words import ANY, LEVEL, Tokens
 
-LEVEL = r"TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|SEVERE|CRITICAL|FATAL"
 _PART = r"[\w./\\@%+~$#-]"
-# A word with a single digit, as `phase2`, may be a name; the miner decides.
 _WITH_DIGITS = re.compile(
     rf"(?<!{_PART})(?![A-Za-z_]{{2,}}\d[A-Za-z_]*(?!{_PART})|[A-Z]\d[A-Z][a-z]+\b)"
     rf"(?=[^\W\d]*+[\d./\\@%+~$#-]){_PART}*?\d{_PART}*+"
@@ -37,16 +42,42 @@ _HEADER_FIELD = re.compile(
     r"|(?P<logger>\w+(?:[.$]\w+)+)(?<!ed)(?=: | +[-:] | \[)"
 )
 _WORD = re.compile(r"(?<!=)\b[^\W\d]{2,}\b(?!=)")
-_FEW_WORDS = 1
+_ZONE = re.compile(r"(?: (?!UTC|[AP]M)[A-Z]{3,4}|(?<=:\d\d)[+-]\d\d)$")
+_LONGEST = 2000
 
 
-def mask_digits(text: str) -> str:
-    """The quick first step, after which most lines of a large log are equal."""
-    return _WITH_DIGITS.sub(ANY, text)
+def has_values(template: str) -> bool:
+    """Such a template is searched for in the line as it was written."""
+    return bool(_WITH_DIGITS.search(template)) or " /" in template
 
 
-def message_of(masked: str, *, is_syslog: bool = False) -> str:
-    """What follows the stamp, without the host, thread and other such fields but the level."""
+def tokens_of(template: str) -> Tokens:
+    return tuple(_TOKEN.findall(template))
+
+
+def without_secrets(template: str) -> str:
+    """With a mask for each word of a credential, so that it fits the same lines."""
+    for start, end in reversed(credential_spans(template)):
+        masked = _TOKEN.sub(lambda t: ANY if t[0][0].isalnum() else t[0], template[start:end])
+        template = template[:start] + masked + template[end:]
+    return template
+
+
+def tokens_of_line(line: str, form: Form, case: str) -> Tokens:
+    found = find_stamp(line) if form.header.stamp else None
+    stamp = _ZONE.sub("", found[0]) if found else ""
+    before, _, after = line[:_LONGEST].partition(stamp) if stamp else ("", "", line[:_LONGEST])
+    if case and not any(map(str.isdigit, case)):
+        after = re.sub(rf"\b{re.escape(case)}\b", "0", after, count=1)
+    before = before.rstrip("[")
+    is_message = before.count(" ") > 1 and not any(map(str.isdigit, before))
+    kept = before if is_message else " ".join(re.findall(rf"\b(?:{LEVEL})\b", before))
+    masked = _WITH_DIGITS.sub(ANY, f"{kept} {after.lstrip(']')}")
+    return tokens_of(_message(masked, is_syslog=bool(stamp) and not before) or ANY)
+
+
+@lru_cache(1 << 16)
+def _message(masked: str, *, is_syslog: bool) -> str:
     at = 0
     levels: list[str] = []
     origins: list[str] = []
@@ -58,15 +89,5 @@ def message_of(masked: str, *, is_syslog: bool = False) -> str:
         at = field.end()
     rest = _RUNS.sub(ANY, _UNITS.sub(ANY, _VALUES.sub(ANY, " ".join(masked[at:].split()))))
     # "started" says little unless it is known what started.
-    kept = origins if len(_WORD.findall(rest)) <= _FEW_WORDS else []
+    kept = origins if len(_WORD.findall(rest)) <= 1 else []
     return " ".join([*map(str.upper, levels), *kept, rest.removeprefix(f"{ANY} ")]).strip()
-
-
-def tokens_of(message: str) -> Tokens:
-    return tuple(_TOKEN.findall(message))
-
-
-def with_tokens(message: str, tokens: Tokens) -> str:
-    """The message's spacing, around other tokens."""
-    replacements = iter(tokens)
-    return _TOKEN.sub(lambda _: next(replacements), message)

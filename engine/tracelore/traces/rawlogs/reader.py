@@ -1,0 +1,240 @@
+"""Reads the raw texts of one input together, so that a line has one name in all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.deadline import Progress, no_progress
+from tracelore.model.arrays import offsets_of
+from tracelore.model.attribute import Attribute
+from tracelore.model.reading import NO_READING, Reading
+from tracelore.outputs import write_output
+from tracelore.redaction import fingerprint, is_credential
+from tracelore.traces.options import ReadOptions
+from tracelore.traces.rawlogs import fields
+from tracelore.traces.rawlogs.batch import Batch, cut_where
+from tracelore.traces.rawlogs.cases import CaseRule, events_by_regex
+from tracelore.traces.rawlogs.catalogue import Catalogue, event_names
+from tracelore.traces.rawlogs.entries import Entries, are_stamps_rare, find_entries
+from tracelore.traces.rawlogs.forms import Form, Messages, Role
+from tracelore.traces.rawlogs.pieces import Pieces
+from tracelore.traces.rawlogs.shapes import Lines
+from tracelore.traces.rawlogs.template_files import read_templates, templates_text
+from tracelore.traces.rawlogs.templates import Template
+from tracelore.traces.rawlogs.texts import EVENT, RawText, case_column
+from tracelore.traces.rawlogs.timing import with_stamps
+from tracelore.traces.rawlogs.values import gathered, keep_named_lines
+from tracelore.traces.rawlogs.words import VALUE
+from tracelore.traces.tables.table import Table, first
+from tracelore.wording import counted, listed
+
+LINE = "line"
+_JOINED = "with no stamp joined to the entry before; --unstamped keep makes events of them"
+_FORMS_KEPT = 50_000  # of a stream
+
+
+class LineReader:
+    """In a stream, each call of `read` goes on where the last one ended."""
+
+    def __init__(
+        self,
+        options: ReadOptions,
+        saved: Reading = NO_READING,
+        keys: Collection[str] = (),
+        *,
+        is_stream: bool = False,
+    ) -> None:
+        self._options, self._keys, self._is_stream = options, keys, is_stream
+        given = read_templates(options.templates) if options.templates else []
+        own = [Template(name, text) for name, text in saved.templates]
+        self.catalogue = Catalogue(list(dict.fromkeys([*own, *given])))
+        self.unstamped = options.unstamped or ("join" if own else None)
+        self._pieces = Pieces()
+        self._forms: dict[tuple[str, tuple[str, ...]], Form] = {}
+        self._messages: Messages = {}
+        self._stamping_sources: set[str] = set()
+        self._last_stamp: str | None = None
+
+    def read(self, texts: Sequence[RawText], progress: Progress = no_progress) -> list[Table]:
+        progress("finding templates", 0, None)
+        is_last = not self._is_stream
+        lines = Lines(
+            b for text in texts for b in self._pieces.joined(text.blocks, is_last=is_last)
+        )
+        rules = {text: CaseRule(text) for own in texts for text in own.cases}
+        forms = self._forms_of(lines, rules)
+        batch = Batch(lines, forms, self._entries(lines, forms, texts))
+        progress("reading values", 0, None)
+        known = set(self.catalogue.templates)
+        templates = self._templates(batch)
+        unwanted = {rule.key for rule in rules.values()}.difference(self._keys)
+        columns = fields.attributes(batch, templates, self._keys, unwanted)
+        columns |= self._cases(batch, templates, rules)
+        columns[EVENT] = event_names(batch, templates, self.catalogue.matcher)
+        if events := next((text.events for text in texts if text.events), None):
+            columns[EVENT], groups = events_by_regex(events, batch.texts)
+            columns |= groups
+        if any(LINE in prop for prop in self._options.prop):
+            columns[LINE] = Attribute.of(batch.texts)
+        tables = self._tables(batch, texts, columns)
+        if not events and any(text.names_events for text in texts):
+            self._note_templates(batch, templates, known, tables)
+        if self._options.save_templates:
+            write_output(self._options.save_templates, templates_text(self.catalogue.templates))
+        return tables
+
+    def _forms_of(self, lines: Lines, rules: Mapping[str, CaseRule]) -> list[Form]:
+        if len(self._forms) > _FORMS_KEPT:
+            self._forms, self._messages = {}, {}
+        keys = [(text, tuple(rules)) for text in lines.texts]
+        for number, key in enumerate(keys):
+            if key not in self._forms:
+                self._forms[key] = Form(lines.shape(number), list(rules.values()), self._messages)
+        return [self._forms[key] for key in keys]
+
+    def _entries(self, lines: Lines, forms: Sequence[Form], texts: Sequence[RawText]) -> Entries:
+        roles = np.array([form.role for form in forms], np.int8)[lines.shape_of]
+        bounds = offsets_of([len(text) for text in texts])
+        for text, start, end in zip(texts, bounds, bounds[1:], strict=False):
+            if text.starts_cell is not None:
+                own = roles[start:end]
+                is_entry = text.starts_cell & ((own != Role.FRAME) | (not text.names_events))
+                own[:] = np.where(is_entry, Role.ALONE, Role.FRAME)
+        files = np.arange(len(texts)).repeat(np.diff(bounds))
+        if not self.unstamped:
+            is_rare = not self._is_stream and are_stamps_rare(roles, files)
+            self.unstamped = "keep" if is_rare else "join"
+        spans = (form.header.fields.get("source") for form in forms)
+        cuts = [span and form.shape.cut(span) for form, span in zip(forms, spans, strict=True)]
+        chosen, values = cut_where(lines, np.arange(len(lines)), lines.shape_of, cuts)
+        sources = gathered(chosen, values, len(lines)).distinct()
+        names = [*sources.values, ""]
+        writers = files * len(names) + sources.codes % len(names)
+        earlier = np.array([name in self._stamping_sources for name in names] * len(texts))
+        if self._is_stream:
+            stamping = np.unique(sources.codes[roles == Role.STAMPED]).tolist()
+            self._stamping_sources.update(names[code] for code in stamping)
+        return find_entries(roles, writers, earlier, join=self.unstamped == "join")
+
+    def _templates(self, batch: Batch) -> list[Template | None]:
+        """For each variant that starts entries."""
+        before = set(self.catalogue.templates)
+        fitted = self.catalogue.fit({own.tokens: own.spaced for own in batch.messages if own})
+        templates = [fitted[own.tokens] if own else None for own in batch.messages]
+        if new := set(self.catalogue.found) - before:
+            named = fields.name_masks(batch, templates, new)
+            self.catalogue.revise(named)
+            templates = [template and named.get(template, template) for template in templates]
+        return templates
+
+    def _cases(
+        self,
+        batch: Batch,
+        templates: Sequence[Template | None],
+        rules: Mapping[str, CaseRule],
+    ) -> dict[str, Attribute]:
+        """A bare key that no line spells out may be a header's field or a mask's name."""
+        found: dict[str, Attribute] = {}
+        count = len(batch.entries.lines)
+        for number, (text, rule) in enumerate(rules.items()):
+            if rule.key is None:
+                cases = gathered(*batch.of_entries(*rule.matches(batch.lines.whole)), count)
+                found |= rule.attributes(batch.texts) if rule.has_attributes else {}
+            else:
+                spans = fields.places_of(rule.key, batch, templates)
+                spans |= {
+                    v: form.cases[number]
+                    for v, form in enumerate(batch.forms)
+                    if form.cases[number]
+                }
+                cases = batch.column((v, span) for v, own in spans.items() for span in own)
+            found[case_column(text)] = (
+                cases.map(fingerprint) if is_credential(rule.key or "") else cases
+            )
+        return found
+
+    def _tables(
+        self, batch: Batch, texts: Sequence[RawText], columns: Mapping[str, Attribute]
+    ) -> list[Table]:
+        entries = batch.entries
+        leads = any(form.header.leads for form in batch.forms)
+        has_stamp = [
+            form for form in batch.forms if form.header.leads == leads and form.header.stamp
+        ]
+        chosen, stamps = batch.cut_entries(
+            lambda f: f.header.stamp if f.header.leads == leads else None
+        )
+        stamped = np.zeros(len(entries.lines), np.bool_)
+        stamped[chosen] = leads or len(chosen) == len(stamped)
+        examples = {form.header.stamp_text for form in has_stamp}
+        bounds, tables = offsets_of([len(text) for text in texts]).tolist(), []
+        for text, start, end in zip(texts, bounds, bounds[1:], strict=False):
+            own = slice(*np.searchsorted(entries.lines, [start, end]).tolist())
+            table = text.plain()
+            for lines, fate in [
+                (entries.joined, _JOINED),
+                (entries.early, "before the first entry left out"),
+            ]:
+                if (lost := lines[start:end]).any():
+                    table.note(f"{counted(np.count_nonzero(lost), 'line')} {fate}", first(lost))
+            table = table.take(entries.lines[own] - start)
+            added = {
+                name: column.take(own)
+                for name, column in columns.items()
+                if name not in table.columns and (name != EVENT or text.names_events)
+            }
+            table = table.with_columns(added)
+            own_stamps = stamps.take(
+                slice(*np.searchsorted(chosen, [own.start, own.stop]).tolist())
+            )
+            table = self._timed(table, stamped[own], own_stamps, examples)
+            tables.append(keep_named_lines(table, text.cases, is_whole=not self._is_stream))
+        return tables
+
+    def _timed(
+        self, table: Table, stamped: NDArray[np.bool_], stamps: Attribute, examples: Collection[str]
+    ) -> Table:
+        if not stamped.any():
+            stamps = stamps.take(slice(0))
+        if self._is_stream and len(table):
+            if self._last_stamp and not stamped[0]:
+                stamps, stamped[0] = (
+                    Attribute.concatenate([Attribute.of([self._last_stamp]), stamps]),
+                    True,
+                )
+                examples = [*examples, self._last_stamp]
+            self._last_stamp = stamps[-1] if len(stamps) else None
+        timed = with_stamps(table, stamped, stamps, examples, self._options)
+        return replace(timed, in_order=True) if self.unstamped == "keep" else timed
+
+    def _note_templates(
+        self,
+        batch: Batch,
+        templates: Sequence[Template | None],
+        known: Collection[Template],
+        tables: Sequence[Table],
+    ) -> None:
+        saved = {template.name for template in self.catalogue.saved}
+        new = {own.name for own in templates if own and own not in known} - saved
+        for table in tables:
+            names = table.columns.get(EVENT)
+            unseen = (
+                [name for name in names.compact().values if name in new] if saved and names else []
+            )
+            if names and unseen:
+                where = self._options.templates or "the saved ones"
+                note = f"{counted(len(unseen), 'template')} not in {where}: {listed(unseen, 5)}"
+                table.note(note, first(names.equals(unseen[0])))
+        words: dict[str, None] = {}
+        for message, template in zip(batch.messages, templates, strict=True):
+            if message and template and template not in known:
+                own = zip(message.tokens, template.tokens, strict=True)
+                words.update({word: None for word, token in own if word not in (token, VALUE)})
+        if words:
+            tables[0].note(
+                f"{counted(len(words), 'word')} taken for values: {listed(sorted(words), 3)}"
+            )

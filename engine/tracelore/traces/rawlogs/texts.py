@@ -1,0 +1,124 @@
+"""Lines of text that are yet to be read: those of a file, or of a table's column."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.model.attribute import Attribute
+from tracelore.model.column_names import find_column
+from tracelore.traces.options import NONE, ReadOptions
+from tracelore.traces.tables.columns import roles_of
+from tracelore.traces.tables.table import Roles, Table
+from tracelore.traces.text import Source
+from tracelore_grammar.names import normalize
+
+# No key of a log line can be spelt like these.
+EVENT, TIME = "<event>", "<time>"
+
+_BLOCK_BYTES = 1 << 19  # so that numpy's passes over one stay in the cache
+_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_CONTROLS = bytes(set(range(0x20)) - set(b"\t\n"))
+
+
+@dataclass(frozen=True, eq=False)
+class RawText(Table):
+    """A row for each line of `blocks`. Its roles name columns that reading will add."""
+
+    blocks: list[bytes] = field(default_factory=list)
+    cases: tuple[str, ...] = ()
+    """The values of `--case` that apply to the text."""
+    events: tuple[str, ...] = ()
+    starts_cell: NDArray[np.bool_] | None = None
+    """In a table's column, the lines that are the first of their cell."""
+
+    @property
+    def names_events(self) -> bool:
+        return self.roles is not None and EVENT in self.roles.event
+
+    def plain(self) -> Table:
+        return Table(**{own.name: getattr(self, own.name) for own in fields(Table)})
+
+
+def case_column(rule: str) -> str:
+    return f"<case {rule}>"
+
+
+def file_text(source: Source, options: ReadOptions) -> RawText:
+    # Servers log whatever bytes they are sent, so those that are not text are spelt out.
+    blocks = list(_blocks(source.text_blocks(_BLOCK_BYTES, errors="backslashreplace")))
+    count = 0 if all(map(bytes.isspace, blocks)) else sum(b.count(b"\n") for b in blocks)
+    cases = tuple(rule for rule in options.case if rule not in ("", NONE))
+    return RawText(
+        source.name,
+        {},
+        np.arange(1, count + 1, dtype=np.int32),
+        roles=Roles(tuple(map(case_column, cases)), (EVENT,), by_regex=True),
+        blocks=blocks if count else [],
+        cases=cases,
+        events=options.event,
+    )
+
+
+def column_text(table: Table, column: str, options: ReadOptions, *, names_events: bool) -> RawText:
+    """`--case` and `--event` name columns if there are such, and else apply to the text."""
+    cases, events = (
+        tuple(text for text in given if text != NONE and not _is_column(text, table))
+        for given in (options.case, options.event)
+    )
+    known = tuple(text for text in options.event if text not in events)
+    roles = roles_of(
+        table.with_columns(dict.fromkeys(cases, Attribute.constant("-", len(table)))),
+        replace(options, event=known or ((column,) if names_events or events else ())),
+        alone=False,
+    )
+    event = (*(name for name in roles.event if name != column), EVENT)
+    roles = replace(
+        roles,
+        case=tuple(case_column(name) if name in cases else name for name in roles.case),
+        event=event if names_events or events else roles.event,
+        by_regex=True,
+    )
+    cells = table.columns[column].cells()
+    rows = np.arange(len(table)).repeat([cell.count("\n") + 1 for cell in cells])
+    pieces = ("\n".join([*cells[at : at + 5000], ""]) for at in range(0, len(cells), 5000))
+    columns = {
+        name: own for name, own in table.columns.items() if name != column or name in roles.event
+    }
+    spread = replace(table, columns=columns, roles=roles).take(rows)
+    return RawText(
+        **{own.name: getattr(spread, own.name) for own in fields(Table)},
+        blocks=list(_blocks(pieces)),
+        cases=cases,
+        events=events,
+        starts_cell=np.diff(rows, prepend=-1) > 0,
+    )
+
+
+def _is_column(name: str, table: Table) -> bool:
+    return name.isdecimal() or find_column(name, table.columns) is not None
+
+
+def _blocks(texts: Iterable[str]) -> Iterator[bytes]:
+    """Whole lines, without colours and control characters."""
+    pending: list[str] = []
+    for text in texts:
+        whole, line_break, rest = text.rpartition("\n")
+        if line_break:
+            yield _cleaned("".join([*pending, whole, line_break]))
+            pending = []
+        pending.append(rest)
+    if any(pending):
+        yield _cleaned("".join([*pending, "\n"]))
+
+
+def _cleaned(text: str) -> bytes:
+    if "\x1b" in text:
+        text = _COLOURS.sub("", text)
+    if not text.isascii():
+        text = normalize(text.replace("\xa0", " ").replace("\ufeff", ""))
+    return text.encode(errors="backslashreplace").translate(None, _CONTROLS)
