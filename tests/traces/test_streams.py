@@ -20,7 +20,9 @@ alone_or_together = pytest.mark.parametrize("alone", [True, False])
 def arrivals(text, alone=False, specs=(), **options):
     reader = StreamReader(StreamOptions(**options), any_specs(specs) or SpecFile(()), timed=False)
     chunks = text.encode().splitlines(keepends=True) if alone else [text.encode()]
-    return [batch for batch in [*map(reader.read, chunks), reader.rest()] if batch]
+    return list(
+        filter(None, [*(batch for c in chunks for batch in reader.read(c)), *reader.rest()])
+    )
 
 
 def steps(text, alone=False, specs=(), **options):

@@ -89,6 +89,8 @@ class TextWriter(_Writer):
             out.print(rows)
 
     def _opening(self, report: Report) -> str:
+        if report.case and not report.key:
+            return f"{escape_unprintable(report.case)} step {report.step}: "
         subject, step = report.case, f"step {report.step}"
         if report.key:
             subject = f"{subject} {write_key(dict(report.key))}".lstrip()

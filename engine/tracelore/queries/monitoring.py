@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import IO
 
 from tracelore.logic.monitor import Monitor
@@ -59,7 +60,7 @@ class Monitoring:
         monitor, waited = self.monitor, 0
         for chunk in chunks:
             now, before = time.monotonic_ns(), monitor.steps
-            yield self._take(self._reader.read(chunk) if chunk else None, now)
+            yield self._take(self._reader.read(chunk) if chunk else (), now)
             self._tell(monitor.faults())
             if self._live and now - waited >= TICK_SECONDS * SECOND:
                 yield monitor.wait(waited := now)
@@ -81,13 +82,14 @@ class Monitoring:
     def passed(self) -> bool:
         return not (self.monitor.broken() or self.monitor.names.new_events or self.bad_input)
 
-    def _take(self, arrivals: Arrivals | None, now: int) -> Iterable[Report]:
+    def _take(self, batches: Iterable[Arrivals], now: int) -> Iterable[Report]:
         self._tell(self._reader.notes())
-        if arrivals is None:
-            return ()
+        return chain.from_iterable(self.monitor.take(self._timed(b, now), now) for b in batches)
+
+    def _timed(self, arrivals: Arrivals, now: int) -> Arrivals:
         if self._live and arrivals.times is None:
-            arrivals = replace(arrivals, times=[now] * len(arrivals), own_clocks=False)
-        return self.monitor.take(arrivals, now)
+            return replace(arrivals, times=[now] * len(arrivals), own_clocks=False)
+        return arrivals
 
     def _tell(self, problems: Iterable[Problem]) -> None:
         if new := [problem for problem in problems if problem not in self._told]:

@@ -24,6 +24,7 @@ Binding = tuple[str, ...]
 """A case's name, and then a value for each key, or "" where there is none."""
 Step = tuple[State, int, int, int, int]
 """Its state, its number in the case, its time, its line, and its distance from the first step."""
+_new = tuple.__new__
 MET = "met"
 Counts = Counter[Verdict | str]
 """How many have each verdict and, with a tolerance, how many triggered the spec and `MET` it."""
@@ -162,7 +163,9 @@ class Watch:
         return self._leave(record, self.verdicts(record), None if quietly else {})
 
     def so_far(self, record: Record) -> list[Report]:
-        return self._report(record, self._codes(self.verdicts(record)), {})
+        if record.runs or record.cut:
+            return self._report(record, self._codes(self.verdicts(record)), {})
+        return self._report(record, record.states.translate(self.automata.codes), {})
 
     def verdicts(self, record: Record) -> list[Verdict]:
         return self._excused(record, self._own_verdicts(record))
@@ -267,8 +270,9 @@ class Watch:
         told, record.told = record.told, codes
         case, step, line, unpack = record.binding[0], record.step, record.line, self.automata.unpack
         key = tuple(zip(self.per, record.binding[1:], strict=True)) if self.per else ()
+        # A tuple's own constructor is twice as quick, and there may be millions.
         reports = [
-            SpecReport(case, step, spec, VERDICTS[new], key, line)
+            _new(SpecReport, (case, step, spec, VERDICTS[new], key, line, None, False))
             for spec, old, new in zip(self.numbers, unpack(told), unpack(codes), strict=False)
             if old != new != SILENT
         ]
@@ -276,7 +280,7 @@ class Watch:
             first = SpecReport(case, step, 0, Verdict.VIOLATED, key, line)
             reports = self._with_triggers(record, reports, failed, first)
         classes = slice(len(self.numbers), self._spoken)
-        if codes[classes] == told[classes]:
+        if not self._classes or codes[classes] == told[classes]:
             return [*reports]
         verdicts = {
             name: own if code == SILENT else VERDICTS[code]

@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,7 @@ from tracelore.traces.streams.chunks import LONGEST_LINE
 from tracelore.traces.streams.context import EarlierRows, Pauses, Row
 from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.lists import with_lists
+from tracelore.traces.tables.ordering import stable_order
 from tracelore.traces.tables.table import Table, require_few_names
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore.wording import counted
@@ -67,13 +68,13 @@ class BatchReader:
         self._notes: list[Problem] = []
         self._left_out = Counter[tuple[str, str]]()
 
-    def read(self, chunk: bytes) -> Arrivals | None:
+    def read(self, chunk: bytes) -> list[Arrivals]:
         self._held += chunk
         end = self._whole_records(self._held)
-        return self._read(end, final=False) if end else None
+        return self._read(end, final=False) if end else []
 
-    def rest(self) -> Arrivals | None:
-        return self._read(len(self._held), final=True) if self._held.strip() else None
+    def rest(self) -> list[Arrivals]:
+        return self._read(len(self._held), final=True) if self._held.strip() else []
 
     def notes(self, *, final: bool) -> list[Problem]:
         """Those of the first batch, and at the end the count of all that was left out."""
@@ -95,14 +96,14 @@ class BatchReader:
             return 0 if cells and not cells[-1] else len(data)
         return len(data)
 
-    def _read(self, end: int, *, final: bool) -> Arrivals | None:
+    def _read(self, end: int, *, final: bool) -> list[Arrivals]:
         data = self._held[:end]
         context = self._context(data)
         try:
             log = self._load(context, data)
         except InputError as error:
             if self._may_be_too_few(error) and not final:
-                return None
+                return []
             raise
         head = b"".join([self._header, *(text for _, text in context)]).count(b"\n")
         if not self._is_settled:
@@ -113,7 +114,7 @@ class BatchReader:
         self._take_notes(log.notes)
         self._saved = replace(log.reading, settings=())
         self._held, self._lines = self._held[end:], self._lines + data.count(b"\n")
-        return self._pauses.split(arrivals) if self._pauses else arrivals
+        return [self._pauses.split(arrivals) if self._pauses else arrivals]
 
     def _context(self, data: bytes) -> list[Row]:
         if self._last is None or self._earlier is None:
@@ -184,7 +185,7 @@ class BatchReader:
         source = log.sources[0]
         if not log.lines.all():
             raise InputError.because("a stream takes one JSON object a line; try jq -c '.[]'")
-        order = np.argsort(log.lines, kind="stable")
+        order = stable_order(log.lines)
         old = int(np.count_nonzero(log.lines <= head))
         rows, shift = order[old:], self._lines - head
         lines = log.lines[rows].astype(np.int64) + shift
@@ -197,7 +198,9 @@ class BatchReader:
         return Arrivals(
             _gathered(names, traces),
             _gathered(log.states, log.steps[rows]),
-            lines.tolist(),
+            range(lines[0], lines[-1] + 1)
+            if (np.diff(lines) == 1).all() and len(lines)
+            else lines.tolist(),
             times,
             dict.fromkeys(self._columns.keys() - self._roles(), nothing) | attributes,
             own_clocks=self._own_clocks,
@@ -209,7 +212,7 @@ class BatchReader:
     def _roles(self) -> set[str]:
         return {*self._options.case, *self._options.event, *self._options.time}
 
-    def _times(self, log: Log, order: NDArray[np.intp], old: int) -> list[int] | None:
+    def _times(self, log: Log, order: NDArray[np.int32], old: int) -> list[int] | None:
         """Stamps with no day or year begin again in each batch, so they follow the last row's."""
         if log.times is None or (times := log.times[order]).min() == NO_TIME:
             self._last_time = None
@@ -251,7 +254,7 @@ def _cases_of(log: Log, shift: int) -> list[str]:
 
 
 def _gathered(items: Collection[T], indices: NDArray[np.intp] | NDArray[np.int32]) -> list[T]:
-    return list(np.fromiter(items, object, len(items))[indices].tolist())
+    return cast(list[T], np.fromiter(items, object, len(items))[indices].tolist())
 
 
 def _moved(problem: Problem, shift: int) -> Problem:

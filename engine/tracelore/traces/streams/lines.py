@@ -7,7 +7,8 @@ order-8: Send Fine
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from itertools import repeat
 from typing import Literal
 
 from tracelore.model.arrivals import Arrivals
@@ -21,6 +22,8 @@ from tracelore_grammar.tokens import STRING
 
 # Some 20 MB of cases and texts that need no parsing when they come again.
 TEXTS_KEPT = 1 << 17
+# The objects of so many lines stay in the processor's cache until the monitor has taken them.
+LINES_AT_ONCE = 2048
 
 _CASE = re.compile(rf'\s*+((?>{STRING})\s*|[^{{"#]+?):(?:\s|(?=\{{))')
 # A word that ends in a value, as in `reply(id=7)`. Lines that differ only there are parsed once.
@@ -44,18 +47,35 @@ class LineReader:
         """Set it to a dict to keep each case's time."""
         self.has_durations = False
 
-    def read(self, chunk: bytes) -> Arrivals:
-        first, texts = self._lines + 1, self._decoded(chunk).removesuffix("\n").split("\n")
-        self._lines += len(texts)
-        if len(self._known) + len(self._known_cases) > TEXTS_KEPT:
-            self._known, self._known_cases = {}, set()
+    def read(self, chunk: bytes) -> Iterator[Arrivals]:
+        texts = self._decoded(chunk).removesuffix("\n").split("\n")
+        for start in range(0, len(texts), LINES_AT_ONCE):
+            if len(self._known) + len(self._known_cases) > TEXTS_KEPT:
+                self._known, self._known_cases = {}, set()
+            piece = texts[start : start + LINES_AT_ONCE]
+            lines = range(self._lines + 1, self._lines + 1 + len(piece))
+            self._lines += len(piece)
+            yield self._all_known(piece, lines) or self._parsed(piece, lines)
+
+    def _all_known(self, texts: list[str], lines: range) -> Arrivals | None:
+        """Most lines repeat a case and a text that have been read before."""
+        cases, _, written = zip(*map(str.rpartition, texts, repeat(": ")), strict=True)
+        if not self._known_cases.issuperset(cases):
+            return None
+        try:
+            states = list(map(self._known.__getitem__, written))
+        except KeyError:
+            return None
+        return self._arrivals(cases, states, lines, {}, {})
+
+    def _parsed(self, texts: list[str], numbers: range) -> Arrivals:
         known, known_cases = self._known, self._known_cases
         cases: list[str] = []
         states: list[State] = []
         lines: list[int] = []
         gaps: dict[int, int] = {}
         cells: dict[str, dict[int, list[str]]] = {}
-        for line, whole in enumerate(texts, first):
+        for line, whole in zip(numbers, texts, strict=True):
             case, _, text = whole.rpartition(": ")
             if (state := known.get(text)) is not None and case in known_cases:
                 cases.append(case)
@@ -72,6 +92,16 @@ class LineReader:
                 cases += [case] * run.times
                 states += [run.state] * run.times
                 lines += [line] * run.times
+        return self._arrivals(cases, states, lines, gaps, cells)
+
+    def _arrivals(
+        self,
+        cases: Sequence[str],
+        states: list[State],
+        lines: Sequence[int],
+        gaps: dict[int, int],
+        cells: dict[str, dict[int, list[str]]],
+    ) -> Arrivals:
         rows = range(len(states))
         return Arrivals(
             cases,
@@ -91,7 +121,7 @@ class LineReader:
             place = Place(self.source, self._lines + 1 + chunk.count(b"\n", 0, error.start))
             raise InputError.at(place, "this is not UTF-8 text; convert it with iconv") from None
 
-    def _times(self, cases: list[str], gaps: dict[int, int]) -> list[int] | None:
+    def _times(self, cases: Sequence[str], gaps: dict[int, int]) -> list[int] | None:
         if (elapsed := self.elapsed) is None:
             return None
         times = []
@@ -123,7 +153,7 @@ class LineReader:
             return [(0, Run(frozenset([tidy(text)]), 1))] if text.strip() else []
         if text.lstrip()[:1] in ("", "#"):
             return []
-        if (found := _WITH_VALUES.fullmatch(text)) and (state := self._known.get(f"{found[1]}")):
+        if (found := _WITH_VALUES.fullmatch(text)) and (state := self._known.get(found[1])):
             pairs = (pair.strip().partition("=") for pair in found[2].split(","))
             return [(0, Run(state, 1, tuple((name, value) for name, _, value in pairs)))]
         # A first step lets the line begin with the time since the case's last one.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import cast, get_args
@@ -34,19 +34,19 @@ class StreamReader:
         self._reader: BatchReader | LineReader | None = None
         self._blank = b""
 
-    def read(self, chunk: bytes) -> Arrivals | None:
+    def read(self, chunk: bytes) -> Iterable[Arrivals]:
         if self._reader is None:
             chunk = self._blank = self._blank + chunk
             if not chunk.strip():
-                return None
+                return []
             self._reader = self._reader_for(
                 Source(STANDARD_INPUT, self._options.encoding, data=chunk)
             )
         return self._reader.read(chunk)
 
-    def rest(self) -> Arrivals | None:
+    def rest(self) -> Iterable[Arrivals]:
         """What was held back, now that the input has ended."""
-        return self._reader.rest() if isinstance(self._reader, BatchReader) else None
+        return self._reader.rest() if isinstance(self._reader, BatchReader) else []
 
     def notes(self, *, final: bool = False) -> list[Problem]:
         reader = self._reader

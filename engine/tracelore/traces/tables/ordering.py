@@ -49,7 +49,7 @@ def put_in_order(
     stack: Stack, cases: NDArray[np.int32], options: ReadOptions, *, by_time: bool
 ) -> Order:
     """Where dates can be read in several ways, what all of those agree on."""
-    rows = AS_WRITTEN if (cases[1:] >= cases[:-1]).all() else _stable_order(cases)
+    rows = AS_WRITTEN if (cases[1:] >= cases[:-1]).all() else stable_order(cases)
     grouped = cases[rows]
     starts = np.append(True, grouped[1:] != grouped[:-1])
     readings = _readings(stack.parts)
@@ -135,7 +135,7 @@ class _Sorter:
             self.notes.append((f"{moved}; --order file keeps the file's order", row))
         for key in reversed(keys):
             written = written[np.argsort(key[written], kind="stable")]
-        return written[_stable_order(self.cases[written])]
+        return written[stable_order(self.cases[written])]
 
     def _check_sortable(self, instants: Ticks, falls: Flags, rises: Flags) -> None:
         """Refuse where a step back in time may mean something other than a row out of place."""
@@ -211,7 +211,7 @@ def _gaps(order: Order) -> Ticks:
     return np.where(order.starts_trace, 0, np.diff(times, prepend=0))
 
 
-def _stable_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
+def stable_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
     # Sorting values uses vector instructions, and is several times faster than a stable argsort.
     packed = keys.astype(np.int64) << 32
     packed |= np.arange(len(keys), dtype=np.int32)
