@@ -19,9 +19,10 @@ from tracelore.mining.listing import Listing
 from tracelore.mining.options import MineOptions
 from tracelore.mining.people import people_rules
 from tracelore.mining.population import Population
-from tracelore.mining.result import MineResult, Part, Rule, Separation
+from tracelore.mining.result import MineResult, Part, Rule, Separation, Unusual
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
 from tracelore.mining.subjects import Subject
+from tracelore.mining.unusual import unusual_traces
 from tracelore.mining.window import is_window, telling_edges
 from tracelore.model.log import Label, Log
 from tracelore_grammar.source import Problem, Severity
@@ -36,6 +37,7 @@ class Findings:
     problems: list[Problem] = field(default_factory=list)
     _parts: list[tuple[Part, Population]] = field(default_factory=list)
     _separations: list[Separation] = field(default_factory=list)
+    _unusual: list[Unusual] = field(default_factory=list)
     _implied: int = 0
     _by_chance: int = 0
 
@@ -60,12 +62,14 @@ class Findings:
         self._implied += listing.implied
         self._by_chance += listing.by_chance
         self._note(*listing.notes)
+        if slices.per or window:
+            rules = [replace(rule, per=slices.per, window=window) for rule in rules]
+        if not (subject.patterns or subject.people or options.all or self._separations):
+            with suppress(Stopped):
+                self._unusual += unusual_traces(rules, population, slices)
         part = Part(
             slices=slices,
-            rules=tuple(
-                replace(r, per=slices.per, window=window) if slices.per or window else r
-                for r in rules
-            ),
+            rules=tuple(rules),
             traces=len(mined),
             events=corpus.counts.steps,
             cut=len(mined) - population.uncut.traces,
@@ -100,6 +104,7 @@ class Findings:
             by_chance=self._by_chance,
             beyond_top=len(ranked) - len(best),
             separations=tuple(self._separations),
+            unusual=tuple(sorted(self._unusual, key=lambda each: -each.score)),
             complete=not self.deadline.passed(),
             notes=tuple(dict.fromkeys(self.problems)),
         )

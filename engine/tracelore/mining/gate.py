@@ -100,14 +100,15 @@ def _tested(part: Part, found: Sequence[Rule]) -> Gate:
             sturdy = _is_steady(tallies)
         else:
             sturdy = rule.score > too_low and sum(bool(each.triggered) for each in tallies) > 1
-        if sturdy or rule.limits:
-            enforced.append(Enforced(rule, _tolerance(tallies) if sturdy else None))
+        if sturdy:
+            enforced.append(Enforced(rule, _tolerance(tallies)))
+        elif rule.limits:
+            limits = tuple(limit._replace(formula=limit.if_answered) for limit in rule.limits)
+            enforced.append(Enforced(replace(rule, limits=limits), None))
     stopped = int(np.count_nonzero(scores > too_low))
-    limits = sum(r.risk + sum(limit.risk for limit in r.limits) for r, _ in enforced)
+    late = sum(r.risk + sum(limit.risk for limit in r.limits) for r, _ in enforced)
     # One more than were seen, and their standard error, since the next may be of a new kind.
-    return Gate(
-        part, tuple(enforced), (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + limits
-    )
+    return Gate(part, tuple(enforced), (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + late)
 
 
 class _HeldOut:

@@ -143,4 +143,6 @@ def _most_reliable(
         pattern = replace(resolve(name)[0], name=kind, family="")
         rows = _rows(parts.corpus, arguments, np.array([[0, 1]]))
         rules += parts.rules(parts.settled(tallied(parts.uncut, pattern, rows)))
-    return max(rules, key=lambda rule: rule.confidence, default=None)
+    # The earlier forms say more, and are worth a few exceptions unless another has none.
+    best = max((rule.confidence for rule in rules), default=0)
+    return next((rule for rule in rules if 1 - rule.confidence <= 2 * (1 - best)), None)

@@ -40,6 +40,8 @@ class Limit(NamedTuple):
     duration: int
     risk: float
     """The share of new traces that are expected to pass it."""
+    if_answered: Formula
+    """The same, but with no demand that an answer comes at all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +180,30 @@ class Separation:
     """Of rules chosen in the same way without those traces; `None` if there are too few."""
 
 
+class Reason(NamedTuple):
+    cause: Rule | str
+    """A rule that a trace breaks, or a rare event that it has."""
+    traces: int
+    """How many do."""
+
+
+class Unusual(NamedTuple):
+    among: Slices
+    place: int
+    """In `among.log`."""
+    score: float
+    reasons: tuple[Reason, ...]
+    """The strongest first."""
+
+    @property
+    def trace(self) -> int:
+        return int(self.among.traces[self.place])
+
+    @property
+    def title(self) -> str:
+        return self.among.log.title(self.place)
+
+
 @dataclass(frozen=True, eq=False)
 class Part:
     """The rules about the traces of the log, or about its slices under one key."""
@@ -222,6 +248,8 @@ class MineResult(Displayed):
     """Instances that are left out for want of evidence."""
     beyond_top: int = 0
     separations: tuple[Separation, ...] = ()
+    unusual: tuple[Unusual, ...] = ()
+    """The most unusual first, if there are no labels."""
     complete: bool = True
     notes: tuple[Problem, ...] = ()
 

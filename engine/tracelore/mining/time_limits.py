@@ -21,6 +21,7 @@ from tracelore.mining.result import Limit, Rule
 from tracelore.mining.timing import tails
 from tracelore.mining.timing.delays import Answered, Link, Stopwatch, link_of, summary
 from tracelore.mining.window import Uncut
+from tracelore.model.log import Log
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import TRUE, Formula, Op, prop
 from tracelore_grammar.operators import DUAL, FUTURE
@@ -30,7 +31,7 @@ FALSE_ALARMS = 0.005
 USUAL_RISK = 0.1
 """What each limit aims at, where the share above leaves room. Wider ones would only catch less."""
 LEAST_DELAYS = 30
-"""Fewer have no tail to measure."""
+"""Fewer have no tail to measure. A path that few traces take is less regular, and needs double."""
 OWN_ANSWERS, ANSWERING = 0.9, 0.5
 """Two events are a pair if nearly every trigger has an answer of its own, and half or more of the
 other event in those traces are answers. Any common event follows a rare one soon enough."""
@@ -119,6 +120,7 @@ class _Budget:
         self._deadlines: dict[str, dict[str, int]] = defaultdict(dict)
         self._measured: set[tuple[tuple[str, str], int, int]] = set()
         self._waits: set[tuple[str, str]] = set()
+        self._longest_seen = _longest_seen(self.watch.log)
 
     def limits(self, timed: _Timed) -> tuple[Limit, ...]:
         rule, link, found = timed
@@ -134,13 +136,14 @@ class _Budget:
             within = Formula(op, answer, bound=Bound(0, extreme.limit, clock=True))
             # Where the answer sometimes never comes, that is the rule's affair.
             overdue = self._cut and not self._cut.verdicts(whenever(trigger, within)).all()
-            due = trigger & Formula(op, answer) if rule.cases.broken or overdue else trigger
-            limits.append(Limit("deadline", whenever(due, within), *extreme))
+            if_answered = whenever(trigger & Formula(op, answer), within)
+            formula = if_answered if rule.cases.broken or overdue else whenever(trigger, within)
+            limits.append(Limit("deadline", formula, *extreme, if_answered))
             self._deadlines[earlier][later] = extreme.limit
         if adjacent and link.in_order not in self._waits and (extreme := self._floor(found)):
             too_soon = Bound(0, extreme.limit - 1, clock=True, strict=True)
-            never = Formula(DUAL[op], ~answer, bound=too_soon)
-            limits.append(Limit("wait", whenever(trigger, never), *extreme))
+            never = whenever(trigger, Formula(DUAL[op], ~answer, bound=too_soon))
+            limits.append(Limit("wait", never, *extreme, never))
             self._waits.add(link.in_order)
         return tuple(limits)
 
@@ -151,7 +154,8 @@ class _Budget:
 
     def ceiling(self, found: Answered) -> tails.Extreme | None:
         delays, units = self._independent(found, np.maximum)
-        if len(delays) < LEAST_DELAYS:
+        usual = 3 * len(delays) >= units
+        if len(delays) < LEAST_DELAYS * (1 if usual else 2) or delays.max() > self._longest_seen:
             return None
         wanted = min(USUAL_RISK, max(tails.LEAST_RISK, self._share * units))
         return self._afforded(tails.ceiling(delays, self.watch.tick, wanted), units)
@@ -186,6 +190,13 @@ class _Budget:
                 for other, deadline in self._deadlines[event].items():
                     heapq.heappush(queue, (total + deadline, other))
         return math.inf
+
+
+def _longest_seen(log: Log) -> float:
+    """If traces begin all through the log, it is too short to show delays of half its length."""
+    assert log.times is not None
+    span = int(np.ptp(log.times))
+    return span / 2 if np.ptp(log.times[log.offsets[:-1]]) > 0.8 * span else math.inf
 
 
 def _heartbeat(

@@ -33,12 +33,11 @@ def save_mined(result: MineResult, path: Path) -> None:
         enforced = [each for gate in found for each in gate.enforced]
         text, said = rules_text(result, enforced), list(_of_gates(result, found))
         count = sum(len(rule.limits) + (tolerance is not None) for rule, tolerance in enforced)
+    if not text:
+        message = "this was not written, since no rule is one that Declare can say"
+        raise InputError.at(Place(str(path)), f"{message}; save them as .lore")
     if not count:
-        remedy = said[0] if said else "a lower --confidence may find some"
-        raise InputError.at(
-            Place(str(path)),
-            f"this was not written, since a file with no rule checks nothing; {remedy}",
-        )
+        said.append("with no rule, it will catch only events that are new")
     write_output(path, text)
     said.insert(0, f"saved {counted(count, 'rule')} to {path}")
     caller().tell([Problem(message, severity=Severity.NOTE) for message in said])

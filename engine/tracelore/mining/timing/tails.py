@@ -27,7 +27,7 @@ SHARP = 0.05
 """With a tail this light the delays stop dead, and a round number just past them is the cause."""
 LEAST_FLOOR_SAMPLE = 50
 """A tenth of the delays tells a floor from a thin tail, and that takes five at least."""
-FLOOR_SPACINGS = 10
+FLOOR_SPACINGS = 25
 """A floor lies this many times further from zero than the fastest delays do from each other."""
 THINNING = 5
 """At a floor, the n fastest delays lie as close as the next n, to within this over the root of n:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from tracelore.logic.english import english
+from tracelore.logic.english import english, for_each
 from tracelore.logic.instance_text import formula_text, pattern_sentence
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import groups
-from tracelore.mining.result import Delays, Detection, MineResult, Rule, Separation
+from tracelore.mining.result import Delays, Detection, MineResult, Reason, Rule, Separation
 from tracelore.model.log import Log
 from tracelore.views.json.check import failures_json, tally_json
 from tracelore_grammar.durations import SECOND
@@ -32,7 +32,17 @@ def mine_json(result: MineResult, *, exceptions: bool = False) -> dict[str, Any]
         "implied": result.implied,
         "by_chance": result.by_chance,
         "beyond_top": result.beyond_top,
-        "separations": [_separation_json(each, log) for each in result.separations],
+        "separations": [_separation_json(each, result) for each in result.separations],
+        "keys": [{"per": list(p.per), "slices": p.traces} for p in result.parts if p.per],
+        "unusual": [
+            {
+                "trace": log.title(each.trace),
+                "key": each.among.key(each.place),
+                "score": each.score,
+                "reasons": [_reason_json(reason) for reason in each.reasons],
+            }
+            for each in result.unusual
+        ],
         "complete": result.complete,
     }
 
@@ -61,25 +71,35 @@ def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
         "bindings": rule.bindings,
         "activation": formula_text(rule.pattern.activation, rule.pattern, rule.names),
         "class": rule.class_name,
+        "per": list(rule.per),
         "support": rule.support,
         "confidence": rule.confidence,
         "score": rule.score,
         "cases": tally_json(rule.cases),
         "events": tally_json(rule.events),
+        "pending": rule.pending,
         "otherwise": rule.otherwise,
-        "counterexample": example and {"trace": log.title(example.trace), "step": example.step},
+        "counterexample": example
+        and {"trace": log.title(example.trace), "step": example.step}
+        | ({"key": example.key} if example.key else {}),
         "delays": rule.delays and _delays_json(rule.delays),
         "limits": [
             {
                 "kind": limit.kind,
                 "formula": str(limit.formula),
-                "english": english(limit.formula, events=rule.one_event),
+                "english": for_each(rule.per, english(limit.formula, events=rule.one_event)),
                 "seconds": limit.duration / SECOND,
             }
             for limit in rule.limits
         ],
         "equivalents": [other.text for other in rule.equivalents],
     }
+
+
+def _reason_json(reason: Reason) -> dict[str, Any]:
+    cause = reason.cause
+    named = {"event": cause} if isinstance(cause, str) else {"rule": cause.text}
+    return {**named, "traces": reason.traces}
 
 
 def _delays_json(delays: Delays) -> dict[str, Any]:
@@ -92,7 +112,8 @@ def _delays_json(delays: Delays) -> dict[str, Any]:
     }
 
 
-def _separation_json(separation: Separation, log: Log) -> dict[str, Any]:
+def _separation_json(separation: Separation, result: MineResult) -> dict[str, Any]:
+    log = result.log
     return {
         "class": separation.class_name,
         "rules": [
@@ -100,7 +121,7 @@ def _separation_json(separation: Separation, log: Log) -> dict[str, Any]:
             | {
                 "caught": each.caught,
                 "newly_caught": each.newly_caught,
-                "example": log.title(each.example),
+                "example": result.parts[0].slices.log.title(each.example),
             }
             for each in separation.rules
         ],

@@ -11,7 +11,6 @@ from tracelore.wording import counted
 from tracelore_grammar.durations import say_duration
 
 _BARS = "▁▂▃▄▅▆▇█"
-_FURTHER_LISTED = 4
 
 
 def timing(rule: Rule) -> Iterator[Outline]:
@@ -24,10 +23,10 @@ def timing(rule: Rule) -> Iterator[Outline]:
         yield Line((Span(f"{name} {say_duration(limit.duration)}: ", "good"), limit.formula))
 
 
-def further_limits(rules: Sequence[Rule]) -> Outline:
+def further_limits(rules: Sequence[Rule], room: int) -> Outline:
     """A line for each of the first few."""
     limits = [(limit, rule) for rule in rules for limit in rule.limits]
-    lines = [_in_brief(*each) for each in limits[:_FURTHER_LISTED]]
+    lines = [_in_brief(*each) for each in limits[:room]]
     rest = len(limits) - len(lines)
     more = Line(f"and {counted(rest, 'more limit')}" if rest else "", "quiet")
     return Section("Further time limits:", [lines, more])

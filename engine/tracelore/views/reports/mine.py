@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, starmap
+
+import numpy as np
 
 from tracelore.logic.checking import Failures, telling_failures
 from tracelore.logic.vocabulary import with_comparisons
 from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import Group, groups
+from tracelore.mining.miner import hidden_rules
 from tracelore.mining.options import SCREENFUL
-from tracelore.mining.result import Detection, MineResult, Rule, Separation
+from tracelore.mining.people import FOUR_EYES, SAME_PERSON
+from tracelore.mining.result import Detection, MineResult, Part, Rule, Separation
 from tracelore.model.log import Log
 from tracelore.views.outline import (
     MOST_ROWS,
@@ -39,6 +43,7 @@ from tracelore.views.reports.pictures import (
     failure_timeline,
     timeline_of,
 )
+from tracelore.views.reports.unusual import unusual
 from tracelore.wording import and_more, counted, percent
 from tracelore_grammar.formula import TRUE, Formula, Op
 from tracelore_grammar.names import quote
@@ -47,6 +52,9 @@ _ALIKE_LISTED = 4
 _MOST_IN_FULL = 40
 """A terminal gives a longer list a line for each rule."""
 _MOST_EQUIVALENTS = 5
+_FIRST_GROUPS, _LATER_GROUPS = 5, 3
+"""With several parts, these make about a screenful for the first two."""
+_PEOPLE = {SAME_PERSON: "same person", FOUR_EYES: "four eyes"}
 
 Page = Mapping[Rule, Failures] | None
 """For a page, each rule's exceptions; None for a terminal."""
@@ -57,45 +65,91 @@ def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
     kinds = counted(len(result.propositions), "kind")
     figures = [counted(len(result.rules), "rule"), *counts, f"{kinds} of event"]
     yield Figures(figures, Span(f"{', '.join(counts)} of {kinds}", "heading"))
-    log, page = result.log, None
+    log, page = result.parts[0].slices.log, None
     if full:
         separating = [each.rule for separation in result.separations for each in separation.rules]
         log, _ = with_comparisons(log, [rule.spec for rule in separating])
         page = find_exceptions(result, dict.fromkeys([*result.rules[:MOST_ROWS], *separating]))
     if not result.separates:
-        yield _rules(result, log, page)
+        yield _rules(result, page)
     for separation in result.separations:
         yield _separation(separation, log, page, brief=not (full or result.separates))
+    yield unusual(result, full)
     if not result.complete:
         yield Banner("Stopped early: rules may be missing, and implied ones listed.", "unsure")
 
 
-def _rules(result: MineResult, log: Log, page: Page) -> Iterator[Outline]:
-    rules, options, listed = result.rules, result.options, len(result.rules)
-    if page is not None:
-        entries = (_entry(rank, rule, log, page) for rank, rule in enumerate(rules, 1))
-        hidden = map(_hidden_entry, getattr(result, "hidden", ()))
-        table = Entries(("#", "Rule"), entries, listed, "Rules", hidden=hidden)
-        yield with_overview(rules, log, result.propositions, table)
-    elif not (options.all or options.top):
-        shown = list(islice(groups(rules), SCREENFUL))
-        listed = sum(1 + len(g.related[:1]) + len(g.alike[:_ALIKE_LISTED]) for g in shown)
-        yield _entries(
-            replace(_entry(rank, group.leader, log), below=_companions(group))
-            for rank, group in enumerate(shown, 1)
-        )
-        leaders = {group.leader for group in shown}
-        yield further_limits([rule for rule in rules if rule not in leaders])
-    elif listed <= _MOST_IN_FULL:
-        yield _entries(_entry(rank, rule, log) for rank, rule in enumerate(rules, 1))
-    else:
-        rows: Iterator[list[Inline]] = (
-            [f"{percent(r.confidence):>10}", r.cases.triggered, round(r.score), r.text]
-            for r in rules
-        )
-        yield Table(["confidence", "activated", "score", "rule"], rows, listed, unwrapped=True)
+def _rules(result: MineResult, page: Page) -> Iterator[Outline]:
+    parts, listed = [part for part in result.parts if part.rules], 0
+    yield Paragraph(_keys(result, parts), "quiet")
+    hidden = hidden_rules(result) if page is not None else []
+    for number, part in enumerate(parts):
+        title = _title(part) if part.per or len(parts) > 1 else ""
+        if page is not None:
+            own = [each for each in hidden if each[0].per == part.per and not part.people]
+            content, count = _explorable(part, own, page), len(part.rules)
+        elif result.options.all or result.options.top:
+            content, count = _in_full(part.rules), len(part.rules)
+        else:
+            room = SCREENFUL if len(parts) == 1 else _LATER_GROUPS if number else _FIRST_GROUPS
+            content, count = _screenful(part.rules, room)
+        listed += count
+        yield Section(title, content, "flush") if title else content
     omitted = Paragraph(" ".join(_omissions(result, listed)), "quiet")
     yield Section("", [Banner(_caveat(result), "unsure"), omitted])
+
+
+def _keys(result: MineResult, parts: Sequence[Part]) -> str:
+    keys = [",".join(part.per) for part in parts if part.per]
+    if result.options.per or not keys:
+        return ""
+    return f"Keys found: {', '.join(keys)}. --per KEY picks another, and --per none turns this off."
+
+
+def _title(part: Part) -> str:
+    keys = " and ".join(part.per)
+    if part.people:
+        return f"Who does what in a trace, by {keys}:"
+    if not part.per:
+        return "For the log as a whole:" if part.traces == 1 else "For each trace:"
+    return f"For each {keys} ({counted(part.traces, 'slice')}, {counted(part.events, 'event')}):"
+
+
+def _explorable(part: Part, hidden: Iterable[tuple[Rule, str]], page: Page) -> Outline:
+    entries = (_entry(rank, rule, page) for rank, rule in enumerate(part.rules, 1))
+    table = Entries(
+        ("#", "Rule"), entries, len(part.rules), "Rules", hidden=starmap(_hidden_entry, hidden)
+    )
+    log = part.slices.log
+    occurring = frozenset[str]().union(*(log.states[letter] for letter in np.unique(log.steps)))
+    return with_overview(part.rules, log, [n for n in log.propositions if n in occurring], table)
+
+
+def _screenful(rules: Sequence[Rule], room: int) -> tuple[Outline, int]:
+    """And how many rules it shows."""
+    shown = list(islice(groups(rules), room))
+    entries = (
+        replace(_entry(rank, group.leader), below=_companions(group))
+        for rank, group in enumerate(shown, 1)
+    )
+    leaders = {group.leader for group in shown}
+    limits = further_limits([rule for rule in rules if rule not in leaders], room // 2)
+    count = sum(1 + len(g.related[:1]) + len(g.alike[:_ALIKE_LISTED]) for g in shown)
+    return [_entries(entries), limits], count
+
+
+def _in_full(rules: Sequence[Rule]) -> Outline:
+    if len(rules) <= _MOST_IN_FULL:
+        return _entries(_entry(rank, rule) for rank, rule in enumerate(rules, 1))
+    rows: Iterator[list[Inline]] = (
+        [f"{percent(r.confidence):>10}", r.cases.triggered, round(r.score), _written(r)]
+        for r in rules
+    )
+    return Table(["confidence", "activated", "score", "rule"], rows, len(rules), unwrapped=True)
+
+
+def _written(rule: Rule) -> str:
+    return rule.spec.written if rule.per else rule.text
 
 
 def _entries(entries: Iterable[Entry]) -> Entries:
@@ -103,18 +157,18 @@ def _entries(entries: Iterable[Entry]) -> Entries:
     return Entries(("#", "Rule"), listed, len(listed))
 
 
-def _entry(rank: int, rule: Rule, log: Log, page: Page = None) -> Entry:
-    formula, record = Span(rule.text, "formula"), _record(rule)
+def _entry(rank: int, rule: Rule, page: Page = None) -> Entry:
+    formula, record = Span(_written(rule), "formula"), _record(rule)
     if page is None:
         said: list[Outline] = [Paragraph(rule.english, "heading"), Line(formula)]
         if not rule.cases.triggered:
             return Entry(f"{rank:>2}. ", [said, Paragraph(record, "unsure")])
         share = Bar(rule.confidence), f" {percent(rule.confidence)}  "
-        details = Paragraph("; ".join(_details(rule, log)), "quiet")
+        details = Paragraph("; ".join(_details(rule)), "quiet")
         return Entry(f"{rank:>2}. ", [said, Paragraph(record, lead=share), details, timing(rule)])
     content: list[Outline] = [
         Claim(formula, rule.english),
-        Line("; ".join([record, *_details(rule, log)]), "quiet" if rule.cases.met else "unsure"),
+        Line("; ".join([record, *_details(rule)]), "quiet" if rule.cases.met else "unsure"),
         timing(rule),
         *(Line(f"Equivalent: {r.english}", "quiet") for r in rule.equivalents[:_MOST_EQUIVALENTS]),
     ]
@@ -131,10 +185,10 @@ def _entry(rank: int, rule: Rule, log: Log, page: Page = None) -> Entry:
     return Entry(rank, content, _figures(rule), below, rule.propositions)
 
 
-def _hidden_entry(rule: Rule) -> Entry:
-    why = "implied" if getattr(rule, "hidden", "") == "implied" else "no better than chance"
+def _hidden_entry(rule: Rule, why: str) -> Entry:
+    why = "implied" if why == "implied" else "no better than chance"
     content: list[Outline] = [
-        Claim(Span(rule.text, "formula"), rule.english),
+        Claim(Span(_written(rule), "formula"), rule.english),
         Line(Badge(f"hidden: {why}", "quiet")),
     ]
     return Entry("", content, _figures(rule), about=rule.propositions)
@@ -154,16 +208,23 @@ def _record(rule: Rule) -> str:
             cause = f" activated by {quote(event.name)}"
         case activation:
             cause = "" if activation is TRUE else f" activated by {activation}"
-    return f"{rule.cases.met:,} of {counted(rule.cases.triggered, 'trace')}{cause}"
+    return f"{rule.cases.met:,} of {counted(rule.cases.triggered, 'slice' if rule.per else 'trace')}{cause}"
 
 
-def _details(rule: Rule, log: Log) -> Iterator[str]:
+def _details(rule: Rule) -> Iterator[str]:
     if rule.events != rule.cases:
         yield f"{rule.events.met:,} of {counted(rule.events.triggered, 'trigger')}"
-    if rule.otherwise is not None:
+    if rule.otherwise is not None and rule.pattern.name in _PEOPLE:
+        by_chance = f"by chance, one person would do both in {percent(rule.otherwise)}"
+        yield f"{_PEOPLE[rule.pattern.name]}: {by_chance}"
+    elif rule.otherwise is not None:
         yield f"{percent(rule.otherwise)} without the trigger"
+    if rule.pending:
+        yield f"{rule.pending:,} pending at the log's edge"
     if example := rule.counterexample:
-        yield f"broken by {log.title(example.trace)} at step {example.step}"
+        line = example.place.line if example.key else 0
+        where = f"line {line}" if line else f"step {example.step}"
+        yield f"broken by {example.title} at {where}"
 
 
 def _companions(group: Group) -> Iterator[Paragraph]:
@@ -192,7 +253,8 @@ def _caveat(result: MineResult) -> str:
         demand += f" and a support of {options.support:g}" if options.support else ""
         worth = " worth listing" if result.implied or result.by_chance else ""
         return f"No rule{worth} reaches {demand}; a lower --confidence allows exceptions."
-    if not options.pattern and result.rules[0].score < result.parts[0].significant_score:
+    proved = (p.rules and p.rules[0].score >= p.significant_score for p in result.parts)
+    if not (options.pattern or any(proved)):
         return "There are too few traces to tell these rules from chance."
     return ""
 
@@ -219,12 +281,12 @@ def _separation(separation: Separation, log: Log, page: Page, brief: bool) -> Ou
     for rank, (rule, caught, newly, example) in enumerate(separation.rules, 1):
         new = f", {newly:,} of them new" * (newly < caught)
         catches = f"Catches {caught:,}{new}, such as {log.title(example)}"
-        entry = _entry(rank, rule, log, page)
+        entry = _entry(rank, rule, page)
         below: Outline = Paragraph(catches, "good")
         if page is not None:
             shown = timeline_of(rule.formula, log, example)
             below = [Section(catches, shown, "folded" if rank > 1 else "unfolded"), entry.below]
-        content = Line(Span(rule.text, "formula")) if brief else entry.content
+        content = Line(Span(_written(rule), "formula")) if brief else entry.content
         figures = {**entry.figures, "Catches": caught}
         entries.append(replace(entry, content=content, figures=figures, below=below))
     scores = [
