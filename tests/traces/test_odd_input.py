@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from tracelore.logic.options import StreamOptions
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.stream import read_steps
 from tracelore.traces.writing import log_bytes
 from tracelore_grammar.source import InputError
 
@@ -41,9 +39,8 @@ def test_outsize_templates_are_refused(tmp_path, value):
         load(tmp_path / "a.log", ReadOptions(templates=str(tmp_path / "a.toml")))
 
 
-def test_padding_of_mixed_kinds_around_a_column_name():
-    steps = read_steps(["\0 \0case,event\n", "1,a\n"], "", StreamOptions(), {"a"})
-    assert list(steps) == [("1", {"a"})]
+def test_padding_of_mixed_kinds_around_a_column_name(read):
+    assert str(read("a.csv", "  \xa0\0case,event\n1,a\n")[0]) == "a"
 
 
 def test_half_a_character_in_json_is_replaced(tmp_path):

@@ -10,7 +10,7 @@ from tests.traces.shown import named, notes, traces
 from tracelore.model import attribute
 from tracelore.model.log import Label
 from tracelore.traces import text
-from tracelore.traces.formats import delimited
+from tracelore.traces.formats import delimited, jsonl
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.source import InputError
@@ -204,7 +204,7 @@ def test_frames_and_parquet(write):
 def test_the_fast_paths_match_a_plain_reading(read, monkeypatch, seed):
     """Tiny thresholds send a small file down the paths that millions of rows take."""
     monkeypatch.setattr(text, "BLOCK_BYTES", 3000)
-    monkeypatch.setattr(delimited, "_WORTH_POLARS", 100)
+    monkeypatch.setattr(delimited, "WORTH_POLARS", 100)
     monkeypatch.setattr(attribute, "FEW", 3)
     monkeypatch.setattr(attribute, "MOST_UNPACKED", 5)
     rng = random.Random(seed)
@@ -265,3 +265,40 @@ def test_a_prop_does_not_cost_a_table_its_messages(read):
 )
 def test_lists_in_json_are_states_columns_or_records(read, content):
     assert traces(read("a.json", content)) == ["{a, b} a {}"]
+
+
+ODD_CELLS = ["null", '"7"', "1.5", "true", "[1]", '{"x": 1}', '"a, \\"b\\": c"', '""']
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_large_json_lines_and_signals_are_read_as_small_ones_are(read, monkeypatch, seed):
+    rng, rows = random.Random(seed), []
+    for step in range(300):
+        time = str(step * 3) if seed % 4 else f"{step / 8}"
+        row = {"time": time, **{name: rng.choice(["true", "false"]) for name in "rs"}}
+        row |= {"n": str(rng.randrange(2))} | ({"who": f'"u:{step % 7}"'} if seed % 2 else {})
+        if step > 50 and rng.random() < 0.01:
+            row[rng.choice(["n", "who", "new"])] = rng.choice(ODD_CELLS)
+        if step > 50 and rng.random() < 0.01:
+            row = {name: row[name] for name in rng.sample(list(row), len(row)) if name != "n"}
+        rows.append(row)
+    colon, end = rng.choice([":", ": "]), rng.choice(["\n", "\r\n"])
+    as_json = "".join(
+        "{" + ",".join(f'"{k}"{colon}{v}' for k, v in r.items()) + "}" + end for r in rows
+    )
+    cells = (
+        [row.get(name, "").replace(",", "").replace('"', "") for name in rows[0]] for row in rows
+    )
+    as_csv = "".join(",".join(row) + end for row in [list(rows[0]), *cells])
+
+    def contents():
+        for name, content in (("a.jsonl", as_json), ("a.csv", as_csv)):
+            log = read(name, content, blanks="false", case="none", prop="late=since_start > 9")
+            attributes = {name: (c.kind, c.cells()) for name, c in log.attributes.items()}
+            yield traces(log), log.times.tolist(), log.lines.tolist(), attributes
+
+    exact = list(contents())
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(delimited, "WORTH_POLARS", 100)
+    monkeypatch.setattr(jsonl, "WORTH_POLARS", 100)
+    assert list(contents()) == exact

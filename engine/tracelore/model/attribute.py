@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.arrays import offsets_of, ranges
-from tracelore.model.numbers import read_numbers
+from tracelore.model.numbers import read_number, read_numbers
 from tracelore_grammar.names import normalize
 
 if TYPE_CHECKING:
@@ -127,6 +127,7 @@ class Attribute:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Attribute]) -> Attribute:
+        parts = [part for part in parts if len(part)] or parts[:1]
         if len(parts) == 1:
             return parts[0]
         kind = Kind.common(part.kind for part in parts if len(part.values))
@@ -135,7 +136,7 @@ class Attribute:
 
             starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
             codes = [
-                np.where(part.present, part.codes + start, MISSING)
+                np.where(part.present, part.codes + np.int32(start), MISSING)
                 for part, start in zip(parts, starts, strict=False)
             ]
             values = PackedText(pl.concat([as_series(part.values) for part in parts]))
@@ -159,8 +160,8 @@ class Attribute:
     def numbers(self) -> NDArray[np.float64] | None:
         """For each step its number, or NaN; `None` unless the attribute is numeric."""
         if isinstance(self.values, PackedText):
-            plain = self.values.series.cast(float, strict=False)
-            if plain.null_count() == self.values.series.null_count():
+            plain = self.values.stored.cast(float, strict=False)
+            if plain.null_count() == self.values.stored.null_count():
                 return self.spread(plain.to_numpy(), np.nan)
         numbers = read_numbers(self.values)
         return None if numbers is None else self.spread(numbers, np.nan)
@@ -202,10 +203,16 @@ class Attribute:
         return np.append(known, np.array(missing, known.dtype))[self.codes]
 
     def where(self, test: Callable[[str], object]) -> NDArray[np.bool_]:
-        return self.spread([bool(test(value)) for value in self.values], False)
+        passes = [bool(test(value)) for value in self.values]
+        if sum(passes) > 1:
+            return self.spread(passes, False)
+        # Comparing is several times faster than looking up.
+        return np.asarray(self.codes == [*passes, True].index(True))
 
     def equals(self, text: str) -> NDArray[np.bool_]:
         if isinstance(self.values, PackedText):
+            if self.values.holds_numbers and read_number(text) is None:
+                return np.zeros(len(self), np.bool_)
             return self.spread(self.values.series.eq_missing(text).to_numpy(), False)
         return self.where(text.__eq__)
 
@@ -253,32 +260,53 @@ class Attribute:
         renumbered = np.full(len(first), MISSING, np.int32)
         renumbered[used] = np.arange(len(used))
         if isinstance(self.values, PackedText):
-            values: Sequence[str] = PackedText(self.values.series.gather(used))
+            values: Sequence[str] = PackedText(self.values.stored.gather(used))
         else:
             values = [self.values[code] for code in used.tolist()]
         return Attribute(values, renumbered[self.codes], self.kind)
 
 
 class PackedText(Sequence[str]):
-    """Millions of values, kept in polars: as Python strings they would cost gigabytes."""
+    """Millions of values, kept in polars: as Python strings they would cost gigabytes.
 
-    def __init__(self, series: pl.Series) -> None:
-        self.series = series
+    They may be stored as numbers, and are then spelt out only if their text is asked for.
+    """
+
+    def __init__(self, stored: pl.Series) -> None:
+        self.stored = stored
+
+    @cached_property
+    def series(self) -> pl.Series:
+        return self.stored.cast(str)
+
+    @property
+    def holds_numbers(self) -> bool:
+        return self.stored.dtype.is_numeric()
 
     def integers(self) -> NDArray[np.int64] | None:
-        """The values, if each is a whole number."""
-        whole = self.series.cast(int, strict=False)
-        return None if whole.null_count() else whole.to_numpy()
+        """The values in a new array, if each is a whole number."""
+        if self.stored.dtype.is_float():
+            return None
+        whole = self.stored.cast(int, strict=False)
+        return (
+            None
+            if whole.null_count()
+            else np.concatenate([c.to_numpy() for c in whole.get_chunks()])
+        )
 
     def __len__(self) -> int:
-        return len(self.series)
+        return len(self.stored)
 
     def __getitem__(self, index: Any) -> Any:
-        found = self.series[index]
-        return PackedText(found) if isinstance(index, slice) else found or ""
+        found = self.stored[index]
+        if isinstance(index, slice):
+            return PackedText(found)
+        return "" if found is None else str(found)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.series.fill_null(""))
+        # Many a loop over the values ends at the first.
+        for start in range(0, len(self), MOST_UNPACKED):
+            yield from self.stored[start : start + MOST_UNPACKED].cast(str).fill_null("").to_list()
 
 
 def as_series(values: Sequence[str]) -> pl.Series:

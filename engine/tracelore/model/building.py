@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,6 +19,7 @@ from tracelore.redaction import without_credentials
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Problem, Severity
 
+_ROWS_IN_CACHE = 1 << 16
 Letters = Sequence[tuple[int, ...]]
 
 
@@ -52,10 +54,7 @@ def states_of_events(events: Attribute) -> tuple[Letters, NDArray[np.int32]]:
 def states_of_matrix(holds: NDArray[np.bool_]) -> tuple[Letters, NDArray[np.int32]]:
     """The distinct states and each step's, from a row a step and a column a proposition."""
     codes, examples = distinct_rows([(column, 2) for column in holds.T], len(holds))
-    rows, columns = np.nonzero(holds[examples])
-    bounds = np.searchsorted(rows, np.arange(len(examples) + 1)).tolist()
-    members = columns.tolist()
-    return [tuple(members[start:end]) for start, end in pairwise(bounds)], codes
+    return _members(holds[examples]), codes
 
 
 def states_of_runs(
@@ -79,10 +78,21 @@ def states_with_signals(
 ) -> tuple[Letters, NDArray[np.int32]]:
     """Add a proposition for each signal, numbered after the `known` ones."""
     letters, steps = states
-    added, added_steps = states_of_matrix(np.array(list(signals)).T)
-    codes, examples = distinct_rows([(steps, len(letters)), (added_steps, len(added))], len(steps))
-    pairs = zip(steps[examples].tolist(), added_steps[examples].tolist(), strict=True)
-    return [(*letters[old], *(known + p for p in added[new])) for old, new in pairs], codes
+    added = list(signals)
+    old = [(steps, len(letters))] if len(letters) > 1 else []
+    codes, examples = distinct_rows([*old, *((signal, 2) for signal in added)], len(steps))
+    new = _members(np.array([signal[examples] for signal in added]).T, known)
+    return [
+        letters[one] + more for one, more in zip(steps[examples].tolist(), new, strict=True)
+    ], codes
+
+
+def _members(holds: NDArray[np.bool_], first: int = 0) -> list[tuple[int, ...]]:
+    """For each row, the numbers of the columns that hold."""
+    rows, columns = np.nonzero(holds)
+    bounds = np.searchsorted(rows, np.arange(len(holds) + 1)).tolist()
+    members = (columns + first).tolist()
+    return [tuple(members[start:end]) for start, end in pairwise(bounds)]
 
 
 def distinct_rows(
@@ -92,20 +102,27 @@ def distinct_rows(
 
     Returns each row's number, and a row that has each number.
     """
-    keys, bound = np.zeros(length, np.int64), 1
+    # The narrower the keys, the faster each pass over them.
+    combinations = math.prod(size for _, size in columns)
+    narrow = np.uint8 if combinations < 2**8 else np.int32 if combinations < 2**31 else np.int64
+    keys: NDArray[Any] = np.zeros(length, narrow)
+    bound = 1
     for column, size in columns:
         if bound * size >= 2**62:
             keys, bound = np.unique(keys, return_inverse=True)[1], length
         keys *= size
-        keys += column
+        np.add(keys, column, out=keys, casting="unsafe")
         bound *= size
     if bound > 4 * length:
         _, examples, codes = np.unique(keys, return_index=True, return_inverse=True)
         return codes.astype(np.int32), examples
-    example_of = np.full(bound, -1, np.intp)
-    example_of[keys] = np.arange(length)
+    example_of = np.full(bound, -1, np.int32)
+    for start in range(0, length, _ROWS_IN_CACHE):
+        part = keys[start : start + _ROWS_IN_CACHE]
+        example_of[part] = np.arange(start, start + len(part), dtype=np.int32)
     used = example_of >= 0
-    return (np.cumsum(used, dtype=np.int32) - 1)[keys], example_of[used]
+    numbers = keys if used.all() else (np.cumsum(used, dtype=np.int32) - 1)[keys]
+    return numbers.astype(np.int32, copy=False), example_of[used].astype(np.intp)
 
 
 def combined(columns: Sequence[Attribute], separator: str) -> Attribute:

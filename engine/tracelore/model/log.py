@@ -322,6 +322,8 @@ class Log(Displayed):
 
     def _since_start(self, by_step: NDArray[np.int64]) -> NDArray[np.int64]:
         starts = by_step[self.offsets[:-1]]
+        if not starts.any():
+            return by_step
         return by_step - (starts if len(self) == 1 else starts.repeat(self.lengths))
 
     @cached_property

@@ -28,7 +28,9 @@ def is_on(column: Attribute) -> NDArray[np.bool_]:
 
 
 def is_blank(column: Attribute) -> NDArray[np.bool_]:
-    if len(column.values) > MOST_CATEGORIES:
+    if len(column.values) > MOST_CATEGORIES or NO_VALUE.isdisjoint(
+        map(str.casefold, column.values)
+    ):
         return ~column.present
     return ~column.where(lambda value: value.casefold() not in NO_VALUE)
 

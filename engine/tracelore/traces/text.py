@@ -22,7 +22,9 @@ from tracelore.outputs import guard
 from tracelore_grammar.source import InputError, Place
 
 STANDARD_INPUT = "-"
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 22
+WORTH_POLARS = 800_000
+"""About the bytes that Python parses in the time that it takes to import polars."""
 HEAD_BYTES = 1 << 18
 MOST_EXPANSION = 500
 _SMALL_BYTES = 64_000_000
@@ -87,22 +89,41 @@ class Source:
         return "".join(self.text_blocks())
 
     def text_blocks(self, size: int | None = None, errors: str = "strict") -> Iterator[str]:
+        return cast(Iterator[str], self._decoded(size, errors, keep_ascii=False))
+
+    def line_blocks(self) -> Iterator[bytes]:
+        """UTF-8 in blocks of whole lines, which end in LF or CRLF. The last may not end."""
+        pending = b""
+        for block in self._decoded(None, "strict", keep_ascii=self._encoding.startswith("utf-8")):
+            pending += block.encode() if isinstance(block, str) else block
+            if end := pending.rfind(b"\n") + 1:
+                yield pending[:end]
+                pending = pending[end:]
+        if pending:
+            yield pending
+
+    def _decoded(self, size: int | None, errors: str, *, keep_ascii: bool) -> Iterator[str | bytes]:
         decoder = self._decoder(errors)
         blocks_read = 0
         try:
-            for block in self.byte_blocks(size):
-                yield decoder.decode(block)
+            for block in self.byte_blocks(size, whole_lines=keep_ascii):
+                is_plain = keep_ascii and block.isascii() and not _has_lone_return(block)
+                yield block if is_plain and not any(decoder.getstate()) else decoder.decode(block)
                 blocks_read += 1
             yield decoder.decode(b"", final=True)
         except UnicodeDecodeError as error:
-            raise self._undecodable(error, islice(self.byte_blocks(size), blocks_read)) from error
+            earlier = islice(self.byte_blocks(size, whole_lines=keep_ascii), blocks_read)
+            raise self._undecodable(error, earlier) from error
 
-    def byte_blocks(self, size: int | None = None) -> Generator[bytes, None, None]:
+    def byte_blocks(
+        self, size: int | None = None, *, whole_lines: bool = False
+    ) -> Generator[bytes, None, None]:
         try:
             with self._open() as raw:
                 total = raw.seek(0, io.SEEK_END)
                 stream = _decompressed(raw)
                 while block := stream.read(size or BLOCK_BYTES):
+                    block += stream.readline(BLOCK_BYTES) if whole_lines else b""
                     self._progress(f"reading {self.path.name}", raw.tell(), total)
                     if stream.tell() > max(_SMALL_BYTES, MOST_EXPANSION * raw.tell()):
                         raise self.error(
@@ -130,6 +151,11 @@ class Source:
         return _all_of(sys.stdin.buffer) if self._is_standard_input else self.path.read_bytes()
 
     def _decoder(self, errors: str) -> io.IncrementalNewlineDecoder:
+        decoder = codecs.getincrementaldecoder(self._encoding)(errors)
+        return io.IncrementalNewlineDecoder(decoder, translate=True)
+
+    @property
+    def _encoding(self) -> str:
         # A byte-order mark says more than an option that was meant for another input.
         detected = json.detect_encoding(self.first_bytes)
         encoding = self.encoding if self.encoding and detected == "utf-8" else detected
@@ -140,7 +166,7 @@ class Source:
             raise InputError.because(message) from error
         if encoding != detected and codecs.lookup(encoding).name in ("utf-16", "utf-32"):
             raise self.error(f"this file is not {encoding.upper()} text; leave out --encoding")
-        return io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(errors), True)
+        return encoding
 
     def _undecodable(self, error: UnicodeDecodeError, blocks_before: Iterable[bytes]) -> InputError:
         earlier = sum(block.count(b"\n") for block in blocks_before)
@@ -156,6 +182,22 @@ def plain_suffix(path: Path) -> str:
     return (
         path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
     ).suffix.lower()
+
+
+def count_bytes(data: bytes, character: str) -> int:
+    """Several times faster than `bytes.count`."""
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def _has_lone_return(data: bytes) -> bool:
+    if b"\r" not in data:
+        return False
+    import numpy as np
+
+    pairs = (np.frombuffer(data, "<u2", (len(data) - at) // 2, at) for at in (0, 1))
+    return count_bytes(data, "\r") != sum(np.count_nonzero(each == 0x0A0D) for each in pairs)
 
 
 @lru_cache(maxsize=1)

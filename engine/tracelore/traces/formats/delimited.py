@@ -9,9 +9,9 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, PackedText, tidy
 from tracelore.model.column_names import find_column
@@ -19,18 +19,22 @@ from tracelore.model.numbers import read_number
 from tracelore.traces.formats.dialect import Layout, find_layout, names_its_columns
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard
-from tracelore.traces.tables.table import Table
-from tracelore.traces.text import Source
+from tracelore.traces.tables.columns import may_be_time
+from tracelore.traces.tables.table import Lines, Table, joined_lines
+from tracelore.traces.text import WORTH_POLARS, Source, count_bytes
 from tracelore.wording import counted
-from tracelore_grammar.source import Severity
+from tracelore_grammar.source import Place, Problem, Severity
 
-_WORTH_POLARS = 3_000_000  # bytes that `csv` reads in the time it takes to import polars
+if TYPE_CHECKING:
+    from tracelore.traces.formats.regular_rows import CsvRows
+
 _BLOCKS_AT_ONCE = 2
 _WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
 _RULE = re.compile(r"(?=.*[-=]{3})[-=+:| ]+")
 _MOST_CELL = 1 << 24
 
-Block = tuple[list[Attribute], NDArray[np.int32]]
+Block = tuple[list[Any], Lines]
+"""Each column's cells, as an attribute or as polars has them, and each row's line."""
 
 
 def read(source: Source, options: ReadOptions) -> Table:
@@ -38,18 +42,21 @@ def read(source: Source, options: ReadOptions) -> Table:
     if layout is None:
         return Table(source.name, {}, np.zeros(0, np.int32))
     csv.field_size_limit(_MOST_CELL)
+    rows = _Rows(source, layout, options)
     try:
-        blocks = list(_read_blocks(source, layout))
+        blocks = list(rows.blocks())
     except csv.Error as error:
         raise source.error(f"cannot read this table ({error}); is a quote left open?") from error
-    lines = np.concatenate([lines for _, lines in blocks])
-    columns = {}
-    for name in _names(layout.header):
-        column = Attribute.concatenate([cells.pop(0) for cells, _ in blocks]).settled()
-        columns[name] = _unguarded(column)
-    table = Table(source.name, columns, lines)
-    if len(blocks[-1][1]):  # the last block is whatever follows the last line end
-        _check_last_cell(table, column)
+    columns = {
+        name: _unguarded(rows.column(at, [cells.pop(0) for cells, _ in blocks]))
+        for at, name in enumerate(_names(layout.header))
+    }
+    table = Table(source.name, columns, joined_lines([lines for _, lines in blocks]))
+    if rows.ends_open and len(blocks[-1][1]):
+        _check_last_cell(table, [*columns.values()][-1])
+    if rows.short:
+        short = f"{counted(len(rows.short), 'row')} with too few cells filled up with empty ones"
+        table.notes.append(Problem(short, Place(source.name, min(rows.short)), Severity.NOTE))
     if layout.titles:
         table.note(
             f"{counted(layout.titles, 'row')} above the header on line {layout.header_end} skipped"
@@ -79,43 +86,65 @@ def _layout(source: Source, options: ReadOptions) -> Layout | None:
     return layout if has_names else find_layout(source.head, replace(options, header="no"))
 
 
-def _read_blocks(source: Source, layout: Layout) -> Iterator[Block]:
-    def read_block(data: bytes, line: int, lines: int) -> Block:
-        regular = len(data) > _WORTH_POLARS and _read_regular(data, line, lines, layout)
-        return regular or _read_exactly(source, data.decode(), line, layout)
+class _Rows:
+    def __init__(self, source: Source, layout: Layout, options: ReadOptions) -> None:
+        self.source, self.layout, self.options = source, layout, options
+        self.ends_open = False
+        self.short: list[int] = []
+        """The lines of the rows that lack cells."""
+        self._regular: CsvRows | None = None
 
-    # polars works on a few blocks while the next is being decoded.
-    with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
-        working: deque[Future[Block]] = deque()
-        for block in _blocks_of_rows(source, layout.header_end):
-            working.append(pool.submit(read_block, *block))
-            if len(working) > _BLOCKS_AT_ONCE:
-                yield working.popleft().result()
-        yield from (future.result() for future in working)
+    def blocks(self) -> Iterator[Block]:
+        # polars works on a few blocks while the next is being read.
+        with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
+            working: deque[Future[Block]] = deque()
+            for data, line, lines in _blocks_of_rows(self.source, self.layout.header_end):
+                if self._regular is None and len(data) > WORTH_POLARS:
+                    self._regular = self._parser(data)
+                self.ends_open = not data.endswith(b"\n")
+                working.append(pool.submit(self._read, data, line, lines))
+                if len(working) > _BLOCKS_AT_ONCE:
+                    yield working.popleft().result()
+            yield from (future.result() for future in working)
+
+    def column(self, at: int, pieces: list[Any]) -> Attribute:
+        return self._regular.column(at, pieces) if self._regular else Attribute.concatenate(pieces)
+
+    def _parser(self, data: bytes) -> CsvRows:
+        from tracelore.traces.formats.regular_rows import CsvRows
+
+        are_times = [may_be_time(name, self.options) for name in self.layout.header]
+        return CsvRows(data, self.layout.separator, are_times)
+
+    def _read(self, data: bytes, line: int, lines: int) -> Block:
+        if pieces := self._regular and self._regular.parse(data, lines):
+            return pieces, range(line, line + lines)
+        text = data.decode().replace("\r\n", "\n")
+        return _read_exactly(self.source, text, line, self.layout, self.short)
 
 
 def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[bytes, int, int]]:
     """UTF-8 that ends where a row ends, with its first line and its number of lines."""
-    pending, line = b"", skip + 1
-    for block in source.text_blocks():
-        pending += block.encode()
+    pending, line, is_first = b"", skip + 1, True
+    for block in source.line_blocks():
+        pending += block
         if skip:
-            pending, skip = b"".join(pending.split(b"\n", skip)[skip:]), 0
-        end = pending.rfind(b"\n") + 1
-        in_quotes = b'"' in pending and _count(pending[:end], '"') % 2
+            *above, pending = pending.split(b"\n", skip)
+            skip -= len(above)
+            pending = b"" if skip else pending
+        in_quotes = b'"' in pending and count_bytes(pending, '"') % 2
         # A lone quote, as in 5" pipe, must not hold back the rest of the file.
-        if not in_quotes or len(pending) > _MOST_CELL:
-            lines = _count(pending, "\n")
-            yield pending[:end], line, lines
-            pending, line = pending[end:], line + lines
-    yield pending, line, _count(pending, "\n")
+        if pending and (not in_quotes or len(pending) > _MOST_CELL):
+            lines = count_bytes(pending, "\n")
+            yield pending, line, lines
+            pending, line, is_first = b"", line + lines, False
+    if pending or is_first:
+        yield pending, line, count_bytes(pending, "\n")
 
 
-def _count(data: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
-
-
-def _read_exactly(source: Source, text: str, first_line: int, layout: Layout) -> Block:
+def _read_exactly(
+    source: Source, text: str, first_line: int, layout: Layout, short: list[int]
+) -> Block:
     width, texts = len(layout.header), list(io.StringIO(text))
     reader = csv.reader(texts, delimiter=layout.separator, skipinitialspace=True)
     rows, lines, start = [], [], 0
@@ -128,9 +157,10 @@ def _read_exactly(source: Source, text: str, first_line: int, layout: Layout) ->
             if any(map(str.strip, row[width:])):
                 remedy = f"put quotes around text with {layout.separator!r} in it"
                 raise source.error(f"{found}; {remedy}", line)
-            is_unfinished = not texts[end - 1].endswith("\n") and any(map(str.strip, row))
-            if is_unfinished and any(layout.header[len(row) :]):
-                raise source.error(f"{found}; is the file cut off?", line)
+            if any(map(str.strip, row)) and any(layout.header[len(row) :]):
+                if not texts[end - 1].endswith("\n"):
+                    raise source.error(f"{found}; is the file cut off?", line)
+                short.append(line)
             row = (row + [""] * width)[:width]
         rows.append(row)
         lines.append(line)
@@ -162,27 +192,9 @@ def _check_last_cell(table: Table, column: Attribute) -> None:
         table.note(doubt, len(table) - 1, Severity.WARNING)
 
 
-def _read_regular(data: bytes, first_line: int, lines: int, layout: Layout) -> Block | None:
-    """`None` unless each line is one plain row."""
-    import polars as pl
-
-    if not data.endswith(b"\n") or (b'"' in data and f'{layout.separator} "'.encode() in data):
-        return None
-    schema = {str(number): pl.String for number in range(len(layout.header))}
-    try:
-        frame = pl.read_csv(data, has_header=False, separator=layout.separator, schema=schema)
-    except (pl.exceptions.PolarsError, ValueError):
-        return None
-    if len(frame) != lines:
-        return None
-    columns = [Attribute.of_series(series) for series in frame]
-    return columns, np.arange(first_line, first_line + lines, dtype=np.int32)
-
-
 def _unguarded(column: Attribute) -> Attribute:
-    if (
-        isinstance(column.values, PackedText)
-        and not column.values.series.str.starts_with("'").any()
+    if isinstance(column.values, PackedText) and (
+        column.values.holds_numbers or not column.values.series.str.starts_with("'").any()
     ):
         return column
     return column.map(unguard)

@@ -24,11 +24,9 @@ _NOT_SPACE = re.compile(r"\S")
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})", re.I)
 
 
-def documents(
-    source: Source, *, numbers_as_text: bool = False, on_plain_line: PlainLines | None = None
-) -> Iterator[tuple[int, Any]]:
+def documents(source: Source, *, numbers_as_text: bool = False) -> Iterator[tuple[int, Any]]:
     """Each JSON value in the source, with its first line."""
-    return documents_in(source.text(), 1, source, numbers_as_text, on_plain_line)
+    return documents_in(source.text(), 1, source, numbers_as_text, None)
 
 
 def documents_in(

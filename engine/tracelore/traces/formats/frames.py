@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from tracelore.model.attribute import Attribute, tidy
+from tracelore.model.attribute import Attribute, Kind, tidy
+from tracelore.traces.formats.series import of_times, of_truths
 from tracelore.traces.options import ReadOptions
+from tracelore.traces.tables.columns import is_time_name
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
 
@@ -55,7 +57,23 @@ def _columns(series: pl.Series, name: str) -> Iterator[tuple[str, Attribute]]:
         for field in series.struct.unnest():
             yield from _columns(field, f"{name}.{field.name}")
     else:
-        yield tidy(name), Attribute.of_series(_as_text(series)).settled()
+        yield tidy(name), _attribute(series, name).typed(_kind(series.dtype))
+
+
+def _attribute(series: pl.Series, name: str) -> Attribute:
+    if series.dtype == pl.Boolean:
+        return of_truths(series)
+    if series.dtype.is_signed_integer() and is_time_name(name):
+        return of_times(series.cast(pl.Int64))
+    return Attribute.of_series(_as_text(series)).settled()
+
+
+def _kind(dtype: pl.DataType) -> Kind:
+    if dtype.is_numeric():
+        return Kind.INTEGER if dtype.is_integer() else Kind.FLOAT
+    return (
+        Kind.BOOLEAN if dtype == pl.Boolean else Kind.TEXT if dtype == pl.String else Kind.UNTYPED
+    )
 
 
 def _as_text(series: pl.Series) -> pl.Series:

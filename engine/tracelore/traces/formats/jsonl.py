@@ -2,28 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from tracelore.traces.formats.documents import documents, flatten
+from tracelore.model.attribute import Attribute
+from tracelore.traces.formats.documents import documents_in, flatten
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.columns import is_event_name, is_time_name
-from tracelore.traces.tables.table import Table
-from tracelore.traces.text import Source
+from tracelore.traces.tables.columns import is_event_name, is_time_name, may_be_name, may_be_time
+from tracelore.traces.tables.table import Lines, Table, joined_lines, require_few_names
+from tracelore.traces.text import WORTH_POLARS, Source, count_bytes
 from tracelore.wording import counted, listed
 from tracelore_grammar.source import Place, Problem, Severity
 
 Record = dict[str, Any]
+_ONE_TO_A_LINE = re.compile(rb"(?:\{[^\n]*\}\r?\n){3}")
+_SAMPLE_BYTES = 1 << 14
 # The Trace Event Format has these keys, and counts `ts` in microseconds.
 _TRACE_EVENT_KEYS = {"ph", "ts", "pid"}
 
 
 def read(source: Source, options: ReadOptions) -> Table:
     reader = _Reader(source, options)
-    found = documents(source, numbers_as_text=True, on_plain_line=reader.skip)
-    table = Table.of_records(source.name, reader.records(found), typed=True)
+    blocks = source.line_blocks()
+    first = next(blocks, b"")
+    if len(first) > WORTH_POLARS and _ONE_TO_A_LINE.match(first):
+        table = reader.by_blocks(first, blocks)
+    else:
+        table = reader.exactly(b"".join([first, *blocks]), 1)
     if reader.skipped:
         message = f"{counted(len(reader.skipped), 'line')} skipped that held no JSON object"
         table.notes.append(
@@ -47,7 +56,44 @@ class _Reader:
             )
         self.skipped.append(line)
 
-    def records(self, found: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, dict[str, str]]]:
+    def exactly(self, data: bytes, line: int) -> Table:
+        found = documents_in(data.decode(), line, self.source, True, self.skip)
+        return Table.of_records(self.source.name, self._records(found), typed=True)
+
+    def by_blocks(self, first: bytes, blocks: Iterator[bytes]) -> Table:
+        """polars parses the blocks that have only keys which were read exactly before."""
+        from tracelore.traces.formats.regular_rows import JsonRows, Piece
+        from tracelore.traces.formats.series import joined
+
+        rows = JsonRows(
+            *(partial(test, options=self.options) for test in (may_be_time, may_be_name))
+        )
+        rows.learn(self.exactly(first[: first.rfind(b"\n", 0, _SAMPLE_BYTES) + 1], 1).columns)
+        self.skipped.clear()
+        parts: list[tuple[Mapping[str, Piece], Lines]] = []
+        line = 1
+        for data in chain([first], blocks):
+            lines = count_bytes(data, "\n")
+            if pieces := rows.parse(data, lines):
+                parts.append((pieces, range(line, line + lines)))
+            else:
+                table = self.exactly(data, line)
+                rows.learn(table.columns)
+                require_few_names(self.source.name, rows.kinds)
+                parts.append((table.columns, table.lines))
+            line += lines
+        columns = {
+            name: joined(
+                [
+                    part[name] if name in part else Attribute.constant("", len(n))
+                    for part, n in parts
+                ]
+            ).typed(kind)
+            for name, kind in rows.kinds.items()
+        }
+        return Table(self.source.name, columns, joined_lines([lines for _, lines in parts]))
+
+    def _records(self, found: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, dict[str, str]]]:
         opening = list(islice(found, 2))
         for line, document in chain(opening, found):
             if isinstance(document, dict) and self._is_one_event(document, alone=not opening[1:]):

@@ -68,6 +68,19 @@ def may_get_a_role(name: str, column: Attribute) -> bool:
     )
 
 
+def may_be_time(name: str, options: ReadOptions) -> bool:
+    """Told from the name alone, so that a reader can parse the column as numbers at once."""
+    if options.time:
+        return plain(name) in map(plain, options.time)
+    return is_time_name(name) and plain(name) not in map(plain, (*options.case, *options.event))
+
+
+def may_be_name(name: str, options: ReadOptions) -> bool:
+    """Whether the column may name cases or events."""
+    given = map(re.escape, map(plain, (*options.case, *options.event)))
+    return any(re.fullmatch(p, plain(name)) for p in (*_CASE, *_EVENT, _VAGUE, *given))
+
+
 def is_time_name(name: str) -> bool:
     return any(re.fullmatch(pattern, plain(name)) for pattern in (*_TIME[:2], _TIME[3]))
 

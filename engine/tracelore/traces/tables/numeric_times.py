@@ -18,7 +18,7 @@ _EVIDENT_DATES = 9e17, 4e18
 _SERIAL_DAYS = 36_526, 51_502
 _SERIAL_DAY_OF_1970 = 25_569
 _MOST_NANOSECONDS = 2**63 - 2**33
-_DIGITS_OF_A_FLOAT = 15
+DIGITS_OF_A_FLOAT = 15
 
 Numbers = NDArray[np.int64] | NDArray[np.float64]
 
@@ -75,10 +75,10 @@ def _nanoseconds(
     values: Sequence[str], numbers: Numbers, largest: float, unit: int
 ) -> NDArray[np.int64]:
     if numbers.dtype == np.int64:
-        return np.asarray(numbers * unit, np.int64)
+        return np.multiply(numbers, unit, out=np.asarray(numbers, np.int64))
     whole, fraction = np.divmod(numbers, 1)
     # A float is only near its text, and rounding to the digits that it holds gives the text back.
-    decimals = _DIGITS_OF_A_FLOAT - len(str(math.floor(largest)))
+    decimals = DIGITS_OF_A_FLOAT - len(str(math.floor(largest)))
     if 10.0**decimals < unit and (exact := _long_numbers(values)) is not None:
         whole, fraction = exact
     else:
@@ -88,7 +88,11 @@ def _nanoseconds(
 
 def _long_numbers(values: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.float64]] | None:
     """The parts before and after the point, if some have more digits than a float holds."""
-    if not isinstance(values, PackedText) and max(map(len, values)) <= _DIGITS_OF_A_FLOAT:
+    if (
+        values.holds_numbers
+        if isinstance(values, PackedText)
+        else max(map(len, values)) <= DIGITS_OF_A_FLOAT
+    ):
         return None
     parts = as_series(values).str.extract_groups(r"^([0-9]+)(?:[.,]([0-9]*))?$").struct.unnest()
     if parts["1"].null_count():

@@ -35,7 +35,11 @@ def states_of(
         columns = _filled(stack, columns, order, options)
         names, states = [], ([()], np.zeros(len(order.ties), np.int32))
         signals = _signals(stack, columns, options)
-    attributes = {name: c for name, c in columns.items() if c.values and name not in signals}
+    attributes = {
+        name: replace(column, codes=column.codes.astype(np.int32, copy=False))
+        for name, column in columns.items()
+        if column.values and name not in signals
+    }
     if options.prop:
         from tracelore.model.conditions import Timing, define_propositions
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
@@ -15,6 +15,7 @@ from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 MOST_NAMES = 5_000
+Lines = NDArray[np.int32] | range
 
 
 class IntegerCell(str):
@@ -139,6 +140,16 @@ def require_few_names(source: str, names: Collection[str]) -> None:
             f"there are more names of attributes than the limit of {MOST_NAMES:,}, such as "
             f'"{list(names)[-1]}"; if they hold ids, make those values, or leave them out',
         )
+
+
+def joined_lines(blocks: Sequence[Lines]) -> NDArray[np.int32]:
+    """Blocks with a row on each line give a range, which takes no memory."""
+    if all(isinstance(block, range) for block in blocks):
+        start = int(blocks[0][0]) if len(blocks[0]) else 0
+        return np.arange(start, start + sum(map(len, blocks)), dtype=np.int32)
+    return np.concatenate(
+        [np.arange(b.start, b.stop, dtype=np.int32) if isinstance(b, range) else b for b in blocks]
+    )
 
 
 def first(rows: NDArray[np.bool_]) -> int:
