@@ -121,7 +121,7 @@ def test_a_rule_opens_its_cases_and_a_case_its_timeline_and_other_rules(tab):
     assert tab.texts("dialog h3") == ["It breaks 2 rules of this page"]
     assert tab.texts("dialog tbody tr") == [
         "1 +0 s Triage← fails here",
-        "2 +2 h 13 min Drug",
+        "2 +2 h 13 min Drug← to blame",
         "3 +3 h 20 min Release B",
         f"4 +3 h 30 min {LONG}B",
     ]

@@ -6,7 +6,7 @@ cases    [title, word, [unit in ns, gap, ...], step numbers or 0, whole length, 
          the parts of one trace or slice share an identity
 kinds    each a reason's words, split where its steps and distances go
 reasons  [kind, value, value, ...]
-lists    for each rule its rows: [case, step, reason, step of the trigger, more steps ...]
+lists    for each rule its rows: [case, step, reason, trigger's step, blamed step, more steps ...]
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ Steps = NDArray[np.int64]
 
 MOST_BYTES = 3_000_000
 """With the rest of a page, that is under 5 MB. BPI 2012's 262,000 events take about half."""
-_BYTES_OF_A_STEP, _BYTES_OF_A_ROW = 6, 16
+_BYTES_OF_A_STEP, _BYTES_OF_A_ROW = 6, 18
 _FEWEST_ROWS = 10
 """A rule keeps these even on a full page."""
 LONGEST_CASE = 1_000
@@ -81,7 +81,7 @@ class Casebook:
         rows, cut = [], ""
         for row in self._rows(cases):
             rows.append(row)
-            self._bytes += _BYTES_OF_A_ROW + _BYTES_OF_A_STEP * len(row[4:])
+            self._bytes += _BYTES_OF_A_ROW + _BYTES_OF_A_STEP * len(row[5:])
             if self._bytes >= MOST_BYTES and len(rows) > _FEWEST_ROWS:
                 cut = f"The page is full, and has only the first {len(rows) - 1:,}; {cases.rest}."
                 del rows[-1]
@@ -141,14 +141,16 @@ class Casebook:
             yield [case, first, *known[key], *more]
 
     def _why(self, truth_of: Callable[[], Truth], step: int) -> list[int]:
-        """The reason's number, and the step of the trigger or 0."""
-        reason, trigger = _UNEXPLAINED, 0
+        """The reason's number, the step of the trigger, and the one step to blame; 0 is none."""
+        reason, trigger, blamed = _UNEXPLAINED, 0, 0
         if self._blamed < _MOST_REASONS:
             self._blamed += 1
             found = blame(truth := truth_of(), step)
             reason, trigger = found.reason, truth.number(found.trigger.step) if found.trigger else 0
+            culprit = found.near_miss or (None if found.lasts else found)
+            blamed = truth.number(culprit.step) if culprit else 0
         parts = _VALUE.split(self._safe(reason))
-        return [self._reasons[self._kinds[tuple(parts[::2])], *parts[1::2]], trigger]
+        return [self._reasons[self._kinds[tuple(parts[::2])], *parts[1::2]], trigger, blamed]
 
     def _case(self, log: Log, trace: int, steps: Steps, among: Slices | None = None) -> int:
         key = log, trace, int(steps[0]), len(steps)

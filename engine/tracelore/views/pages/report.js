@@ -142,7 +142,7 @@ if (!window.traceloreReports) {
     input.setAttribute("aria-label", "Find a case or a reason");
     const [count, groups] = [make("output"), make("div")];
     const drawRow = (row) => {
-      const steps = [row[1], ...row.slice(4)].join(", ");
+      const steps = [row[1], ...row.slice(5)].join(", ");
       const cells = [caseButton(data, row[0], list, row), steps, reasonOf(data, row)];
       return make("tr", {}, cells.map((cell) => make("td", {}, cell)));
     };
@@ -189,7 +189,7 @@ if (!window.traceloreReports) {
   function timeline(data, index, list, row) {
     const [, word, [unit, ...gaps], numbers, length] = data.cases[index];
     const body = make("tbody");
-    const failing = new Set(row ? [row[1], ...row.slice(4)] : []);
+    const failing = new Set(row ? [row[1], ...row.slice(5)] : []);
     const leftOut = (count) => count > 0
       && body.append(make("tr", {}, make("td", { colSpan: 3, className: "quiet" }, `⋮ ${counted(count, "other step")}`)));
     let [elapsed, previous] = [0, 0];
@@ -201,7 +201,8 @@ if (!window.traceloreReports) {
       const names = data.states[state]
         .filter((name) => list?.about.includes(name) || !data.tests.includes(name))
         .map((name) => make(list?.about.includes(name) ? "b" : "span", {}, data.names[name]));
-      const note = failing.has(step) ? "fails here" : step === row?.[3] ? "triggered" : "";
+      const notes = { [row?.[3]]: "triggered", [row?.[4]]: "to blame" };
+      const note = failing.has(step) ? "fails here" : notes[step] ?? "";
       const cells = [
         step,
         ...(unit ? [`+${duration(elapsed)}`] : []),

@@ -17,6 +17,7 @@ from tracelore_grammar.durations import say_duration
 
 # More would not be an overview.
 _MOST_NODES = 40
+_MOST_ON_ONE_SIDE = 3
 
 
 def with_overview(
@@ -56,8 +57,10 @@ def _arrows(rules: Sequence[Rule], names: list[str]) -> list[Arrow]:
             continue
         source, target = ends
         # An activity gets the one best arrow that leads to it, and one that leaves it if it can.
-        joined = any(a.target == target for a in arrows) and any(a.source == source for a in arrows)
-        if joined or target in reach[source] or source in reach[target]:
+        entering = sum(arrow.target == target for arrow in arrows)
+        leaving = sum(arrow.source == source for arrow in arrows)
+        crowded = (entering and leaving) or max(entering, leaving) >= _MOST_ON_ONE_SIDE
+        if crowded or target in reach[source] or source in reach[target]:
             continue
         label = say_duration(rule.delays.median) if rule.delays else ""
         meaning = f"{rule.english} ({percent(rule.confidence)})"
