@@ -48,15 +48,19 @@ PROPERTIES = {
 
 FILE_RULE = "G(close -> Y(!close S open))"
 DEJAVU_FILE_RULE = "prop file : Forall f . (close(f) -> (Exists m . @ [open(f,m),close(f))))"
+# A telemetry error has an argument of its own, so the rover's rule is by no key.
 _MARS = (
-    "G((CMD_COMPLETE & \"arg in ('MOB_NAV_PRM_SET', 'ARM_PRM_SETDMP') and arg != ''\") -> "
-    "(Y(!(CMD_COMPLETE | TLM_TR_ERROR) S CMD_DISPATCH) & O[<={}s] CMD_DISPATCH))"
+    "G((CMD_COMPLETE & {c}) -> (Y(!(CMD_COMPLETE & {c} | TLM_TR_ERROR) S (CMD_DISPATCH & {c}))"
+    " & O[<={b}s](CMD_DISPATCH & {c})))"
 )
-_MARS_ROWS = [1674, 1680, 15808, 32618, 32717, 48749]
+_ARM, _MOB = "\"arg == 'ARM_PRM_SETDMP'\"", "\"arg == 'MOB_NAV_PRM_SET'\""
+_ARM_ROWS = [1674, 1680, 32618, 32717, 48749]
 # Each log's rule, its keys, and the rows at which DejaVu finds it violated.
 PUBLISHED = [
-    ("msl-50k", _MARS.format(5), "arg", sorted([*_MARS_ROWS, 38605, 42991])),
-    ("msl-50k", _MARS.format(50), "arg", _MARS_ROWS),
+    ("msl-50k", _MARS.format(c=_ARM, b=5), "", sorted([*_ARM_ROWS, 38605, 42991])),
+    ("msl-50k", _MARS.format(c=_ARM, b=50), "", _ARM_ROWS),
+    ("msl-50k", _MARS.format(c=_MOB, b=5), "", [15808]),
+    ("msl-50k", _MARS.format(c=_MOB, b=50), "", [15808]),
     ("file", FILE_RULE, "file", [110004]),
     ("access", "G(access -> ((!logout S login) & (!close S open)))", "user,file", [110006]),
     ("locks", "G(sleep -> !(!rel S acq))", "thread,lock", []),

@@ -47,6 +47,7 @@ def test_every_way_of_writing_a_stream(text, alone):
 
 FILES = {
     "quoted": ('case,event,note\n1,a,"two\nlines"\n2,b,5" pipe\n1,c,x\n', {}),
+    "one trace": ("event,file\nopen,1\nclose,1\n", {"case": "none"}),
     "signals": ("time,req,ack\n0,1,0\n1,0,0\n2,0,1\n", {}),
     "changes": ("case,time,p,q\n1,0,1,0\n2,0,0,1\n1,1,,1\n2,1,,\n1,2,,\n", {"blanks": "carry"}),
     "midnight": ("case,time,event\n1,23:59:58,a\n2,23:59:59,a\n1,00:00:03,b\n", {"order": "file"}),
@@ -84,8 +85,9 @@ FILES = {
 @pytest.mark.parametrize("name", FILES)
 def test_a_stream_reads_as_its_file_does(name, alone, tmp_path):
     text, options = FILES[name]
-    (tmp_path / "file").write_text(text)
-    log = tracelore.load(tmp_path / "file", **options)
+    path = tmp_path / ("file.csv" if name == "one trace" else "file")
+    path.write_text(text)
+    log = tracelore.load(path, **options)
     traces = {}
     for batch in arrivals(text, alone, **options):
         times = batch.times or [0] * len(batch)

@@ -13,6 +13,7 @@ from tracelore.model.arrivals import Arrivals
 from tracelore.model.spec import SpecFile
 from tracelore.options import describe
 from tracelore.traces.detection import format_of
+from tracelore.traces.formats.dialect import find_layout
 from tracelore.traces.options import Format, ReadOptions
 from tracelore.traces.saved_reading import options_under
 from tracelore.traces.streams.batches import BatchReader
@@ -91,12 +92,17 @@ class StreamReader:
         found: str = "words"
         with suppress(InputError):
             found = format_of(source, options)
+        head = source.head.lstrip().partition("\n")[0].strip()
+        has_cells = re.search(r"[,;\t]", _NOT_SEPARATORS.sub("", head).strip())
+        is_header = has_cells and ": " not in head and head not in names
+        # A file has its name to tell a table from a raw log, and a stream has only its first line.
+        layout = find_layout(head, options) if is_header and not options.format else None
+        if found == "log" and layout and layout.score:
+            return "csv"
         if found in get_args(StreamFormat) and (options.format or found not in _LIKE_LINES):
             return cast(StreamFormat, found)
         if found not in _LIKE_LINES:
             raise source.error(f"{found} is not written a step at a time; give it to check")
         if self._rules.reading.templates:
             return "log"
-        head = source.head.lstrip().partition("\n")[0].strip()
-        has_cells = re.search(r"[,;\t]", _NOT_SEPARATORS.sub("", head).strip())
-        return "csv" if has_cells and ": " not in head and head not in names else None
+        return "csv" if is_header else None
