@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from tracelore.deadline import Deadline
-from tracelore.file_kinds import Kind
 from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
@@ -25,7 +24,7 @@ from tracelore.model.spec import SpecFile, SpecOptions
 from tracelore.outputs import OutputOptions, guard
 from tracelore.queries.caller import caller
 from tracelore.queries.keywords import options_from, takes
-from tracelore.traces import loading
+from tracelore.queries.reading import read_log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.paths import expand
 from tracelore_grammar.formula import Formula
@@ -50,26 +49,7 @@ _READING = ReadOptions, OutputOptions
 @takes(*_READING)
 def load(traces: Traces, negative: Traces = (), **options: Any) -> Log:
     """Read files, folders, globs, data frames, or lists of traces."""
-    return _load(traces, negative, options_from(ReadOptions, options), NO_READING)
-
-
-def _load(
-    traces: Traces,
-    negative: Traces,
-    reading: ReadOptions,
-    saved: Reading,
-    keys: Collection[str] | None = None,
-) -> Log:
-    # A file of labels is opened only after the templates are saved.
-    guard().protect(filter(None, [reading.label]))
-    guard().claim(reading.save_templates, Kind.TEMPLATES)
-    with caller().watching() as progress:
-        others = () if negative is None else negative
-        log = loading.load(traces, reading, progress, negative=others, saved=saved, keys=keys)
-    guard().require_replaceable()
-    told = [note for side in (traces, negative) if isinstance(side, Log) for note in side.notes]
-    caller().tell(note for note in log.notes if note not in told)
-    return log
+    return read_log(traces, negative, options_from(ReadOptions, options), NO_READING)
 
 
 @takes(LearnOptions, *_READING)
@@ -251,7 +231,7 @@ def _read(
     saved: Reading = NO_READING,
     keys: Collection[str] | None = None,
 ) -> Log:
-    return _load(traces, negative, options_from(ReadOptions, options), saved, keys)
+    return read_log(traces, negative, options_from(ReadOptions, options), saved, keys)
 
 
 def _paths_in(inputs: Traces) -> list[str]:

@@ -81,6 +81,10 @@ def kind_of(data: bytes) -> Kind | None:
         with suppress(zlib.error):
             head = zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
     text = head.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    # How a .lore file says to read logs tells nothing of its kind.
+    text = (
+        re.sub(r'^(?:read [\w-]+=.*|event .*: ".*(?:\n    ".*)*)\n+', "", text, flags=re.M) or text
+    )
     if not text.strip():
         return None
     found = (kind for kind, *signs in _SIGNS if all(re.search(s, text, re.M) for s in signs))

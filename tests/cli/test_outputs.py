@@ -99,7 +99,10 @@ def test_another_kind_of_file_is_replaced_only_by_force(command, in_process):
     "command",
     [
         "check {} -f 'F ask' --junit out.xml --html out.html",
-        *(f"mine {{}} -o out.{suffix}" for suffix in ("lore", "decl")),
+        "mine {} -o out.lore",
+        "mine {} --all -o out.decl",
+        "mine m.log -o out.lore",
+        "classify m.log --negative t.log --gap 5m -o out.lore",
         *(f"convert {{}} -o out.{suffix}" for suffix in ("lore", "csv", "tsv", "csv.gz", "xes")),
         *(
             f"convert {{}} -o out.{suffix}"

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from tracelore.learning.active.options import ActiveOptions, CommandOptions
-from tracelore.outputs import guard
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Json
 from tracelore_cli.status import Status
 from tracelore_grammar.source import InputError
-
-if TYPE_CHECKING:
-    from tracelore.learning.active.learner import ActiveLearner
 
 _USUAL_JOURNAL = Path("answers.lore")
 
@@ -52,6 +47,7 @@ def active(
     from tracelore.learning.active.loops import learn_from, learn_target
     from tracelore.learning.active.oracles import CommandOracle
     from tracelore.learning.active.result import Ending
+    from tracelore.queries.asking import propositions_in, resumed
     from tracelore.traces.given_specs import parse_closed
     from tracelore.views.json.active import active_json
     from tracelore.views.reports.active import outline
@@ -63,7 +59,7 @@ def active(
         raise InputError.because("--target and --oracle both answer the questions; give one")
     if oracle is not None and not oracle.strip():
         raise InputError.because("--oracle is empty; give a command")
-    inputs, names = inputs or [], _propositions(props)
+    inputs, names = inputs or [], propositions_in(props)
     formula = None if target is None else parse_closed(target, "--target")
     by_person = target is None and oracle is None
     if by_person and "-" in inputs:
@@ -73,7 +69,7 @@ def active(
         output = Path(inputs[0]) if own else _USUAL_JOURNAL
     if formula and not (names or inputs):
         names = formula.propositions()
-    learner, status = _learner(names, options, inputs, reading, output), Status.DONE
+    learner, status = resumed(names, options, inputs, reading, output), Status.DONE
     try:
         if by_person:
             result = converse(learner, str(output))
@@ -91,39 +87,3 @@ def active(
         draw(outline(result, output, history=formula is not None))
     missed = result.ending is not Ending.EXACT if formula else result.ending is Ending.OUT_OF_TIME
     raise typer.Exit(status or (Status.NO if missed or result.formula is None else Status.DONE))
-
-
-def _propositions(text: str) -> list[str]:
-    """As a `props` line has them, so that `on(a, b)` is one; else any text between commas."""
-    from tracelore.traces.given_specs import split_names
-    from tracelore_grammar.declarations import declared_propositions
-    from tracelore_grammar.parser import parse_document
-
-    document = parse_document(f"props {text}")
-    return split_names(text) if document.problems else declared_propositions(document)
-
-
-def _learner(
-    names: list[str],
-    options: ActiveOptions,
-    inputs: list[str],
-    reading: ReadOptions,
-    output: Path | None,
-) -> ActiveLearner:
-    from tracelore import api
-    from tracelore.learning.active.learner import ActiveLearner
-    from tracelore.learning.active.questions import has_one_event_a_step
-    from tracelore.model.building import join
-    from tracelore.traces.journal import Journal
-
-    # It is only added to, and no other output may replace it.
-    guard().protect(filter(None, [output]))
-    journal = None if output is None else Journal(output)
-    others = [name for name in inputs if not output or Path(name).resolve() != output.resolve()]
-    if len(others) < len(inputs) and output and not output.exists():
-        others = inputs
-    log = api.load(others, **vars(reading)) if others or reading.negative else None
-    given = join([part for part in (log, journal.log if journal else None) if part is not None])
-    if not names and has_one_event_a_step(given):
-        options = replace(options, one_event=True)
-    return ActiveLearner(names, options, log=log, journal=journal)

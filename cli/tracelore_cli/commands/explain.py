@@ -1,34 +1,18 @@
 """`tracelore explain`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from tracelore.logic.options import AutomatonOptions
+from tracelore.logic.options import AutomatonOptions, Export
 from tracelore.outputs import write_output
 from tracelore_cli.flags import Html, Json
-from tracelore_grammar.source import InputError, Problem, Severity
-
-if TYPE_CHECKING:
-    from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import InputError
 
 LONGEST_SAMPLE = 10_000
 MOST_SAMPLED_STEPS = 10_000_000
 MOST_EXAMPLES = 1_000
-
-
-class Export(StrEnum):
-    ENGLISH = "english"
-    SPOT = "spot"
-    LTLF2DFA = "ltlf2dfa"
-    DOT = "dot"
-    MERMAID = "mermaid"
-    HOA = "hoa"
-    SVG = "svg"
-    ALTERNATING = "alternating"
-    REWARD_MACHINE = "reward-machine"
 
 
 def explain(
@@ -80,11 +64,13 @@ def explain(
         )
     parsed = parse_closed(formula, "formula")
     if exporting:
+        from tracelore.views.exports import exported, samples
+
         names = split_names(props)
         made = (
-            _export(parsed, to, options)
+            exported(parsed, to, options)
             if to
-            else _samples(parsed, names, sample, length, seed, options)
+            else samples(parsed, names, sample, length, seed, options)
         )
         write_output(output, made + "\n") if output else print(made)
     elif against is not None:
@@ -93,66 +79,3 @@ def explain(
     else:
         explained = api.explain(parsed, examples=examples, **vars(options))
         present(explained, outline(explained), explanation_json, json, html)
-
-
-def _export(formula: "Formula", form: Export, options: AutomatonOptions) -> str:
-    import json
-
-    from tracelore.logic import dialects
-    from tracelore.logic.automata import exports, rewards
-    from tracelore.logic.automata.alternating import to_alternating
-    from tracelore.logic.automata.edges import edges
-    from tracelore.logic.automata.translation import to_dfa
-    from tracelore.logic.english import english
-    from tracelore.logic.limits import Budget
-    from tracelore.views.automaton import automaton_svg, automaton_view
-    from tracelore_cli.terminal import show_problems
-
-    match form:
-        case Export.ENGLISH:
-            return english(formula, events=options.one_event)
-        case Export.SPOT:
-            return dialects.to_spot(formula)
-        case Export.LTLF2DFA:
-            show_problems(
-                Problem(f'"{name}" is written {plain}', severity=Severity.NOTE)
-                for name, plain in dialects.ltlf2dfa_names(formula).items()
-                if name != plain
-            )
-            return dialects.to_ltlf2dfa(formula)
-        case Export.ALTERNATING:
-            return exports.alternating_to_dot(to_alternating(formula))
-    dfa = to_dfa(formula, one_event=options.one_event, max_states=options.max_states)
-    if form is Export.SVG:
-        return automaton_svg(automaton_view(dfa))
-    labelled = edges(dfa, Budget(options.max_states))
-    match form:
-        case Export.DOT:
-            return exports.to_dot(dfa, labelled)
-        case Export.MERMAID:
-            return exports.to_mermaid(dfa, labelled)
-        case Export.HOA:
-            return exports.to_hoa(dfa, labelled, str(formula))
-    return json.dumps(rewards.reward_machine_json(rewards.reward_machine(dfa, labelled)), indent=2)
-
-
-def _samples(
-    formula: "Formula",
-    names: list[str],
-    count: int,
-    length: int,
-    seed: int,
-    options: AutomatonOptions,
-) -> str:
-    from random import Random
-
-    from tracelore.logic.sampling import Sampler
-
-    rng, lines = Random(seed), []
-    for label, wanted, verb in (("+", formula, "satisfies"), ("-", ~formula, "breaks")):
-        sampler = Sampler(wanted, names, one_event=options.one_event, max_states=options.max_states)
-        if sampler.count(length):
-            lines += [f"{label} {sampler.sample(length, rng)}" for _ in range(count)]
-        else:
-            lines.append(f"# No trace of length {length} {verb} the formula.")
-    return "\n".join(lines)

@@ -11,12 +11,12 @@ from functools import partial
 from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.htn.actions.action_model import Case, learn_effects
 from tracelore.htn.actions.history import History
-from tracelore.htn.actions.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.decomposition.hierarchy import Hierarchy, HierarchyLearner
 from tracelore.htn.decomposition.refinement import refine
 from tracelore.htn.held_literals import Use
 from tracelore.htn.memory import Memory, PlanMemory
 from tracelore.htn.model import Domain, Evidence
+from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, Plan
 from tracelore.htn.preconditions import with_action_preconditions

@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping
 
-from tracelore.logic.automata.unrolling import unrolled
 from tracelore.logic.limits import Budget
+from tracelore.logic.unrolling import unrolled
 from tracelore_grammar.formula import FALSE, LAST, Formula, Op
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.operators import CONNECTIVES, FUTURE_TWIN, PAST_TWIN, TEMPORAL

@@ -3,9 +3,24 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from tracelore.logic.limits import MAX_STATES
 from tracelore.options import Options, option
+
+
+class Export(StrEnum):
+    """The forms that a formula can be written in."""
+
+    ENGLISH = "english"
+    SPOT = "spot"
+    LTLF2DFA = "ltlf2dfa"
+    DOT = "dot"
+    MERMAID = "mermaid"
+    HOA = "hoa"
+    SVG = "svg"
+    ALTERNATING = "alternating"
+    REWARD_MACHINE = "reward-machine"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,9 +8,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from tracelore.logic.automata.unrolling import unrolled
 from tracelore.logic.limits import Budget
 from tracelore.logic.normal_form import nnf
+from tracelore.logic.unrolling import unrolled
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.operators import BEYOND, OPERATORS, PRESENT, A, B, Direction
 

@@ -17,8 +17,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tracelore.logic.automata.bdd import NO, YES, Bdd
-from tracelore.logic.automata.unrolling import unrolled
 from tracelore.logic.limits import Budget
+from tracelore.logic.unrolling import unrolled
 from tracelore_grammar.formula import FALSE, Formula, Op
 from tracelore_grammar.operators import (
     ATOMS,
