@@ -1,6 +1,7 @@
 import json
 
 from tests.traces.shown import named, notes
+from tracelore.traces.loading import load
 
 
 def test_zipkin_spans_go_by_start_with_parents_first(read):
@@ -35,3 +36,36 @@ def test_otlp_lines_join_by_trace_id_to_the_nanosecond(read):
 
 def test_a_span_needs_a_trace_id(refusal):
     assert "'traceId' is missing" in refusal("a.json", otlp("db", {"name": "q"}))
+
+
+def span(name, number, *attributes, end=5):
+    pairs = [{"key": key, "value": value} for key, value in attributes]
+    times = {"startTimeUnixNano": "5", "endTimeUnixNano": str(end)}
+    return {"traceId": "t", "spanId": str(number), "name": name, "attributes": pairs, **times}
+
+
+def test_a_span_that_is_sent_again_counts_once(write):
+    first, second = otlp("web", span("a", 1), span("b", 2)), otlp("web", span("b", 2))
+    log = load([write("1.jsonl", f"{first}\n{first}"), write("2.jsonl", second)])
+    assert named(log) == {"t": "a b"} and "3 repeated records" in notes(log)
+
+
+def test_a_client_and_a_server_may_share_a_zipkin_id(read):
+    spans = [{"traceId": "t", "id": "1", "name": "get", "kind": k} for k in ("CLIENT", "SERVER")]
+    assert named(read("a.json", json.dumps(spans))) == {"t": "get get"}
+
+
+def test_a_spans_own_attributes_are_kept_whole(read):
+    numbers = {"arrayValue": {"values": [{"intValue": "1"}, {"stringValue": "x"}]}}
+    nested = {"kvlistValue": {"values": [{"key": "ok", "value": {"boolValue": False}}]}}
+    own = span("a", 1, ("status", {"stringValue": "declined"}), ("n", numbers), ("m", nested))
+    log = read("a.json", otlp("web", own))
+    cells = {name: column[0] for name, column in log.attributes.items()}
+    expected = {"attributes.status": "declined", "n": '[1, "x"]', "m.ok": "false"}
+    assert cells.items() >= {**expected, "status": "unset", "duration_ms": "0.0"}.items()
+    assert '"attributes.status"' in notes(log)
+
+
+def test_a_wrapped_export_and_other_signals(read):
+    log = read("a.jsonl", f'{{"resourceLogs": []}}\n{{"result": {otlp("web", span("a", 1))}}}')
+    assert named(log) == {"t": "a"} and "1 record of metrics, logs or profiles" in notes(log)

@@ -8,6 +8,7 @@ import pytest
 
 from tests.traces.shown import named, notes, traces
 from tracelore.model import attribute
+from tracelore.model.attribute import Kind
 from tracelore.model.log import Label
 from tracelore.traces import text
 from tracelore.traces.formats import delimited, jsonl
@@ -294,7 +295,10 @@ def test_large_json_lines_and_signals_are_read_as_small_ones_are(read, monkeypat
     def contents():
         for name, content in (("a.jsonl", as_json), ("a.csv", as_csv)):
             log = read(name, content, blanks="false", case="none", prop="late=since_start > 9")
-            attributes = {name: (c.kind, c.cells()) for name, c in log.attributes.items()}
+            attributes = {
+                name: (c.kind, str(c.numbers.tolist()) if c.kind is Kind.FLOAT else c.cells())
+                for name, c in log.attributes.items()
+            }
             yield traces(log), log.times.tolist(), log.lines.tolist(), attributes
 
     exact = list(contents())

@@ -104,3 +104,73 @@ def test_date_and_time_columns_combine(read):
     log = read("a.csv", "case,event,Date,Time\nk,b,2024-01-02,08:00\nk,a,2024-01-01,09:00\n")
     assert traces(log) == ["a b"]
     assert 'time "Date", "Time"' in notes(log)
+
+
+def gaps(log):
+    return np.diff(log.elapsed).tolist()
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "gap"),
+    [
+        (("5", "7"), {}, 2 * 10**9),
+        (("0.1", "0.3"), {}, 2 * 10**8),
+        (("5", "7"), {"time_unit": "us"}, 2000),
+        (("10ns", "1.5 us"), {}, 1490),
+        (("1700000000.1", "1700000000.3"), {}, 2 * 10**8),
+        (("1700000000.000000001", "1700000000.000000004"), {}, 3),
+        (("1700000000000", "1700000000002"), {}, 2 * 10**6),
+        (("1700000000000000001", "1700000000000000004"), {}, 3),
+        (("45717.3333333333", "45717.375"), {"time_unit": "d"}, 3600 * 10**9),
+        (("Feb 28 23:59:59", "Mar 1 00:00:01"), {}, 2 * 10**9),
+        (("01/02/2024 09:00:00", "01/02/2024 09:00:02"), {}, 2 * 10**9),
+        (("31-12-2010:10.06", "31-12-2010:10.07"), {}, 60 * 10**9),
+    ],
+)
+def test_gaps_are_exact(read, times, options, gap):
+    assert gaps(read("a.csv", table(*times), **options)) == [gap]
+
+
+@pytest.mark.parametrize(
+    ("times", "flag"),
+    [
+        (("45717.25", "45717.75"), "--time-unit d"),
+        (("50000000000", "50000000007"), "--time-unit ms"),
+        (("01/02/2024", "01/03/2024"), "--time-format day-first"),
+    ],
+)
+def test_doubtful_times_give_the_order_and_no_gaps(read, refusal, times, flag):
+    log = read("a.csv", table(*times))
+    assert traces(log) == ["a b"] and not log.timed.any() and flag in notes(log)
+    assert flag in refusal("a.csv", table(*times), gap="2d")
+
+
+def test_a_name_may_give_the_unit(read):
+    assert gaps(read("a.csv", "case,event,time (ms)\nk,a,1\nk,b,3\n")) == [2 * 10**6]
+
+
+def test_in_file_order_a_step_back_is_a_gap_of_zero(read):
+    log = read("a.csv", "event,time\na,10\nb,4\nc,5\n", order="file")
+    assert (traces(log), gaps(log)) == (["a b c"], [0, 10**9])
+    assert "time goes back at 1 event" in notes(log)
+    assert gaps(read("a.csv", "event,time\na,23:59:59\nb,00:00:01\n", order="file")) == [2 * 10**9]
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"),
+    [
+        ("Date,Time", ["081109,235959", "081110,000001"]),
+        ("Date,Time", ["81109,235959", "81110,1"]),
+        ("Month,Date,Time", ["Jun,30,23:59:59", "Jul,1,00:00:01"]),
+        ("day,month,year,time", ["1,3,2024,23:59:59", "2,3,2024,00:00:01"]),
+    ],
+)
+def test_the_parts_of_a_date_are_joined(read, names, rows):
+    log = read("a.csv", f"case,event,{names}\nk,b,{rows[1]}\nk,a,{rows[0]}\n")
+    assert (traces(log), gaps(log)) == (["a b"], [2 * 10**9])
+
+
+def test_a_second_column_breaks_ties(read):
+    content = "case,event,day,rank\nk,c,2024-01-02,10\nk,b,2024-01-02,9\nk,a,2024-01-01,30\n"
+    log = read("a.csv", content, time=("day", "rank"))
+    assert (traces(log), gaps(log)) == (["a b c"], [86_400 * 10**9, 0])

@@ -105,3 +105,10 @@ def test_a_case_attribute_labels(read):
 )
 def test_faults_are_named(refusal, content, message):
     assert message in refusal("a.xes", content)
+
+
+def test_a_loose_event_is_counted_and_a_missing_time_costs_only_its_trace(read):
+    timed = [event("a", at("07:00:00Z")), event("b", at("07:00:01Z"))]
+    log = read("a.xes", log_of(trace("k", *timed), trace("j", *timed, event("c")), event("x")))
+    assert (traces(log), log.timed.tolist()) == (["a b", "a b c"], [True, False])
+    assert "1 event outside any trace" in notes(log) and "1 trace read without times" in notes(log)

@@ -216,7 +216,7 @@ class _Guesser:
         signals = [name for name, column in self.free.items() if _may_be_signal(name, column)]
         is_wide = self.options.prop or signals
         name = (
-            self._take("event", _EVENT[:2], lambda column: column.numbers is None)
+            self._take("event", _EVENT[:2], lambda c: c.numbers is None and not _is_boolean(c))
             or self._take(
                 "event", [f"(?!step$)({p})" for p in _EVENT[:2]], lambda c: not is_switch(c)
             )
@@ -253,7 +253,10 @@ class _Guesser:
 
     def _check_one_trace(self, roles: Roles, alone: bool) -> None:
         """A file is one trace only if no column could be telling several apart."""
-        ids = [name for name in self.free if re.search(r"(?i:(\b|_)(id|no|nr|key))$|I[dD]$", name)]
+        named = (
+            name for name in self.free if re.search(r"(?i:(\b|_)(id|no|nr|key))$|I[dD]$", name)
+        )
+        ids = [name for name in named if plain(name) != "id" or not is_switch(self.free[name])]
         texts = (c for c in self.free.values() if c.numbers is None and not is_switch(c))
         others = self.free if roles.event else not self.options.wide and any(texts)
         if alone and (ids or others):
@@ -296,6 +299,11 @@ def _may_be_signal(name: str, column: Attribute) -> bool:
     if re.fullmatch(_VAGUE, plain(name)):
         return is_switch(column) and len(column.values) > 1
     return is_switch(column) and not any(re.fullmatch(p, plain(name)) for p in (*_CASE, *_LABEL))
+
+
+def _is_boolean(column: Attribute) -> bool:
+    """`on` and `off` are fair names for events, and these are not."""
+    return is_switch(column) and {*map(str.casefold, column.values)} <= {"true", "false"}
 
 
 def _can_be_case(column: Attribute) -> bool:
