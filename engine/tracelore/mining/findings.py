@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
@@ -27,6 +28,9 @@ from tracelore.mining.window import is_window, telling_edges
 from tracelore.model.log import Label, Log
 from tracelore_grammar.source import Problem, Severity
 
+MOST_EVENTS = 500
+"""Nearly any two rare events never meet, so with more there are millions of rules that hold."""
+
 
 @dataclass
 class Findings:
@@ -50,7 +54,8 @@ class Findings:
         if window is None:
             window = not subject.patterns and (subject.left_over or is_window(slices))
         edges = telling_edges(slices) if window else None
-        population.update(slices.log, mined, self.deadline, self.workers, subject.events, edges)
+        events = subject.events if subject.patterns or options.hole else self._commonest(subject)
+        population.update(slices.log, mined, self.deadline, self.workers, events, edges)
         population.identifiers, corpus = subject.identifiers, population.corpus
         listing = Listing(population, subject.patterns, self.progress, subject.left_over)
         rules: list[Rule] = []
@@ -128,6 +133,16 @@ class Findings:
         elif len(set(log.classes) - {None}) > MAX_CLASSES:
             self._note(f"more than {MAX_CLASSES} classes are not separated; --positive picks one")
         return [each.rule for found in self._separations for each in found.rules if self._separates]
+
+    def _commonest(self, subject: Subject) -> Collection[str]:
+        if len(subject.events) <= MOST_EVENTS:
+            return subject.events
+        log, steps = subject.slices.log, Counter[str]()
+        for state, count in zip(log.states, np.bincount(log.steps).tolist(), strict=False):
+            steps.update(dict.fromkeys(sorted(state.intersection(subject.events)), count))
+        if len(+steps) > MOST_EVENTS:
+            self._note(f"rules are about the {MOST_EVENTS} commonest events; --hole picks others")
+        return [name for name, _ in steps.most_common(MOST_EVENTS)]
 
     def _note(self, *messages: str) -> None:
         self.problems += (Problem(message, severity=Severity.NOTE) for message in messages)

@@ -34,11 +34,16 @@ STRETCHES = 5
 LEAST_TRACES = 50
 """With fewer, even a log in which nothing ever went wrong leaves a risk above 2%."""
 QUIET = 0.004
-"""All rules stay if they stop no more of the held-out traces than this share, or than one."""
+"""All rules stay if they stop no more of the held-out traces than this share."""
 QUIET_WHEN_CHOSEN = 0.0025
 """Stricter, since whatever is chosen to look quiet does worse on new traces."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
+CHANGE = 0.0075
+"""What real processes were seen to add in later months, with no drift in the months before."""
+DRIFTING, LEEWAY = 0.1, 5
+"""Where this share of the rules with exceptions drift, the process is changing, and the others may
+be next. Their rates, and the false alarms, may then grow so many times."""
 
 
 class Enforced(NamedTuple):
@@ -53,6 +58,7 @@ class Gate:
     enforced: tuple[Enforced, ...]
     false_alarms: float | None
     """The share of new traces or slices that it may stop; `None` if there are too few to tell."""
+    drifts: bool = False
 
     @property
     def left_out(self) -> int:
@@ -67,12 +73,12 @@ def gates(result: MineResult) -> list[Gate]:
         for p in result.parts
         if p.traces >= LEAST_TRACES and options.holdout and not result.separates
     ]
-    rivals = result.parts
-    if tested and options.least_confidence > USUAL_CONFIDENCE:
-        wider = replace(
-            options, confidence=USUAL_CONFIDENCE, top=1, thresholds=False, deadlines=False
-        )
-        rivals = Miner(result.log, wider, result.patterns).mine().parts
+    confidence = min(options.least_confidence, USUAL_CONFIDENCE)
+    # One exception can cost a rule its place in the list, so all instances are needed.
+    wider = replace(
+        options, confidence=confidence, all=True, top=1, thresholds=False, deadlines=False
+    )
+    rivals = Miner(result.log, wider, result.patterns).mine().parts if tested else ()
     return [
         _tested(part, [rule for other in rivals if other.per == part.per for rule in other.found])
         if part in tested
@@ -84,31 +90,43 @@ def gates(result: MineResult) -> list[Gate]:
 
 def _tested(part: Part, found: Sequence[Rule]) -> Gate:
     held_out = _HeldOut(part)
-    rivals = (rule for rule in {*found, *part.rules} if rule.cases.broken)
+    weakest = min(
+        (r.score for r in part.rules if not (r.cases.broken or r.only_timed)), default=math.inf
+    )
     alarms = np.full(part.traces, -1.0)
-    for rule in rivals:
+    for rule in (*found, *part.rules):
+        if not rule.cases.broken or _score_if_flawless(rule) < weakest:
+            continue
         failing = held_out.failing(rule)
         if len(set(held_out.stretch[failing].tolist())) == 1:
-            alarms[failing] = np.maximum(alarms[failing], rule.score)
+            alarms[failing] = np.maximum(alarms[failing], _score_if_flawless(rule))
     scores = np.sort(alarms[alarms >= 0])[::-1]
-    quiet = len(scores) <= max(1, QUIET * part.traces)
+    quiet = len(scores) <= round(QUIET * part.traces)
     too_low = -1 if quiet else scores[int(QUIET_WHEN_CHOSEN * part.traces)]
+    tallies = {rule: held_out.tallies(rule) for rule in part.rules}
+    steady = {rule: _is_steady(tallies[rule]) for rule in part.rules if rule.cases.broken}
+    drifts = sum(steady.values()) < (1 - DRIFTING) * len(steady)
+    leeway = LEEWAY if drifts else 1
     enforced = []
     for rule in part.rules:
-        tallies = held_out.tallies(rule)
-        if rule.cases.broken:
-            sturdy = _is_steady(tallies)
-        else:
-            sturdy = rule.score > too_low and sum(bool(each.triggered) for each in tallies) > 1
-        if sturdy:
-            enforced.append(Enforced(rule, _tolerance(tallies)))
+        recurs = sum(bool(each.triggered) for each in tallies[rule]) > 1
+        if steady.get(rule, recurs and rule.score > too_low):
+            enforced.append(Enforced(rule, _tolerance(tallies[rule], leeway)))
         elif rule.limits:
             limits = tuple(limit._replace(formula=limit.if_answered) for limit in rule.limits)
             enforced.append(Enforced(replace(rule, limits=limits), None))
     stopped = int(np.count_nonzero(scores > too_low))
     late = sum(r.risk + sum(limit.risk for limit in r.limits) for r, _ in enforced)
     # One more than were seen, and their standard error, since the next may be of a new kind.
-    return Gate(part, tuple(enforced), (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + late)
+    expected = (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + late
+    return Gate(part, tuple(enforced), expected * leeway + CHANGE * held_out.dated, drifts)
+
+
+def _score_if_flawless(rule: Rule) -> float:
+    """An exception in n triggers costs log2(e n) bits, and its odds by chance a few more."""
+    regained = rule.cases.broken * math.log2(4 * math.e * rule.cases.triggered)
+    # A rule that does little better than chance even so has no such evidence to regain.
+    return min(rule.score + regained, 4 * rule.score)
 
 
 class _HeldOut:
@@ -119,6 +137,7 @@ class _HeldOut:
         edges = taken(telling_edges(part.slices), traces) if window else None
         self._strict = Evaluator(log)
         self._lenient = Lenient(log, edges) if edges else self._strict
+        self.dated = log.dates is not None
         starts = log.times[log.offsets[:-1]] if log.times is not None else traces
         self.stretch: Ints = np.argsort(np.argsort(starts, kind="stable")) * STRETCHES // len(log)
 
@@ -144,14 +163,14 @@ def _is_steady(tallies: list[Tally]) -> bool:
     return True
 
 
-def _tolerance(tallies: Sequence[Tally]) -> float:
+def _tolerance(tallies: Sequence[Tally], leeway: float = 1) -> float:
     """Rounded up to two digits. No stretch is above it, unless by the luck of being small."""
     if not (whole := _sum(tallies)).broken:
         return 0.0
     worst = max(
         1 - each.rate for each in tallies if each.triggered * 2 * STRETCHES >= whole.triggered
     )
-    share = max(_upper(whole, MARGIN), worst)
+    share = max(_upper(whole, MARGIN), worst, leeway * (1 - whole.rate))
     digits = 1 - math.floor(math.log10(share))
     return round(math.ceil(share * 10.0**digits) / 10.0**digits, digits)
 

@@ -76,22 +76,20 @@ def people_rules(slices: Slices, parts: Population, cases: Corpus) -> list[Rule]
     apart[shared > spared * chance * together] = 0
     significant = significant_score(int(np.count_nonzero(chance * together)))
 
-    # Activities that one person does form a set. A rule joins two sets, or keeps two apart.
-    leader, parted, rules = list(range(len(names))), set(), []
+    # Activities that one person does form a set, and a rule for each pair in it would be tiresome.
+    leader, rules = list(range(len(names))), []
     for scores, kind in ((same, SAME_PERSON), (apart, FOUR_EYES)):
         for place in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= significant)]:
             a, b = pairs[place].tolist()
             sets = frozenset((leader[a], leader[b]))
-            if len(sets) == 1 or sets in parted:
+            if len(sets) == 1:
                 continue
             forms = _forms(kind, (names[a], names[b]), cases)
             if rule := _most_reliable(forms, kind, parts):
                 rules.append(
                     replace(rule, score=round(scores[place], 2), otherwise=float(chance[place]))
                 )
-                if kind == FOUR_EYES:
-                    parted.add(sets)
-                else:
+                if kind == SAME_PERSON:
                     leader = [min(sets) if each in sets else each for each in leader]
     return sorted(rules, key=lambda rule: -rule.score)
 

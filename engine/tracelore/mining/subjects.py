@@ -21,7 +21,7 @@ NO_KEYS = ("none",)
 class Subject:
     slices: Slices
     patterns: Sequence[Pattern]
-    events: Collection[str]
+    events: frozenset[str]
     """What holes range over."""
     left_over: bool = False
     """Its traces interleave many stories, so only events that belong to none can have rules."""
@@ -34,7 +34,10 @@ def subjects_of(
     log: Log, options: MineOptions, asked: Sequence[Pattern], labelled: bool
 ) -> list[Subject]:
     """In the order of the report. Keys are found only for a question with no other flags."""
-    whole, per = Subject(Slices.unsliced(log), asked, log.propositions), keys_of(options.per)
+    whole, per = (
+        Subject(Slices.unsliced(log), asked, frozenset(log.propositions)),
+        keys_of(options.per),
+    )
     if per and per != NO_KEYS:
         return list(_sliced(Slicer(log, per), per, asked, log))
     if per or asked or labelled or not log.attributes:
@@ -59,7 +62,7 @@ def _sliced(
     """An event that never has the keys is in the slices only for patterns that name it."""
     if not slicer.count:
         raise InputError.because(no_slices(per))
-    events = set(log.propositions) - slicer.keyless
+    events = frozenset(log.propositions) - slicer.keyless
     by_shared: dict[frozenset[str], list[Pattern]] = {} if asked else {frozenset(): []}
     for pattern in asked:
         by_shared.setdefault(slicer.keyless.intersection(pattern.constants), []).append(pattern)

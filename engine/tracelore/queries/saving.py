@@ -62,6 +62,8 @@ def _of_gates(result: MineResult, gates: Sequence[Gate]) -> Iterator[str]:
         units = f"{part.unit}s" + (f" by {','.join(part.per)}" if part.per else "")
         if gate.false_alarms is not None:
             yield f"expect false alarms on up to {100 * gate.false_alarms:.2g}% of new {units}"
+            if gate.drifts:
+                yield "this log changes over time, and no rule can be promised to outlast that"
         elif result.options.holdout:
             yield f"too few {units} ({part.traces:,}) to promise anything about new data"
 

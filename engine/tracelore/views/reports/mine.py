@@ -208,7 +208,8 @@ def _record(rule: Rule) -> str:
             cause = f" activated by {quote(event.name)}"
         case activation:
             cause = "" if activation is TRUE else f" activated by {activation}"
-    return f"{rule.cases.met:,} of {counted(rule.cases.triggered, 'slice' if rule.per else 'trace')}{cause}"
+    tested = counted(rule.cases.triggered, "slice" if rule.per else "trace")
+    return f"{rule.cases.met:,} of {tested}{cause}"
 
 
 def _details(rule: Rule) -> Iterator[str]:
