@@ -12,6 +12,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,24 +20,27 @@ from numpy.typing import NDArray
 
 from tracelore.logic.compliance import Tally
 from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.normal_form import nnf
+from tracelore.logic.patterns.pattern import Pattern
 from tracelore.logic.tolerance import tolerates
 from tracelore.logic.vocabulary import with_comparisons
 from tracelore.logic.window import Lenient
 from tracelore.mining.counts.packing import Ints
+from tracelore.mining.evidence import Floats
 from tracelore.mining.instances import breach
 from tracelore.mining.miner import Miner
 from tracelore.mining.options import USUAL_CONFIDENCE
 from tracelore.mining.result import MineResult, Part, Rule
 from tracelore.mining.window import taken, telling_edges
 from tracelore.model.log import Label
+from tracelore_grammar.formula import Op
 
 STRETCHES = 5
 LEAST_TRACES = 50
 """With fewer, even a log in which nothing ever went wrong leaves a risk above 2%."""
-QUIET = 0.004
-"""All rules stay if they stop no more of the held-out traces than this share."""
-QUIET_WHEN_CHOSEN = 0.0025
-"""Stricter, since whatever is chosen to look quiet does worse on new traces."""
+QUIET = 0.003
+"""Rules of a kind all stay if they stop no more of the held-out traces than this share. Otherwise
+the cut is at half of it, since whatever is chosen to look quiet does worse on new traces."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
 CHANGE = 0.0075
@@ -90,19 +94,14 @@ def gates(result: MineResult) -> list[Gate]:
 
 def _tested(part: Part, found: Sequence[Rule]) -> Gate:
     held_out = _HeldOut(part)
-    weakest = min(
-        (r.score for r in part.rules if not (r.cases.broken or r.only_timed)), default=math.inf
-    )
-    alarms = np.full(part.traces, -1.0)
-    for rule in (*found, *part.rules):
-        if not rule.cases.broken or _score_if_flawless(rule) < weakest:
-            continue
-        failing = held_out.failing(rule)
-        if len(set(held_out.stretch[failing].tolist())) == 1:
-            alarms[failing] = np.maximum(alarms[failing], _score_if_flawless(rule))
-    scores = np.sort(alarms[alarms >= 0])[::-1]
-    quiet = len(scores) <= round(QUIET * part.traces)
-    too_low = -1 if quiet else scores[int(QUIET_WHEN_CHOSEN * part.traces)]
+    too_low, stopped = {}, 0
+    for demands in (True, False):
+        kin = [rule for rule in (*found, *part.rules) if _demands(rule.pattern) == demands]
+        own = (r for r in part.rules if _demands(r.pattern) == demands and not r.cases.broken)
+        alarms = held_out.alarms(kin, min((rule.score for rule in own), default=math.inf))
+        spared = round(QUIET * part.traces)
+        too_low[demands] = -1 if len(alarms) <= spared else alarms[spared // 2]
+        stopped += int(np.count_nonzero(alarms > too_low[demands]))
     tallies = {rule: held_out.tallies(rule) for rule in part.rules}
     steady = {rule: _is_steady(tallies[rule]) for rule in part.rules if rule.cases.broken}
     drifts = sum(steady.values()) < (1 - DRIFTING) * len(steady)
@@ -110,16 +109,23 @@ def _tested(part: Part, found: Sequence[Rule]) -> Gate:
     enforced = []
     for rule in part.rules:
         recurs = sum(bool(each.triggered) for each in tallies[rule]) > 1
-        if steady.get(rule, recurs and rule.score > too_low):
+        if steady.get(rule, recurs and rule.score > too_low[_demands(rule.pattern)]):
             enforced.append(Enforced(rule, _tolerance(tallies[rule], leeway)))
         elif rule.limits:
             limits = tuple(limit._replace(formula=limit.if_answered) for limit in rule.limits)
             enforced.append(Enforced(replace(rule, limits=limits), None))
-    stopped = int(np.count_nonzero(scores > too_low))
     late = sum(r.risk + sum(limit.risk for limit in r.limits) for r, _ in enforced)
     # One more than were seen, and their standard error, since the next may be of a new kind.
     expected = (stopped + 1 + math.sqrt(stopped + 1)) / part.traces + late
     return Gate(part, tuple(enforced), expected * leeway + CHANGE * held_out.dated, drifts)
+
+
+@cache
+def _demands(pattern: Pattern) -> bool:
+    """Whether it asks for something to happen sooner or later. Such rules are judged apart from
+    those that forbid or ask for a neighbour, which hold by accident far more often."""
+    nodes = nnf(pattern.formula).subformulas()
+    return any(node.op in (Op.EVENTUALLY, Op.ONCE) for node in nodes)
 
 
 def _score_if_flawless(rule: Rule) -> float:
@@ -140,6 +146,16 @@ class _HeldOut:
         self.dated = log.dates is not None
         starts = log.times[log.offsets[:-1]] if log.times is not None else traces
         self.stretch: Ints = np.argsort(np.argsort(starts, kind="stable")) * STRETCHES // len(log)
+
+    def alarms(self, rules: Sequence[Rule], weakest: float) -> Floats:
+        """For each trace that would be stopped, the best score of a rule that would; best first."""
+        scores = np.full(len(self.stretch), -1.0)
+        for rule in rules:
+            if rule.cases.broken and (score := _score_if_flawless(rule)) >= weakest:
+                failing = self.failing(rule)
+                if len(set(self.stretch[failing].tolist())) == 1:
+                    scores[failing] = np.maximum(scores[failing], score)
+        return np.sort(scores[scores >= 0])[::-1]
 
     def failing(self, rule: Rule) -> NDArray[np.bool_]:
         evaluator = self._lenient if rule.pending else self._strict
