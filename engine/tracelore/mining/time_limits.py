@@ -30,7 +30,7 @@ FALSE_ALARMS = 0.005
 """The share of new traces that all limits together may stop: half of the 1% that is promised."""
 USUAL_RISK = 0.1
 """What each limit aims at, where the share above leaves room. Wider ones would only catch less."""
-LEAST_DELAYS = 30
+LEAST_DELAYS = 25
 """Fewer have no tail to measure. A path that few traces take is less regular, and needs double."""
 OWN_ANSWERS, ANSWERING = 0.9, 0.5
 """Two events are a pair if nearly every trigger has an answer of its own, and half or more of the
@@ -79,9 +79,12 @@ def with_limits(rules: Sequence[Rule], population: Population, least_score: floa
     limits = {each.rule: budget.limits(each) for each in listed}
     rules = [replace(rule, limits=limits[rule]) if limits.get(rule) else rule for rule in rules]
     rules += filter(None, beats)
+    usual = [each for each in pairs if 2 * each.rule.support >= 1]
     for each in pairs:
-        if not budget.covers(each) and (own := budget.limits(each)):
-            rules.append(replace(each.rule, limits=own, only_timed=True))
+        # The longest stretch that most traces have is the one that people ask about first.
+        end_to_end = bool(usual) and each.link.in_order == usual[-1].link.in_order
+        if (end_to_end or not budget.covers(each)) and (own := budget.limits(each)):
+            rules.append(replace(each.rule, limits=own, only_timed=True, otherwise=None))
     return rules
 
 
