@@ -49,7 +49,8 @@ def complain(
     if found.type == "$END" and fed:
         span = _span(fed[-1])
     if cause := _likely_cause(start, fed, found, expected):
-        error = BadSyntax.at(span, cause.message)
+        word = cause.where if cause.text and isinstance(cause.where, Span) else span
+        error = BadSyntax.at(word, cause.message)
         return error if cause.text is None else error.mended_by(cause.text, cause.where)
     shown = text[span.start : span.end]
     where = f"after {_brief(shown)}" if found.type == "$END" else f"but found {_brief(shown)}"

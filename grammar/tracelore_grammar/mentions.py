@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -9,9 +10,11 @@ from typing import NamedTuple
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Op
-from tracelore_grammar.names import atom_text
+from tracelore_grammar.names import atom_text, normalize
 from tracelore_grammar.syntax import FormulaNode, Name, Span
 from tracelore_grammar.tokens import read_name, scan, scan_steps
+
+_KEY = re.compile(r'[^\s,"“”„](?:[^,"“”„]*[^\s,"“”„])?')
 
 
 class Role(Enum):
@@ -26,6 +29,7 @@ class Role(Enum):
     PREDICATE = auto()
     CALL = auto()  # a task or an action; a method's subtask may be either
     METHOD = auto()
+    ATTRIBUTE = auto()  # of a step, or as a key in `per=`
 
 
 class Mention(NamedTuple):
@@ -88,6 +92,8 @@ def _mentions(block: Block) -> Iterator[Mention]:
         yield from _named(Role.CLASS, [mark.class_name])
     if formula := formula_of(statement):
         yield from _in_formula(formula, block.text)
+    for setting in getattr(statement, "settings", ()):
+        yield from _keys(setting, block.text) if setting.name == "per" else ()
     match statement:
         case syntax.Props():
             yield from _named(Role.PROPOSITION, statement.propositions, defines=True)
@@ -98,8 +104,9 @@ def _mentions(block: Block) -> Iterator[Mention]:
             for atom in scan_atoms(block.text, steps, has_details=has_details):
                 name = atom_text(atom.name.text, [argument.text for argument in atom.arguments])
                 yield Mention(Role.PROPOSITION, name, atom.span)
+            yield from _attributes(block.text, steps) if "=" in block.text else ()
         case syntax.EventLine():
-            yield from _named(Role.PROPOSITION, [statement.name])
+            yield from _named(Role.PROPOSITION, [statement.name], defines=True)
         case syntax.SpecLine():
             yield from _named(Role.CLASS, [statement.class_name])
             yield from _named(Role.TITLE, [statement.name], defines=True)
@@ -136,6 +143,25 @@ def _in_formula(formula: FormulaNode, text: str) -> Iterator[Mention]:
             yield Mention(Role.PROPOSITION, name, _unbracketed(text, node.span))
         elif op in (Op.PROP_HOLE, Op.FORMULA_HOLE):
             yield Mention(Role.HOLE, op.value + name, _unbracketed(text, node.span))
+    if "?" in text and "[" in text:
+        for bound in (token for token in scan(text, *formula.span) if token.kind == "bound"):
+            holes = (
+                t for t in scan(text, bound.span.start + 1, bound.span.end) if t.kind == "hole"
+            )
+            yield from (Mention(Role.HOLE, normalize(hole.text), hole.span) for hole in holes)
+
+
+def _attributes(text: str, steps: Span) -> Iterator[Mention]:
+    for token in scan_steps(text, *steps):
+        if token.kind == "attribute":
+            name = next(scan(text, *token.span))
+            yield Mention(Role.ATTRIBUTE, read_name(name.text, name.span), name.span)
+
+
+def _keys(setting: syntax.Setting, text: str) -> Iterator[Mention]:
+    start = text.index("=", setting.span.start) + 1
+    for key in _KEY.finditer(text, start, setting.span.end):
+        yield Mention(Role.ATTRIBUTE, normalize(key[0]), Span(*key.span()))
 
 
 def _unbracketed(text: str, span: Span) -> Span:

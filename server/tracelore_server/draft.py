@@ -20,7 +20,7 @@ from tracelore_server.text import Cursor
 MOST_PROBLEMS = 500
 _IGNORED = "!"
 _FIRST_WORD = re.compile(r"\w+|.|")
-_SHARED = {*"+-?@", "props", "use", "pattern", "htn", "types", "objects"}
+_SHARED = {*"+-?@", "props", "use", "read", "event", "pattern", "htn", "types", "objects"}
 _SHARED |= {"task", "action", "method", "plan"}
 _fresh_ids = count()
 

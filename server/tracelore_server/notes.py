@@ -12,6 +12,7 @@ STALE = "⟳ stale"
 SEARCHING = "… searching"
 FOLLOWS = "⇒"
 """Starts a hint that could otherwise pass for typed text, where hints have no colour."""
+BETWEEN = "  ·  "
 MARKS = (FOLLOWS, "✓", "✗", "…")
 
 
@@ -67,6 +68,7 @@ class Learned:
 
     line: int
     formula: Formula
+    per: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

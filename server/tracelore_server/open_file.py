@@ -22,7 +22,7 @@ from tracelore_server.messages import (
     Stop,
     Working,
 )
-from tracelore_server.notes import Command, Panel
+from tracelore_server.notes import Alphabet, Command, Panel
 from tracelore_server.settings import Settings
 from tracelore_server.supervisor import Worker
 from tracelore_server.text import Text
@@ -71,6 +71,9 @@ class OpenFile:
 
     def notes(self, kind: type[N]) -> Iterator[tuple[N, bool]]:
         return self._board.notes(kind, self.draft, self._revision.number)
+
+    def used(self) -> list[Alphabet]:
+        return [alphabet for alphabet, _ in self.notes(Alphabet)]
 
     def problems(self) -> list[Problem]:
         findings = islice((problem for problem, _ in self.notes(Problem)), MOST_FINDINGS)

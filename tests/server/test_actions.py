@@ -1,6 +1,8 @@
 """Quick fixes and accepted answers, through the real server. In a source, `«»` is the mark."""
 
 import asyncio
+import random
+import re
 
 import pytest
 import pytest_asyncio
@@ -68,6 +70,10 @@ def van(old, new):
         (USE + "learn F ??a & !«shpi»", None, USE + "learn F ??a & !ship"),
         (USE + "mine «respons»", None, USE + "mine response"),
         (USE + "mine «confidense»=1", None, USE + "mine confidence=1"),
+        ("+ a(user=1)\nspec a per=«usr»", None, "+ a(user=1)\nspec a per=user"),
+        ("+ a\nspec a «windw»=true", None, "+ a\nspec a window=true"),
+        ("+ a\nspec «HO» a", None, "+ a\nspec H O a"),
+        ("read «cse»=x\n+ a\nspec a", None, "read case=x\n+ a\nspec a"),
         ("+ a\nlearn engine=«serach»", None, "+ a\nlearn engine=search"),
         ("@night a\nspec @«nigth» a", None, "@night a\nspec @night a"),
         (van("drive(car, farm", "drive(car, «fram»"), None, VAN),
@@ -145,3 +151,22 @@ async def test_the_lens_accepts_the_rules_that_show_and_declares_their_names(edi
     await editor.settled()
     assert editor.lines[3:-1] == [rule.partition("  #")[0] for rule in rules]
     assert '"a b"' in editor.lines[0] and marked(editor) == []
+
+
+async def test_a_rule_is_accepted_with_its_key_and_deadline(editor, tmp_path):
+    rng = random.Random(1)
+    steps = (f"ask(id={n}) {rng.randint(80, 120)}ms tell(id={n}) 1s" for n in range(400))
+    await opened(editor, tmp_path / "a.lore", f"mine per=id\n+ {' '.join(steps)} {{}}\n")
+    [accept] = (await editor.lenses()).values()
+    await editor.execute(accept)
+    await editor.until(lambda: "spec" in editor.text)
+    await editor.settled()
+    [line] = [n for n, text in enumerate(editor.lines) if re.search(r"F\[<=\w+\] tell", text)]
+    assert "per=id" in editor.lines[line] and editor.lines[line] in editor.blocks[0].text
+    assert (await editor.labels())[line] == ["✓ 400 of 400 slices pass"]
+    assert await editor.lenses() == {} and marked(editor) == []
+
+
+async def test_a_declared_threshold_is_still_worked_out(editor, tmp_path):
+    await opened(editor, tmp_path / "a.lore", 'props a, "t > 3"\n+ a(t=5)\nspec "t > 3"\n')
+    assert (await editor.labels())[2] == ["✓ 1 of 1 pass"]

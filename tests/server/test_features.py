@@ -1,8 +1,12 @@
 """Features that need only the text. In a source, `‸` is the cursor."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from tests.language.samples import AWKWARD_NAMES, EVERYTHING
+from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.source import InputError
 from tracelore_server.draft import Draft
 from tracelore_server.features import editing, highlighting, navigation, outline
@@ -43,8 +47,9 @@ def edited(draft, edits):
     return str(text)
 
 
-def offered(source, earlier=None):
-    return [each.text for each in complete(*at_cursor(source, earlier))[1]]
+def offered(source, earlier=None, operators=False):
+    found = complete(*at_cursor(source, earlier))[1]
+    return [each.text for each in found if (each.kind == "operator") == operators]
 
 
 def hovered(source):
@@ -61,10 +66,39 @@ def hovered(source):
         ("@day a\n@night b\n@‸", ["@day", "@night"]),
         ("learn engine=‸", ["auto", "sat", "search"]),
         ("+ a # a‸", []),
+        ("+ a(id=7, fd=3)\n- b(‸", ["fd=", "id="]),
+        ('+ a(id=7) {id="x y"}\n- {b, id=‸', ["7", '"x y"']),
+        ("+ a(pid=7, fd=3)\nspec F a per=pid,‸", ["fd", "pid"]),
+        ("+ a 1.5m‸", [f"1.5{unit}" for unit in ("us", "ms", "s", "m", "h", "d", "w")]),
+        ("spec F[1s,2‸", ["2", *(f"2{unit}" for unit in ("ns", "us", "ms", *"smhdw"))]),
+        ("+ a*2‸", ["a"]),
+        ('event login: "in <*>"\nspec l‸', ["login"]),
     ],
 )
 def test_completion_in_traces_and_questions(source, expected):
     assert offered(source) == expected
+
+
+def test_operators_are_offered_where_they_fit():
+    assert offered("spec a ‸", operators=True) == ["&", "|", "->", "<->", *"URWST"]
+    assert offered("spec G(a -> hist‸", operators=True) == ["H"]
+    assert offered("spec F[>‸", operators=True) == [">=", ">"]
+    assert {"O", "S"} <= set(offered("spec H ‸", operators=True))
+
+
+@pytest.mark.parametrize("op", OPERATORS)
+def test_every_operator_is_offered_explained_and_coloured(op):
+    arity, editors = OPERATORS[op].arity, Path(__file__).parents[2] / "editors"
+    before, after = "spec a " if arity == 2 else "spec ", " b" * bool(arity)
+    assert op.value in offered(f"{before}‸", operators=True)
+    words = hovered(f"{before}‸{op.value}{after}")
+    assert words.upper().startswith(op.name.replace("_", " ")) and " means that " in words
+    if op.value.isupper():
+        document = Draft(f"{before}{op.value}{after}", "f.lore").document
+        assert "operator" in [each.kind for each in highlighting.colour_all(document)]
+        for syntax in ("vscode/syntax/*.tmLanguage.json", "neovim/syntax/*", "helix/**/*.scm"):
+            [file] = editors.glob(syntax)
+            assert op.value in "".join(re.findall(r"\[([A-Z]+)\]", file.read_text()))
 
 
 def test_completion_offers_statements_patterns_and_options():
@@ -114,6 +148,26 @@ def test_rename_quotes_where_it_must():
     assert edited(draft, rename(draft, cursor, "b")) == "task t(?b):\n  requires p(?b)\ntask u(?a)"
 
 
+@pytest.mark.parametrize(
+    ("source", "new", "expected"),
+    [
+        (
+            "+ ‸a(id=7) 2s {a, a=1}\nspec F a",
+            "on(x)",
+            "+ on(x, id=7) 2s {on(x), a=1}\nspec F on(x)",
+        ),
+        ("+ ‸on(x, id=7, y)\nspec O on(x, y)", "S", '+ S(id=7)\nspec O "S"'),
+        ("+ id(‸id=7, b=1)\nspec id per=b,id", "k", "+ id(k=7, b=1)\nspec id per=b,k"),
+        ("+ a(id=7)\nmine per=i‸d", "my id", '+ a("my id"=7)\nmine per="my id"'),
+        ("mine G(?a -> F[<=?‸t] ?b) & F[1s,?t] ?a", "u", "mine G(?a -> F[<=?u] ?b) & F[1s,?u] ?a"),
+        ('event ‸a: "a <*>"\nspec H S a', "b", 'event b: "a <*>"\nspec H S b'),
+    ],
+)
+def test_rename_knows_attributes_keys_and_bounds(source, new, expected):
+    draft, cursor = at_cursor(source)
+    assert edited(draft, rename(draft, cursor, new)) == expected
+
+
 def test_a_renamed_file_is_sound_whatever_the_name():
     draft, cursor = at_cursor(EVERYTHING.replace("props locked", "props l‸ocked"))
     for name in AWKWARD_NAMES:
@@ -128,6 +182,8 @@ def test_a_renamed_file_is_sound_whatever_the_name():
         ("+ ‸a\n+ {a", "line 2 has an error"),
         ('pattern p: F ?‸a activation="F ?a"', "the option activation"),
         ('use "x.csv"\nspec F ‸a', "once it has been read"),
+        ('+ a(‸t=1)\nspec "t > 3"', "line 2 uses this attribute"),
+        ("+ a(‸id=1)\nspec a per=ID", "line 2 uses this attribute"),
         ("plan p:\n  go(‸van)\nspec F go(van)", "plans and formulas share"),
         ("plan p:\n  go(van)\nspec F ‸go(van)", "plans and formulas share"),
     ],
@@ -189,6 +245,37 @@ def test_hovers_explain_formulas_states_and_options():
     assert hovered("learn max‸-size=3") == "Give no larger formula."
 
 
+def test_hovers_know_times_keys_and_saved_readings():
+    timed = "+ a(id=1) 90s b(id=2, t=5) 1m b(id=1)\nspec G(a -> F[<=2m] b) per=id\n"
+    assert hovered(timed.replace("1m", "1‸m")) == (
+        "Step 3 comes 1 min after the one before, and 2 min 30 s in."
+    )
+    assert "for id=1:\n✗ G(a -> F[<=2m] b)" in hovered(timed.replace("+ a", "+ ‸a"))
+    assert "for id=2:\n✓ G(a" in hovered(timed.replace("90s b", "90s ‸b"))
+    assert "with 2 values here:\n1, 2" in hovered(timed.replace("per=id", "per=‸id"))
+    bound = hovered(timed.replace("<=2m", "<=‸2m"))
+    assert "at most 2 min away" in bound and "For each id, " in bound and "Automaton" not in bound
+    assert hovered('+ ‸a(t=5)\nspec "t > 3"').endswith('✓ "t > 3"')
+    assert "has no times" in hovered("+ ‸a\nspec F[<=1s] a")
+    assert hovered('event a: "got <*>"\nspec F ‸a').endswith('raw log:\n"got <*>"')
+    assert hovered("spec ‸H S b").startswith('"H" S b')
+    assert [line.split(":")[0] for line in hovered("spec ‸GF a").split("\n\n")[:2]] == [
+        "Always",
+        "Eventually",
+    ]
+
+
+def test_colours_of_past_operators_bounds_times_and_readings():
+    def colours(line):
+        found = highlighting.colour_all(Draft(line, "f.lore").document)
+        return " ".join(f"{line[c.column - 1 : c.end_column - 1]}:{c.kind[:3]}" for c in found)
+
+    assert colours("mine H S[1s,?t] O ?a") == "mine:key H:var S:ope 1s:num ?t:par O:ope ?a:par"
+    assert colours("+ O(n=1) 1.5s {u=v}") == "O:var n:pro 1:num 1.5s:num u:pro v:str"
+    assert colours("read gap=5m") == "read:key gap:pro 5m:str"
+    assert colours('event a: "b"') == 'event:key a:var "b":str'
+
+
 def test_users_text_stays_text():
     name = "[x](https://example.org) <b>``` *"
     sections = [Section(f'"{name}" {name}', name)]
@@ -211,8 +298,9 @@ def test_outline_folds_and_colours():
 
 
 def test_no_cursor_position_breaks_a_feature():
-    for source in (EVERYTHING, EVERYTHING.replace(")", "").replace(":", " ")):
-        draft = Draft(source, "f.lore", Draft(EVERYTHING, "f.lore"))
+    whole = f"{EVERYTHING}\n+ a(id=7) 1.5s {{t=3}}\nmine H S[1s,?t] ?a per=id,t\nspec Y a per=id\n"
+    for source in (whole, whole.replace(")", "").replace(":", " ").replace("]", "")):
+        draft = Draft(source, "f.lore", Draft(whole, "f.lore"))
         for line, text in enumerate(source.split("\n"), 1):
             for column in range(1, len(text) + 2, 2):
                 cursor = Cursor(line, column)

@@ -89,6 +89,29 @@ async def test_specs_rules_classes_and_conflicts_show_in_place(editor, tmp_path)
     assert editor.status.text == "a trace is both + and -; some answers have problems"
 
 
+async def test_deadlines_and_keys_show_in_place(editor, tmp_path):
+    text = "+ a(id=1) 1s a(id=2) 1s b(id=1) 3s b(id=2)\nspec G(a -> F[<=2s] b) per=id\n"
+    await opened(editor, tmp_path / "a.lore", text)
+    [(code, message)] = marked(editor)
+    assert code == "a(id=2)" and "for id=2 at step 2: b came after 4 s" in message
+    late = editor.diagnostics.diagnostics[0].related_information[0].location.range
+    assert editor.lines[0][late.start.character : late.end.character] == "b(id=2)"
+    assert (await editor.labels())[1] == ["✗ 1 of 2 slices pass"]
+    assert "came after 4 s" in (await editor.panel(0)).html
+
+    await editor.rewrite("+ a 1s b\n+ a b\n+ b\nspec F[<=2s] b\nspec F b\n")
+    assert [code for code, _ in marked(editor)] == ["+ a b", "+ b", "F[<=2s] b"]
+    assert await editor.labels() == {3: ["no verdict", "✗ see the error"], 4: ["✓ 3 of 3 pass"]}
+    assert "F b" in (await editor.panel(1)).html and "no times" in (await editor.panel(3)).html
+
+
+async def test_advice_is_in_the_form_for_a_file(editor, tmp_path):
+    (tmp_path / "log.csv").write_text("case,activity\n1,a\n")
+    await opened(editor, tmp_path / "a.lore", 'use "log.csv"\nspec F[<=2s] a\n')
+    [(_, message)] = marked(editor)
+    assert message.startswith("log.csv") and "time=COLUMN" in message and "--" not in message
+
+
 async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", DONE)
     await editor.act(3, "Show alternatives")
@@ -148,7 +171,7 @@ async def test_a_changed_use_file_updates_its_dependants(editor, tmp_path):
     (tmp_path / "runs.lore").write_text("+ a\n+ b\n")
     await editor.until_hint(1, lambda parts: parts == ["✗ 1 of 2 pass"])
     completed = await editor.at(lsp.TEXT_DOCUMENT_COMPLETION, 1, 5)
-    assert [item.label for item in completed.items] == ["a", "b"]
+    assert [item.label for item in completed.items][:3] == ["a", "b", "true"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["runs.lore"]
 
 

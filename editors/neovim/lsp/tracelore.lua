@@ -5,7 +5,7 @@ local insets = require("tracelore.insets")
 return {
   cmd = { "tracelore", "lsp" },
   filetypes = { "lore" },
-  init_options = { multiline = "notification" },
+  init_options = { multiline = "notification", arrows = true },
   handlers = {
     ["textDocument/inlayHint"] = hints.receive,
     ["tracelore/blocks"] = function(_, params)

@@ -12,11 +12,11 @@ local function test(title, screen, steps)
 end
 
 test("a formula follows the traces, and can be accepted", Screen.open("jobs.lore"), function(screen)
-  screen:shows("learn F done +✓ smallest")
+  screen:shows("learn ⇒ F done +✓ smallest")
   screen:type("GO- ")
-  screen:shows("learn F done +⟳ stale")
+  screen:shows("learn ⇒ F done +⟳ stale")
   screen:type("{done} {}<Esc>")
-  local formula = screen:shows("learn ([FG] [FG] done) +✓ smallest")
+  local formula = screen:shows("learn ⇒ ([FG] [FG] done) +✓ smallest")
   screen:type("G:Tracelore accept<CR>")
   screen:shows("\nspec " .. formula .. " ✓ 2 of 2 pass")
   screen:type(":set statusline=%{v:lua.require'tracelore'.status()}<CR>")
@@ -24,12 +24,13 @@ test("a formula follows the traces, and can be accepted", Screen.open("jobs.lore
 end)
 
 test("a question is asked and answered", Screen.open("jobs.lore"), function(screen)
-  screen:shows("learn F done +✓ smallest")
+  screen:shows("learn ⇒ F done +✓ smallest")
   screen:type("G:Tracelore ask<CR>")
   local trace = screen:shows("\n%? ([^\n]-) ⇒")
+  assert(screen:lua("return vim.api.nvim_get_current_line()") == "? " .. trace)
   screen:type(":Tracelore bad<CR>")
   screen:shows("\n%- " .. vim.pesc(trace) .. "\n[^?]*✓ smallest")
-  screen:type(":Tracelore explain<CR>")
+  screen:type("G:Tracelore explain<CR>")
   screen:shows("Automaton")
 end)
 
@@ -48,6 +49,27 @@ test("a task shows its method in full", Screen.open("errands.lore"), function(sc
   screen:shows("│ method fetch[^\n]*\n +│ +task fetch.-│ +subtasks lift")
   screen:type(":Tracelore accept<CR>")
   screen:shows("1 method written\n  achieves[^\n]*\n\nmethod fetch")
+end)
+
+test("a late reply is blamed in time, under its key", Screen.open("service.lore"), function(screen)
+  screen:shows("✗ 2 of 3 slices pass")
+  screen:shows("breaks prompt for id=9[^\n]*3 s")
+  screen:shows("│ # For each id")
+end)
+
+test("the syntax tells past operators from names", Screen.open("jobs.lore"), function(screen)
+  local marked = screen:lua([=[
+    local lines = { "spec H S b & H S & O[<=2s] ON & O(t, 2) T T per=id", "+ O(id=7) 1.5s S" }
+    vim.api.nvim_buf_set_lines(0, 0, -1, false, lines)
+    for row, line in ipairs(lines) do
+      lines[row] = line:gsub("()%S", function(column)
+        local group = vim.fn.synIDattr(vim.fn.synID(row, column, 1), "name")
+        return ({ loreOperator = "o", loreBound = "b", loreDuration = "d", loreAttribute = "a" })[group] or "."
+      end)
+    end
+    return table.concat(lines, "\n")
+  ]=])
+  assert(marked == ".... . o . o o . o obbbbbb .. o .... .. o . aaa...\n. ..aa... dddd .", marked)
 end)
 
 local misplaced = [[lua vim.lsp.config("tracelore", { cmd = { "no-such-tracelore" } })]]

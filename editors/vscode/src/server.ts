@@ -106,5 +106,6 @@ function phaseOf(state: State): Phase {
 
 function settings(): object {
   const chosen = vscode.workspace.getConfiguration("tracelore");
-  return { tracelore: { ...chosen, multiline: chosen.get("insets") ? "notification" : "off" } };
+  const multiline = chosen.get("insets") ? "notification" : "off";
+  return { tracelore: { ...chosen, multiline, arrows: true } };
 }

@@ -6,6 +6,7 @@ import { test } from "./workbench";
 
 const JOBS = readFileSync(require.resolve("../../samples/jobs.lore"), "utf8");
 const ERRANDS = readFileSync(require.resolve("../../samples/errands.lore"), "utf8");
+const SERVICE = readFileSync(require.resolve("../../samples/service.lore"), "utf8");
 
 test("a formula follows the traces, and can be accepted", async ({ vscode }) => {
   await vscode.open("jobs.lore", JOBS);
@@ -47,7 +48,7 @@ test("a question is asked, and one click answers it", async ({ vscode }) => {
   const wasAccepted = (await vscode.line("?").innerText()).includes("accepted");
   await vscode.lens(wasAccepted ? "Label - (bad)" : "Label + (good)").click();
   await expect(vscode.line("?")).toHaveCount(0);
-  await expect(vscode.line("learn")).toContainText(/^learn(?!\s*F\sdone\s+✓).*✓\ssmallest/);
+  await expect(vscode.line("learn")).toContainText(/^learn(?!\s*⇒\sF\sdone\s+✓).*✓\ssmallest/);
 
   await vscode.line("learn").getByText("done").dblclick();
   await expect(vscode.line("spec")).toContainText("✓");
@@ -89,4 +90,48 @@ test("a missing server is explained, and can be located", async ({ vscode }) => 
   await expect(dialog).not.toContainText("jobs.lore");
   await dialog.getByRole("button", { name: "OK" }).click();
   await expect(vscode.line("learn")).toContainText("F done ✓ smallest");
+});
+
+test("times and keys are checked, explained and mined", async ({ vscode }) => {
+  await vscode.open("service.lore", SERVICE);
+  await expect(vscode.line("spec prompt")).toContainText("✗ 2 of 3 slices pass");
+  await expect(vscode.insets).toContainText(/For\seach\sid.*spec\s.*per=id/s);
+  await vscode.line("spec paid").getByText("O", { exact: true }).hover();
+  await expect(vscode.page.locator(".monaco-hover:visible")).toContainText("Once:");
+});
+
+test("a name in quotes is completed once, and a slip is mended", async ({ vscode }) => {
+  const { keyboard } = vscode.page;
+  const suggestions = vscode.page.locator(".suggest-widget.visible");
+  await vscode.open("ward.lore", '+ "ER Triage" "IV Liquid"\nlern\n');
+  await vscode.typeAbove("lern", "");
+  for (const [typed, offered] of [['spec G("ER Tri', "ER Triage"], [' -> F "IV', "IV Liquid"]]) {
+    await keyboard.type(typed!, { delay: 150 });
+    await expect(suggestions.locator(".focused")).toContainText(offered!);
+    await expect(suggestions.locator(".monaco-list-row")).toHaveCount(1);
+    await keyboard.press("Tab");
+  }
+  await expect(vscode.line("spec")).toContainText('spec G("ER Triage" -> F "IV Liquid")');
+
+  await vscode.moveTo("lern");
+  await keyboard.press("Control+.");
+  await expect(vscode.page.locator(".action-widget")).toContainText('Change "lern" to "learn"');
+  await keyboard.press("Enter");
+  await expect(vscode.line("learn")).toBeVisible();
+});
+
+test("a far question is revealed, and closing without saving is quiet", async ({ vscode }) => {
+  const text = `learn\n- {}\n${"+ {} done\n".repeat(200)}`;
+  await vscode.open("long.lore", text, { "files.autoSave": "off" });
+  await vscode.lens("Accept as spec").dblclick();
+  await expect(vscode.lens("✓ Accepted as spec")).toBeVisible();
+  await expect(vscode.line("spec")).toHaveCount(1);
+  await vscode.lens("Ask me").click();
+  await expect(vscode.line("?")).toBeInViewport();
+
+  await vscode.run("View: Close Editor");
+  await vscode.page.getByRole("button", { name: "Don't Save" }).click();
+  await vscode.page.locator(".explorer-item", { hasText: "long.lore" }).click();
+  await expect(vscode.status).toContainText("up to date");
+  await expect(vscode.page.locator(".notification-toast")).toHaveCount(0);
 });

@@ -54,6 +54,22 @@ test("temporal operators stand in formulas alone", () =>
     "+ G F {U}",
   ));
 
+test("a past operator is one only in an operator's place", () =>
+  check(
+    "keyword.operator.wordlike",
+    "spec «G»(ship -> «O» pay) & «H»(!a «S» b) & «Y»[1,2] «Z» ON",
+    "spec H «S» b & «H» S & GO & O(tank, 2) «T»[<=1h] T",
+    "spec S «U» O per=id",
+    "+ O S H",
+  ));
+
+test("bounds, durations, attributes and saved readings", async () => {
+  await check("constant.numeric", "spec F[<=«1.5s»] a U[«2»,«5»] b", "+ a(n=«7», ip=1.2.x) «1h30m» b");
+  await check("entity.other.attribute-name", '+ {a, «temp»=3} b(«"user id"»="a)")', "read «case»=req");
+  await check("variable.parameter", "mine F[<=«?t»] «?a»");
+  await check("keyword.control", "«read» gap=5m", '«event» login: "a <*>",', '    "b"', "+ read event");
+});
+
 test("labels, holes, types and comments", async () => {
   await check("markup", "«+» a", "«-» pick-up", "«?» a", 'use "a" as «-»', "mine ?a -> b");
   await check("variable.parameter", "learn G(«??é» -> at(«?b»))", "?a", "task t(«?x»: y):");

@@ -18,7 +18,7 @@ from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
 from tracelore.model.wires import unknown_signal
-from tracelore_grammar.fixes import Respelling
+from tracelore_grammar.fixes import Declaration, Declared, Respelling
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import quote, split_atom
 from tracelore_grammar.operators import OPERATORS, PAST
@@ -218,7 +218,8 @@ def _unknown_name(name: str, known: Collection[str], formula: Formula) -> Proble
     if meant := likely_meant(name, sorted(set(known) - partners)):
         guess = Problem(start).guessing(name, [meant])
         return replace(guess, message=f"{guess.message} If not, {DECLARE_IT}")
-    return Problem(f"{start}, so it is false at every step", severity=Severity.WARNING)
+    absent = Problem(f"{start}, so it is false at every step", severity=Severity.WARNING)
+    return absent.offering(Declaration(name, Declared.PROPOSITION))
 
 
 def _likeness(name: str, other: str) -> float:

@@ -19,12 +19,13 @@ from tracelore.queries.answers import (
     HtnAnswer,
     LearnAnswer,
     MineAnswer,
+    Refusal,
     SpecAnswer,
     UseAnswer,
 )
 from tracelore.queries.evidence import Evidence
 from tracelore.queries.searches import ClassSearch, LearnSearch, Search, can_improve
-from tracelore.traces.lore import specs_of
+from tracelore.traces.lore import usable_specs
 from tracelore_grammar import syntax
 from tracelore_grammar.declarations import declared_propositions
 from tracelore_grammar.document import Block, Document
@@ -93,14 +94,16 @@ def specs(now: Round) -> Iterator[Answer]:
 
     document = now.document
     declared = declared_propositions(document)
+    usable, refused = usable_specs(document)
+    yield from (Refusal(block, problems=error.problems) for block, error in refused)
     checked = check(
         now.evidence.log,
-        specs_of(document),
+        [spec for _, spec in usable],
         declared=declared,
         allow_new=True,
         progress=now.progress,
     )
-    for (block, _), result in zip(document.statements(syntax.SpecLine), checked.specs, strict=True):
+    for (block, _), result in zip(usable, checked.specs, strict=True):
         own = tuple(problem for problem in checked.problems if problem.place == result.spec.place)
         yield SpecAnswer(block, result, checked, problems=own)
 

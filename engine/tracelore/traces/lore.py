@@ -10,6 +10,7 @@ import numpy as np
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.resets import reset_of, spec_under_reset
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace, offsets_of
@@ -25,7 +26,7 @@ from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.names import write_name, write_proposition, write_value
 from tracelore_grammar.parser import parse_document
-from tracelore_grammar.source import InputError, Place, Problem
+from tracelore_grammar.source import InputError, Place, Problem, refuse_errors
 from tracelore_grammar.states import run_spans
 from tracelore_grammar.syntax import PlanBlock, Run, SpecLine, TraceLine, Use
 
@@ -56,8 +57,7 @@ def with_plans(log: Log, document: Document, task: str | None = None) -> Log:
 
 def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Problem]]:
     """The traces in the order of the text. A `use` line that fails gives problems instead."""
-    declared = declared_propositions(document)
-    logs = [Log.of([], declared)] if declared else []
+    logs: list[Log] = []
     problems: list[Problem] = []
     try:
         used.read_under(reading_of(document), _keys_in(document))
@@ -68,16 +68,34 @@ def written_and_used(document: Document, used: UsedLogs) -> tuple[Log, list[Prob
         for group in [[block] for block in blocks] if is_use else [list(blocks)]:
             try:
                 room = limits.FILE_STATES - sum(len(log.steps) for log in logs)
-                logs.append(used.log_of(group[0]) if is_use else _written(group, room))
+                logs.append(used.log_of(group[0]) if is_use else written_log(group, room))
             except InputError as error:
                 problems += error.problems
-    return join(logs), problems
+    declared = declared_propositions(document)
+    if declared and any(log.attributes for log in logs):
+        # A declared `temp > 30` is worked out from the attribute. As an event it would be false.
+        declared = [name for name in declared if not is_threshold(name)]
+    return join([Log.of([], declared), *logs] if declared else logs), problems
 
 
 def specs_of(document: Document) -> list[Spec]:
+    specs, refused = usable_specs(document)
+    refuse_errors(problem for _, error in refused for problem in error.problems)
+    return [spec for _, spec in specs]
+
+
+def usable_specs(
+    document: Document,
+) -> tuple[list[tuple[Block, Spec]], list[tuple[Block, InputError]]]:
+    """The specs with their blocks, and the blocks whose options are wrong."""
     reset = reset_of(reading_of(document))
-    lines = document.statements(SpecLine)
-    return [spec_under_reset(spec_of(block, line), reset) for block, line in lines]
+    specs, refused = [], []
+    for block, line in document.statements(SpecLine):
+        try:
+            specs.append((block, spec_under_reset(spec_of(block, line), reset)))
+        except InputError as error:
+            refused.append((block, error))
+    return specs, refused
 
 
 def spec_of(block: Block, line: SpecLine) -> Spec:
@@ -131,7 +149,7 @@ def _keys_in(document: Document) -> tuple[str, ...]:
     return tuple(sorted(keys_of(setting.value for setting in settings if setting.name == "per")))
 
 
-def _written(blocks: Sequence[Block], room: int) -> Log:
+def written_log(blocks: Sequence[Block], room: int = limits.FILE_STATES) -> Log:
     """Builds a log with a step for each run, and only then repeats the steps."""
     pairs = [(b, b.statement) for b in blocks if isinstance(b.statement, TraceLine)]
     log = Log.of(_unrepeated(block, line) for block, line in pairs)

@@ -35,7 +35,19 @@ _OPTIONS: dict[str, type[Options]] = {
 }
 _LOOK_BACK = 4_000
 
-Kind = Literal["keyword", "name", "class", "pattern", "option", "value", "type", "call", "file"]
+Kind = Literal[
+    "keyword",
+    "name",
+    "class",
+    "pattern",
+    "option",
+    "value",
+    "type",
+    "call",
+    "file",
+    "operator",
+    "unit",
+]
 
 
 class Completion(NamedTuple):
@@ -66,7 +78,11 @@ class Context:
     @property
     def option(self) -> str:
         """The option or attribute whose value is being typed."""
-        return self.before[-2].text if self.previous == "=" and self.before[1:] else ""
+        before = self.before
+        # In `per=pid,fd` the list goes on past its commas.
+        while self.statement != "trace" and before[2:] and before[-1].text == ",":
+            before = before[:-2]
+        return _name_of(before[-2]) if before[1:] and before[-1].text == "=" else ""
 
     @property
     def names_a_file(self) -> bool:
@@ -76,6 +92,10 @@ class Context:
     @property
     def in_state(self) -> bool:
         return self.last_of("{", "}") == "{"
+
+    @property
+    def in_brackets(self) -> bool:
+        return self.in_state or self.last_of("(", ")") == "("
 
     @property
     def names_a_call(self) -> bool:

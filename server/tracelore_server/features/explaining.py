@@ -9,7 +9,7 @@ from itertools import islice
 from tracelore.deadline import Deadline
 from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.edges import edges
-from tracelore.logic.english import english
+from tracelore.logic.english import english, for_each
 from tracelore.logic.explanation import explain
 from tracelore.logic.limits import Undecided
 from tracelore.logic.options import AutomatonOptions
@@ -27,8 +27,10 @@ MOST_LINES = 24
 
 
 @lru_cache(64)
-def explained(formula: Formula, pictures: bool = False) -> tuple[Section, ...]:
-    sections = [Section("", str(formula)), Section(english(formula))]
+def explained(
+    formula: Formula, pictures: bool = False, per: tuple[str, ...] = ()
+) -> tuple[Section, ...]:
+    sections = [Section("", str(formula)), Section(for_each(per, english(formula)))]
     if formula.first_hole():
         return tuple(sections)
     try:
@@ -48,9 +50,9 @@ def explained(formula: Formula, pictures: bool = False) -> tuple[Section, ...]:
     return tuple(sections) if found.dfa is None else (*sections, _automaton(found.dfa, pictures))
 
 
-def truth_at(formula: Formula, log: Log, step: int) -> str:
-    """Each subformula, marked with whether it holds from this step of the log's one trace on."""
-    truth = Truth(formula, log, 0)
+def truth_at(formula: Formula, log: Log, trace: int, step: int) -> str:
+    """Each subformula, marked with whether it holds at this step."""
+    truth = Truth(formula, log, trace)
     rows = (
         f"{'✓' if truth.at(node, step) else '✗'} {'  ' * depth}{node}"
         for depth, node in _outline(formula)

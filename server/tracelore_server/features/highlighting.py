@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.mentions import Role, formula_of
 from tracelore_grammar.syntax import Span
-from tracelore_grammar.tokens import Lexeme, is_number, scan
+from tracelore_grammar.tokens import ATTRIBUTE, Lexeme, is_number, scan, scan_steps
 from tracelore_server.features.memo import mentions_in, per_block
 
 LONGEST_FULLY_COLOURED = 40_000
@@ -21,9 +23,12 @@ _BY_ROLE = {
         Role.TITLE: "namespace",
         Role.CALL: "function",
         Role.METHOD: "method",
+        Role.ATTRIBUTE: "property",
     },
 }
 KINDS = (*dict.fromkeys(_BY_ROLE.values()), "keyword", "operator", "number", "string", "comment")
+_NUMBER = re.compile(r"-?[\d.]+")
+_END = re.compile(r"[?\d][^\s,\]]*")
 
 
 class Coloured(NamedTuple):
@@ -64,7 +69,7 @@ def _kinds(block: Block) -> Iterator[tuple[Span, str, bool]]:
     names = list(reversed(mentions_in(block)))
     settings = getattr(block.statement, "settings", ())
     formula = formula_of(block.statement)
-    for token in scan(block.text):
+    for token in _tokens(block):
         start, end = token.span
         while names and names[-1].span.end <= start:
             names.pop()
@@ -73,14 +78,36 @@ def _kinds(block: Block) -> Iterator[tuple[Span, str, bool]]:
         elif setting := next((s for s in settings if s.span.start <= start < s.span.end), None):
             if token.text != "=":
                 yield token.span, "property" if start == setting.span.start else "string", False
+        elif token.kind in ("attribute", "bound"):
+            yield from _parts(token)
         elif names and names[-1].span.start < end:
             yield token.span, _BY_ROLE[names[-1].role], names[-1].defines
         elif kind := _plain_kind(token, bool(formula and formula.span.touches(start))):
             yield token.span, kind, False
 
 
+def _tokens(block: Block) -> Iterator[Lexeme]:
+    line = block.statement
+    if not isinstance(line, syntax.TraceLine) or (line.gaps is None and "=" not in block.text):
+        return scan(block.text)
+    return chain(scan(block.text, 0, line.runs_start), scan_steps(block.text, line.runs_start))
+
+
+def _parts(token: Lexeme) -> Iterator[tuple[Span, str, bool]]:
+    """An attribute's name and value, or a bound's ends."""
+    if attribute := token.kind == "attribute" and ATTRIBUTE.match(token.text):
+        value = "number" if _NUMBER.fullmatch(attribute[2]) else "string"
+        parts = [(attribute.span(1), "property"), (attribute.span(2), value)]
+    else:
+        ends = _END.finditer(token.text)
+        parts = [(end.span(), "parameter" if end[0][0] == "?" else "number") for end in ends]
+    yield from ((Span(*span).shifted(token.span.start), kind, False) for span, kind in parts)
+
+
 def _plain_kind(token: Lexeme, in_formula: bool) -> str | None:
     """Symbols are left to the editor's own grammar, which tells + from - by colour."""
+    if token.kind == "duration":
+        return "number"
     if token.kind not in ("word", "string"):
         return None
     if token.kind == "word" and not in_formula:

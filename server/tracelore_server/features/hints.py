@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from tracelore_grammar.tokens import code_end
 from tracelore_server.draft import Draft
-from tracelore_server.notes import STALE, Hint
+from tracelore_server.notes import FOLLOWS, MARKS, STALE, Hint
 from tracelore_server.text import Cursor, Text
 
 
 def placed_hints(
-    draft: Draft, text: Text, hints: Iterable[tuple[Hint, bool]], lines: range
+    draft: Draft, text: Text, hints: Iterable[tuple[Hint, bool]], lines: range, arrows: bool
 ) -> Iterator[tuple[Cursor, Hint]]:
     for hint, stale in hints:
         line = (
@@ -22,6 +22,8 @@ def placed_hints(
         )
         if line in lines and line <= len(text.lines):
             shown = replace(hint, status=STALE, accept=None) if stale else hint
+            if arrows and not hint.text.startswith(MARKS):
+                shown = replace(shown, text=f"{FOLLOWS} {hint.text}")
             yield Cursor(line, code_end(text.lines[line - 1]) + 1), shown
 
 

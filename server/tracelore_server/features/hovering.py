@@ -6,19 +6,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tracelore.wording import counted, first_few
 from tracelore_grammar import syntax
 from tracelore_grammar.forms import STATEMENT_FORMS
 from tracelore_grammar.mentions import Role, formula_of
+from tracelore_grammar.names import quote, write_value
+from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.parser import parse_formula
 from tracelore_grammar.source import InputError
-from tracelore_grammar.states import run_spans
+from tracelore_grammar.tokens import scan
 from tracelore_server.draft import Draft, Spot, first_word
 from tracelore_server.features.context import options_of
+from tracelore_server.features.memo import mentions_in
 from tracelore_server.features.navigation import mention_at
 from tracelore_server.features.vocabulary import Vocabulary
-from tracelore_server.notes import STALE, Inset, Learned, Section
+from tracelore_server.notes import STALE, Alphabet, Inset, Learned, Section
 
-MOST_FORMULAS_AT_A_STATE = 6
+MOST_VALUES = 12
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Known:
 
     formulas: Sequence[tuple[Learned, bool]]
     insets: Sequence[tuple[Inset, bool]]
+    used: Sequence[Alphabet] = ()
 
 
 def hover(draft: Draft, spot: Spot, known: Known) -> list[Section]:
@@ -36,10 +41,14 @@ def hover(draft: Draft, spot: Spot, known: Known) -> list[Section]:
     for setting in getattr(statement, "settings", ()):
         if setting.span.touches(spot.offset):
             info = options_of(first_word(spot.block)).get(setting.name)
-            return [Section(info.help)] if info else []
+            return [Section(info.help), *_attribute(draft, spot, known)] if info else []
     if isinstance(statement, syntax.TraceLine):
-        return list(_state(draft, spot, statement, known))
-    found = [*_formula(spot), *_name(draft, spot), *_answers(spot, known)]
+        from tracelore_server.features.moments import moment
+
+        return [*_attribute(draft, spot, known), *moment(draft, spot, statement, known.formulas)]
+    if isinstance(statement, syntax.EventLine) and statement.name.span.touches(spot.offset):
+        return [_event(statement)]
+    found = [*_operator(spot), *_formula(spot), *_name(draft, spot), *_answers(spot, known)]
     keyword = first_word(spot.block)
     if not found and keyword in STATEMENT_FORMS and spot.offset <= len(keyword):
         return [Section(*STATEMENT_FORMS[keyword])]
@@ -50,8 +59,11 @@ def warm_up() -> None:
     """Load what the first hover and the first completion would otherwise wait for."""
     from tracelore.logic.patterns.catalogue import catalogue
     from tracelore_server.features.explaining import explained
+    from tracelore_server.features.glossary import operator_meaning
 
     catalogue()
+    for op in OPERATORS:
+        operator_meaning(op)
     explained(parse_formula("G(a -> F b)"))
 
 
@@ -60,12 +72,54 @@ def _formula(spot: Spot) -> Iterator[Section]:
 
     statement, whole = spot.block.statement, formula_of(spot.block.statement)
     if whole and (whole.span.touches(spot.offset) or isinstance(statement, syntax.SpecLine)):
-        yield from explained(whole.formula)
+        keys = tuple(m.name for m in mentions_in(spot.block) if m.role is Role.ATTRIBUTE)
+        yield from explained(whole.formula, per=keys)
+
+
+def _operator(spot: Spot) -> Iterator[Section]:
+    from tracelore_server.features.glossary import bound_meaning, operator_meaning, operator_name
+
+    whole = formula_of(spot.block.statement)
+    tokens = scan(spot.block.text, *whole.span) if whole else ()
+    token = next((each for each in tokens if each.span.start <= spot.offset < each.span.end), None)
+    if whole is None or token is None or token.text in "()" or token.kind == "comment":
+        return
+    around = [node for node in whole.walk() if node.span.start <= spot.offset < node.span.end]
+    if around[-1].formula.op not in OPERATORS:
+        return
+    # A run such as GF is one token, and its operators share one span.
+    run = len(token.text.replace("WX", "N")) if token.kind == "word" else 1
+    for formula in (node.formula for node in around[-run if around[-1].children else -1 :]):
+        name = operator_name(formula.op).capitalize()
+        yield Section(f"{name}: {operator_meaning(formula.op, formula.bound)}")
+        yield from [Section(bound_meaning(formula.bound))] if formula.bound else ()
+
+
+def _attribute(draft: Draft, spot: Spot, known: Known) -> Iterator[Section]:
+    mention = mention_at(spot)
+    if mention is None or mention.role is not Role.ATTRIBUTE:
+        return
+    name, values = quote(mention.name), Vocabulary(draft).attributes.get(mention.name)
+    if values:
+        shown = ", ".join(first_few(list(map(write_value, values)), MOST_VALUES))
+        yield Section(f"{name} is an attribute, with {counted(len(values), 'value')} here:", shown)
+    for alphabet in known.used:
+        if mention.name in alphabet.attributes:
+            yield Section(f"{name} is an attribute of the log that line {alphabet.line} uses.")
+
+
+def _event(line: syntax.EventLine) -> Section:
+    templates = "\n".join(quote(template.text) for template in line.templates)
+    return Section(f"{quote(line.name.text)} stands for these lines of a raw log:", templates)
 
 
 def _name(draft: Draft, spot: Spot) -> Iterator[Section]:
     mention = mention_at(spot)
     if mention is None or mention.defines:
+        return
+    if mention.role is Role.PROPOSITION:
+        events = draft.document.statements(syntax.EventLine)
+        yield from (_event(line) for _, line in events if line.name.text == mention.name)
         return
     if mention.role is Role.PATTERN:
         yield from _pattern(draft, mention.name)
@@ -101,31 +155,7 @@ def _answers(spot: Spot, known: Known) -> Iterator[Section]:
     for learned, stale in known.formulas:
         if learned.line == spot.block.line:
             yield Section(f"Learned ({STALE}):" if stale else "Learned:")
-            yield from explained(learned.formula)
+            yield from explained(learned.formula, per=learned.per)
     for inset, stale in known.insets:
         if inset.line == spot.block.line:
             yield Section(f"{inset.title} ({STALE})" if stale else inset.title, inset.text)
-
-
-def _state(draft: Draft, spot: Spot, line: syntax.TraceLine, known: Known) -> Iterator[Section]:
-    from tracelore.model.log import Log, Trace
-    from tracelore_server.features.explaining import truth_at
-
-    spans = run_spans(spot.block.text, line.runs_start)
-    index = next((i for i, span in enumerate(spans) if span.touches(spot.offset)), None)
-    if index is None:
-        return
-    step = 1 + sum(run.times for run in line.runs[:index])
-    states = tuple(run.state for run in line.runs for _ in range(run.times))
-    formulas = [
-        (f"Learned at line {learned.line}{f' ({STALE})' * stale}:", learned.formula)
-        for learned, stale in known.formulas
-    ]
-    formulas += [
-        (f"Spec at line {block.line}:", spec.formula.formula)
-        for block, spec in draft.document.statements(syntax.SpecLine)
-    ]
-    yield Section(f"Step {step:,} of {len(states):,}." + " From here on:" * bool(formulas))
-    log = Log.of([Trace(states)])
-    for title, formula in formulas[:MOST_FORMULAS_AT_A_STATE]:
-        yield Section(title, truth_at(formula, log, step))

@@ -18,7 +18,7 @@ from tracelore_grammar.syntax import Span
 from tracelore_server.draft import Draft
 from tracelore_server.features.declaring import declaration
 from tracelore_server.features.memo import mentions_in
-from tracelore_server.features.renaming import spelling
+from tracelore_server.features.renaming import respelling
 from tracelore_server.text import Cursor, Edit
 
 MOST_PROBLEMS = 20
@@ -64,7 +64,7 @@ def _carried_out(draft: Draft, place: Place, fix: Fix) -> tuple[str, list[Edit]]
         return _title(block.text[slice(*span)], fix.text), [Edit.within(block, span, fix.text)]
     mentions = _mentions(block, place, fix.name)
     if isinstance(fix, Respelling):
-        edits = [Edit.within(block, m.span, spelling(m.role, fix.meant, block)) for m in mentions]
+        edits = [respelling(block, mention, fix.meant) for mention in mentions]
         in_options = [edit for _, edit in _in_options(block, fix.name, fix.meant)]
         return _title(fix.name, fix.meant), edits or in_options[:1]
     return declaration(draft, block, mentions[0], fix.kind) if mentions else ("", [])

@@ -28,7 +28,9 @@ class Occurrence(NamedTuple):
 
 
 def mention_at(spot: Spot) -> Mention | None:
-    return next((m for m in mentions_in(spot.block) if m.span.touches(spot.offset)), None)
+    """The innermost, since an attribute may stand among a proposition's arguments."""
+    here = [mention for mention in mentions_in(spot.block) if mention.span.touches(spot.offset)]
+    return min(here, key=lambda mention: mention.span.end - mention.span.start, default=None)
 
 
 def references(draft: Draft, cursor: Cursor, *, nearby: bool = False) -> Iterator[Occurrence]:
@@ -57,6 +59,9 @@ def definition(draft: Draft, cursor: Cursor) -> Place | None:
         if block is spot.block
         or not isinstance(block.statement, syntax.TraceLine | syntax.PlanBlock)
     ]
+    if mention.role is Role.ATTRIBUTE:
+        traces = [block for block, _ in draft.document.statements(syntax.TraceLine)]
+        blocks = [*traces, *blocks]
     defining = (o for o in occurrences(declaring, mention.role, mention.name) if o.mention.defines)
     return (next(defining, None) or next(occurrences(blocks, mention.role, mention.name))).place
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
@@ -14,6 +14,7 @@ from tracelore_grammar.mentions import Role, formula_of
 from tracelore_grammar.names import write_name
 from tracelore_server.draft import Draft
 from tracelore_server.features.memo import per_block
+from tracelore_server.notes import Alphabet
 
 S = TypeVar("S")
 
@@ -41,8 +42,8 @@ class Signature(NamedTuple):
 class Vocabulary:
     """A half-typed block still offers the names that it last had."""
 
-    def __init__(self, draft: Draft, in_used_logs: Iterable[str] = ()) -> None:
-        self._in_used_logs = in_used_logs
+    def __init__(self, draft: Draft, used: Sequence[Alphabet] = ()) -> None:
+        self._used = used
         self._blocks = [block for block in draft.sound if block]
 
     @cached_property
@@ -53,8 +54,9 @@ class Vocabulary:
     def propositions(self) -> list[str]:
         if self.declared:
             return self.declared
-        found = set(self._in_used_logs).union(
-            *[line.propositions for line in self._all(syntax.TraceLine)]
+        found = {line.name.text for line in self._all(syntax.EventLine)}.union(
+            *[line.propositions for line in self._all(syntax.TraceLine)],
+            *[alphabet.names for alphabet in self._used],
         )
         for block in self._blocks:
             if not isinstance(block.statement, syntax.TraceLine):
@@ -65,7 +67,20 @@ class Vocabulary:
     @cached_property
     def classes(self) -> list[str]:
         marks = (getattr(block.statement, "mark", None) for block in self._blocks)
-        return sorted({mark.class_name.text for mark in marks if mark and mark.class_name})
+        own = {mark.class_name.text for mark in marks if mark and mark.class_name}
+        return sorted(own.union(*(alphabet.classes for alphabet in self._used)))
+
+    @cached_property
+    def attributes(self) -> dict[str, list[str]]:
+        """Each with the values that the file's own traces give it."""
+        found: dict[str, dict[str, None]] = {n: {} for log in self._used for n in log.attributes}
+        for block in self._blocks:
+            if "=" in block.text and isinstance(block.statement, syntax.TraceLine):
+                for name, value in (
+                    pair for run in block.statement.runs for pair in run.attributes
+                ):
+                    found.setdefault(name, {})[value] = None
+        return {name: list(found[name]) for name in sorted(found)}
 
     @cached_property
     def patterns(self) -> list[syntax.PatternLine]:

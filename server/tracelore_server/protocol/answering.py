@@ -25,7 +25,7 @@ def inlay_hints(ls: Server, params: lsp.InlayHintParams) -> list[lsp.InlayHint]:
     if not ls.settings.hints or ls.settings.multiline == "diagnostics":
         return []
     lines = range(params.range.start.line + 1, params.range.end.line + 2)
-    hints = placed_hints(file.draft, file.text, file.notes(Hint), lines)
+    hints = placed_hints(file.draft, file.text, file.notes(Hint), lines, ls.settings.arrows)
     return [converting.inlay_hint(file, *each) for each in sorted(hints, key=lambda each: each[0])]
 
 
@@ -33,7 +33,7 @@ async def hover(ls: Server, params: lsp.HoverParams) -> lsp.Hover | None:
     file = ls.files[params.text_document.uri]
     cursor = converting.cursor(file, params.position)
     draft, spot = file.draft, file.draft.spot(cursor)
-    known = hovering.Known(list(file.notes(Learned)), list(file.notes(Inset)))
+    known = hovering.Known(list(file.notes(Learned)), list(file.notes(Inset)), file.used())
     sections = await asyncio.to_thread(hovering.hover, draft, spot, known)
     if isinstance(spot.block.statement, syntax.PlanBlock):
         panel = await file.peek(cursor.line, pictures=False, seconds=HOVER_SECONDS)

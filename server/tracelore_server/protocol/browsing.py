@@ -26,6 +26,8 @@ _COMPLETION_KINDS = {
     "option": lsp.CompletionItemKind.Property,
     "value": lsp.CompletionItemKind.Value,
     "type": lsp.CompletionItemKind.Class,
+    "operator": lsp.CompletionItemKind.Keyword,
+    "unit": lsp.CompletionItemKind.Unit,
     "file": lsp.CompletionItemKind.File,
     "call": lsp.CompletionItemKind.Function,
 }
@@ -50,8 +52,7 @@ AtPosition = (
 
 def completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList:
     file, cursor = _at(ls, params)
-    in_used_logs = [name for alphabet, _ in file.notes(Alphabet) for name in alphabet.names]
-    place, found = complete(file.draft, cursor, in_used_logs)
+    place, found = complete(file.draft, cursor, file.used())
     typed = file.text.lines[cursor.line - 1][place.column - 1 : cursor.column - 1]
     if len(found) > MOST_COMPLETIONS:
         found = [each for each in found if typed.strip('"').casefold() in each.text.casefold()]
@@ -62,9 +63,10 @@ def completion(ls: Server, params: lsp.CompletionParams) -> lsp.CompletionList:
             kind=_COMPLETION_KINDS[each.kind],
             detail=printable(each.detail) or None,
             filter_text=opening + (each.label or each.text).lstrip('"'),
+            sort_text=f"{rank:03}",
             text_edit=lsp.TextEdit(replaced, each.text),
         )
-        for each in found[:MOST_COMPLETIONS]
+        for rank, each in enumerate(found[:MOST_COMPLETIONS])
     ]
     # An editor would reuse a complete list, with its old range, after closing a quote unasked.
     return lsp.CompletionList(is_incomplete=True, items=items)

@@ -10,7 +10,7 @@ from lsprotocol import types as lsp
 from tracelore_grammar.source import Place, Problem, Severity
 from tracelore_server.features.accepting import accept
 from tracelore_server.features.highlighting import KINDS, Coloured
-from tracelore_server.notes import FOLLOWS, MARKS, Hint, Offer
+from tracelore_server.notes import Hint, Offer
 from tracelore_server.open_file import OpenFile
 from tracelore_server.protocol.markup import inert, printable
 from tracelore_server.text import Cursor, Edit
@@ -74,9 +74,7 @@ def command(file: OpenFile, offer: Offer) -> lsp.Command:
 
 
 def inlay_hint(file: OpenFile, at: Cursor, hint: Hint) -> lsp.InlayHint:
-    is_marked = hint.text.startswith(MARKS) or not file.settings.arrows
-    text = hint.text if is_marked else f"{FOLLOWS} {hint.text}"
-    parts = [printable(text), *([f"  {hint.status}"] if hint.status else [])]
+    parts = [printable(hint.text), *([f"  {hint.status}"] if hint.status else [])]
     edits = accept(file.draft, hint.line, hint.accept) if hint.accept else []
     return lsp.InlayHint(
         position(file, *at),

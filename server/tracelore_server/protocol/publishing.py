@@ -192,5 +192,6 @@ def _pushed_answers(file: OpenFile) -> Iterator[tuple[Cursor, str, lsp.Diagnosti
         at = Cursor(last_line(file.draft, inset.line), 1)
         yield at, f"{title}\n{inset.text}", lsp.DiagnosticSeverity.Information
     hints = file.notes(Hint) if file.settings.hints else ()
-    for at, hint in placed_hints(file.draft, file.text, hints, range(len(file.text.lines) + 1)):
+    lines = range(len(file.text.lines) + 1)
+    for at, hint in placed_hints(file.draft, file.text, hints, lines, file.settings.arrows):
         yield at, f"{hint.text}  {hint.status}".rstrip(), lsp.DiagnosticSeverity.Hint

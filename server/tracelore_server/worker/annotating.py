@@ -24,7 +24,7 @@ from tracelore_grammar.source import Problem
 from tracelore_server.features.mending import at_the_name
 from tracelore_server.notes import Alphabet, Hint, Note
 from tracelore_server.settings import Settings
-from tracelore_server.worker import formula_notes, plan_notes, spec_notes
+from tracelore_server.worker import formula_notes, plan_notes, rule_notes, spec_notes
 from tracelore_server.worker.page import Page
 
 MOST_NAMES = 5_000
@@ -59,9 +59,7 @@ def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator
         case LearnAnswer():
             yield from formula_notes.learned(answer, page, settings.multiline != "off")
         case MineAnswer():
-            yield from formula_notes.mined(
-                answer, page, settings.rules, settings.multiline != "off"
-            )
+            yield from rule_notes.mined(answer, page, settings.rules, settings.multiline != "off")
         case ClassifyAnswer():
             yield from formula_notes.classified(answer, page)
         case HtnAnswer():

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from tracelore.logic.checking import check as check_specs
 from tracelore.logic.checking import telling_failures
-from tracelore.model.log import Label
+from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore.queries.answers import (
     Answer,
     ClassifyAnswer,
@@ -68,24 +71,41 @@ def describe(document: Document, answers: Sequence[Answer], peek: Peek) -> Panel
 
 def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Outline]:
     for answer in answers:
-        if isinstance(answer, SpecAnswer):
-            formula, log = answer.result.spec.formula, answer.checked.log
+        if isinstance(answer, SpecAnswer) and not answer.bad_input:
+            spec, log = answer.result.spec, answer.checked.log
         elif isinstance(answer, LearnAnswer) and answer.result.formula:
-            formula, log = answer.result.formula, answer.result.log
+            spec, log = answer.result.spec_file.specs[0], answer.result.log
         else:
             continue
         on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
         if found := [trace for trace in on_its_line if log.sources[trace] == block.source][:1]:
-            yield Line(Span(formula, "formula")), timeline_of(formula, log, found[0])
+            yield from (
+                (Line(Span(spec.formula, "formula")), t) for t in _timeline(spec, log, found[0])
+            )
+
+
+def _timeline(spec: Spec, log: Log, trace: int) -> Iterator[Outline]:
+    """With keys, that of a slice that fails, or else of the first. None if it has no verdict."""
+    alone = log.select([trace]).with_label(Label.POSITIVE)
+    checked = check_specs(alone, [replace(spec, class_name=None, tolerance=0)])
+    [result] = checked.specs
+    if result.violated:
+        yield failure_timeline(spec.formula, result.violations[0])
+    elif len(result.slices):
+        yield timeline_of(spec.formula, result.slices.log, 0)
 
 
 def _question(answer: Answer) -> Iterator[Section]:
     """The report that `run` gives, and then what each of its formulas means."""
+    if isinstance(answer, SpecAnswer) and answer.bad_input:
+        yield from (Section(problem.message) for problem in answer.problems)
+        yield from explained(answer.result.spec.formula, True, answer.result.spec.per)
+        return
     if isinstance(answer, SpecAnswer):
         result, formula = answer.result, answer.result.spec.formula
         yield from sections(check.specs([result], answer.checked, False, MOST_TIMELINES))
         # The report has the formula, and its English if it is violated.
-        yield from explained(formula, pictures=True)[2 if result.violated else 1 :]
+        yield from explained(formula, True, result.spec.per)[2 if result.violated else 1 :]
         caught = () if result.violated else telling_failures(result.caught, MOST_TIMELINES)
         examples = (failure_timeline(formula, failure) for failure in caught)
         yield from sections(Part("Bad traces that it catches", examples))
@@ -99,9 +119,10 @@ def _question(answer: Answer) -> Iterator[Section]:
         yield from explained(learned, pictures=True)[2:]
         for label, heading in _EXAMPLES.items():
             first = answer.result.log.labelled(label)[:1].tolist()
-            yield from sections(
-                Part(heading, [timeline_of(learned, answer.result.log, t) for t in first])
+            pictures = (
+                _timeline(answer.result.spec_file.specs[0], answer.result.log, t) for t in first
             )
+            yield from sections(Part(heading, pictures))
     for each in answer.result.classes if isinstance(answer, ClassifyAnswer) else ():
         if each.formula:
             yield from (Section(f"@{each.name}"), *explained(each.formula, pictures=True)[2:])

@@ -26,7 +26,8 @@ def sections(outline: o.Outline, mark: str = "") -> Iterator[Section]:
             case o.Facts():
                 yield Section("", "\n".join(f"{name}  {o.plain(f)}" for name, f in block.given))
             case o.Picture(svg, as_text, caption):
-                yield Section(_text(caption, " "), _text(as_text, "\n"), svg())
+                below = _text(as_text, "\n").removeprefix(_text(caption, "\n")).lstrip("\n")
+                yield Section(_text(caption, " "), below, svg())
             case o.Section(title, content):
                 yield from sections([o.Line(title), content])
             case o.Table(headings, rows):

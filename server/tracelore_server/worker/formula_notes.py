@@ -1,35 +1,36 @@
-"""Learned formulas, mined rules and classifiers."""
+"""Learned formulas and classifiers."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import TYPE_CHECKING
 
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.logic.english import english
 from tracelore.model.spec import Spec
-from tracelore.queries.answers import ClassifyAnswer, LearnAnswer, MineAnswer
+from tracelore.queries.answers import ClassifyAnswer, LearnAnswer
 from tracelore.queries.searches import can_improve
 from tracelore.traces.lore import write_spec
-from tracelore.wording import counted
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.names import write_name
 from tracelore_grammar.source import Problem, Severity
 from tracelore_grammar.syntax import TraceLine
-from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Learned, Note, Offer
+from tracelore_server.notes import (
+    BETWEEN,
+    FOLLOWS,
+    SEARCHING,
+    Command,
+    Hint,
+    Inset,
+    Learned,
+    Note,
+    Offer,
+)
 from tracelore_server.worker.page import Page
-
-if TYPE_CHECKING:
-    from tracelore.mining.result import Rule
 
 MOST_LISTED = 10
 MOST_MARKED = 100
 LARGEST_IN_ENGLISH = 40
-WIDEST_RULES_HINT = 70
-"""Characters of rules that fit beside `mine` in a window, when all are listed below it anyway."""
-BETWEEN = "  ·  "
 STOP_LENS_SECONDS = 0.2
 _WITHOUT_A_PROOF = {
     Outcome.TRIVIAL: "⚠ trivial: needs + and - traces",
@@ -80,45 +81,6 @@ def search_status(result: LearnResult, final: bool, stopped: bool = False) -> st
     return _WITHOUT_A_PROOF.get(result.outcome, f"⚠ {ending} ({bound}{wrong})")
 
 
-def mined(answer: MineAnswer, page: Page, shown: int, insets_shown: bool) -> Iterator[Note]:
-    line, rules = answer.block.line, answer.result.rules
-    listed = rules[: max(shown, MOST_LISTED)]
-    texts = [
-        f"{_scoped(rule)}{f' ({rule.confidence:.1%})' if rule.confidence < 1 else ''}"
-        for rule in listed[:shown]
-    ]
-    if insets_shown:
-        widths = accumulate(len(text + BETWEEN) for text in texts)
-        shown = max(sum(width <= WIDEST_RULES_HINT for width in widths), 1)
-    more = f"+{len(rules) - shown:,} more" if len(rules) > shown else ""
-    status = " ".join(filter(None, [more, "" if answer.result.complete else "⚠ stopped early"]))
-    specs = {
-        rule: write_spec(rule.spec)
-        for rule in listed
-        if not page.has_spec(rule.formula, rule.class_name)
-    }
-    in_hint = [specs[rule] for rule in listed[:shown] if rule in specs]
-    text = BETWEEN.join(texts[:shown]) or "no rules"
-    tooltip = "\n".join(rule.english for rule in listed[:shown])
-    yield Hint(line, text, status, tooltip, "\n".join(in_hint) or None, below_block=True)
-    if in_view := list(specs.values()) if insets_shown else in_hint:
-        title = f"Accept {counted(len(in_view), 'rule')} as {'specs' if in_view[1:] else 'a spec'}"
-        yield Offer(line, title, Command.ACCEPT, "\n".join(in_view))
-    for rule, spec in specs.items():
-        yield Offer(line, f"Accept {_scoped(rule)}", Command.ACCEPT, spec, as_lens=False)
-    if listed:
-        best = f"The best {len(listed)} of " if len(listed) < len(rules) else ""
-        rows = "\n".join(map(_rule_rows, listed))
-        yield Inset(
-            line, best + counted(len(rules), "rule"), rows, "\n".join(specs.values()) or None
-        )
-
-
-def _rule_rows(rule: Rule) -> str:
-    evidence = f"met in {rule.cases.met:,} of {counted(rule.cases.triggered, 'trace')}"
-    return f"# {' '.join(rule.english.split())}\n{write_spec(rule.spec)}  # {evidence}"
-
-
 def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
     line, result = answer.block.line, answer.result
     parts = [f"@{write_name(each.name)}: {each.formula or 'no formula'}" for each in result.classes]
@@ -143,11 +105,6 @@ def _on_trace(block: Block, text: str, status: str, tooltip: str = "") -> Hint:
     """After a trace's last state, or after a plan's name."""
     is_trace = isinstance(block.statement, TraceLine)
     return Hint(block.line, f"{FOLLOWS} {text}", status, tooltip, below_block=is_trace)
-
-
-def _scoped(rule: Rule) -> str:
-    scope = "" if rule.class_name is None else f"@{write_name(rule.class_name)}: "
-    return f"{scope}{rule.formula}"
 
 
 def _time_offer(answer: LearnAnswer | ClassifyAnswer, improvable: bool) -> Iterator[Offer]:

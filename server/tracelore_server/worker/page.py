@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tracelore.logic.checking import Failure
 from tracelore.model.log import Log
-from tracelore.model.slicing import write_key
+from tracelore.model.slicing import keys_of, write_key
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block, Document
 from tracelore_grammar.formula import Formula
@@ -57,12 +57,18 @@ class Page:
         title = self.title(failure.among.whole, failure.trace)
         return f"{title}: {write_key(failure.key)}" if failure.key else title
 
-    def has_spec(self, formula: Formula, class_name: str | None = None) -> bool:
-        return (formula, class_name) in self._specs
+    def has_spec(
+        self, formula: Formula, class_name: str | None = None, per: tuple[str, ...] = ()
+    ) -> bool:
+        return (formula, class_name, frozenset(per)) in self._specs
 
     @cached_property
-    def _specs(self) -> set[tuple[Formula, str | None]]:
+    def _specs(self) -> set[tuple[Formula, str | None, frozenset[str]]]:
         return {
-            (line.formula.formula, line.class_name.text if line.class_name else None)
+            (
+                line.formula.formula,
+                line.class_name.text if line.class_name else None,
+                frozenset(keys_of(each.value for each in line.settings if each.name == "per")),
+            )
             for _, line in self.document.statements(syntax.SpecLine)
         }
