@@ -22,7 +22,7 @@ COMMANDS = (
     *("run", "learn", "mine", "check", "classify", "active", "monitor", "explain", "htn"),
     *("inspect", "patterns", "convert", "fmt", "lsp"),
 )
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -16,11 +16,11 @@ from tracelore.deadline import Deadline
 from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
-from tracelore.logic.options import AutomatonOptions
+from tracelore.logic.options import AutomatonOptions, SpecOptions
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Log
 from tracelore.model.reading import NO_READING, Reading
-from tracelore.model.spec import SpecFile, SpecOptions
+from tracelore.model.spec import SpecFile
 from tracelore.outputs import OutputOptions, guard
 from tracelore.queries.caller import caller
 from tracelore.queries.keywords import options_from, takes

@@ -28,28 +28,26 @@ _QUOTED = r"""\\"[^"\n]*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 _BARE = r"""[^\s"'，。](?:(?![&,;][\w.-]+=|[,;)}\]]*(?:["'，。]|\s|$)).)*"""
 _VALUE = rf"(?P<secret>{_QUOTED}|{_BARE})"
 _SCHEME = r"(?:bearer|basic|digest|token|negotiate) +"
-_CREDENTIALS = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"""{_LABEL}(?:\\?["'])?(?:=>? ?|=| =>? | ?[:：] ?)(?!=|(?<= )[\w.-]+=[^\s=])"""
-        rf"(?:{_SCHEME})?{_VALUE}",
-        rf"{_SHORT}=(?!=){_VALUE}",
-        rf"--[\w-]{{0,20}}(?:{_PASSWORD}|{_TOKEN}) +(?!-){_VALUE}",
-        rf"(?:with|using) (?:the )?(?:{_PASSWORD}) {_VALUE}",
-        rf"(?:{_PASSWORD}) (?:is|was|(?:set |reset |changed )to) {_VALUE}",
-        rf"(?:{_LABEL}|identified by)(?: is | ?\(| )(?P<secret>{_QUOTED})",
-        rf"(?:{_PASSWORD})\((?P<secret>[^\s()]+)\)",
-        # After a label and a space, only what is no ordinary word.
-        rf"(?:{_LABEL}|bearer|basic) (?=\S*?(?:[\d!@$%^*]\w|[a-z][\d]|(?-i:[a-z][A-Z])))"
-        rf"(?![\w.-]+=[^\s=]|[(\[])(?=\S{{6}}){_VALUE}",
-        r"\bbearer (?P<secret>[\w.~+/=-]{12,})",
-        r"""://[^\s/:@"']*:(?P<secret>[^\s/"']+)@""",
-        r"""(?<!\S)(?:-u|--user) [^\s:]+:(?P<secret>\S+)""",
-        r"(?<![\w-])(?P<secret>(?-i:eyJ[\w-]{8,}\.[\w.-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}"
-        r"|(?:[spr]k|gh[opsur]|github_pat|glpat|xox[a-z]|npm|hf)[_-](?=[\w-]*[A-Z\d])[\w-]{16,}))",
-        r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[\w\s+/=\\]+)",
-    )
-]
+# These are compiled on first use, since that takes 10 ms and most commands never need them.
+_CREDENTIALS = (
+    rf"""{_LABEL}(?:\\?["'])?(?:=>? ?|=| =>? | ?[:：] ?)(?!=|(?<= )[\w.-]+=[^\s=])"""
+    rf"(?:{_SCHEME})?{_VALUE}",
+    rf"{_SHORT}=(?!=){_VALUE}",
+    rf"--[\w-]{{0,20}}(?:{_PASSWORD}|{_TOKEN}) +(?!-){_VALUE}",
+    rf"(?:with|using) (?:the )?(?:{_PASSWORD}) {_VALUE}",
+    rf"(?:{_PASSWORD}) (?:is|was|(?:set |reset |changed )to) {_VALUE}",
+    rf"(?:{_LABEL}|identified by)(?: is | ?\(| )(?P<secret>{_QUOTED})",
+    rf"(?:{_PASSWORD})\((?P<secret>[^\s()]+)\)",
+    # After a label and a space, only what is no ordinary word.
+    rf"(?:{_LABEL}|bearer|basic) (?=\S*?(?:[\d!@$%^*]\w|[a-z][\d]|(?-i:[a-z][A-Z])))"
+    rf"(?![\w.-]+=[^\s=]|[(\[])(?=\S{{6}}){_VALUE}",
+    r"\bbearer (?P<secret>[\w.~+/=-]{12,})",
+    r"""://[^\s/:@"']*:(?P<secret>[^\s/"']+)@""",
+    r"""(?<!\S)(?:-u|--user) [^\s:]+:(?P<secret>\S+)""",
+    r"(?<![\w-])(?P<secret>(?-i:eyJ[\w-]{8,}\.[\w.-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}"
+    r"|(?:[spr]k|gh[opsur]|github_pat|glpat|xox[a-z]|npm|hf)[_-](?=[\w-]*[A-Z\d])[\w-]{16,}))",
+    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[\w\s+/=\\]+)",
+)
 _HINT = re.compile(
     rf"{_PASSWORD}|{_TOKEN}|{_SHORT}=|identified|bearer|basic|://|-u |--user |PRIVATE KEY"
     r"|[\w-]{19}|eyJ",
@@ -113,7 +111,7 @@ def fingerprint(value: str) -> str:
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     for pattern in _CREDENTIALS:
-        for found in pattern.finditer(text):
+        for found in re.finditer(pattern, text, re.I):
             if not _NO_SECRET.fullmatch(found["secret"]):
                 yield found.span("secret")
 

@@ -88,6 +88,11 @@ def test_redirected_output_is_utf8_whatever_the_locale(tracelore):
     assert "é日" in done.stdout
 
 
+def test_help_loads_nothing_heavy(tracelore):
+    loaded = tracelore("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr.split()
+    assert "typer" in loaded and not {"numpy", "lark", "tracelore_grammar.formula"} & set(loaded)
+
+
 def test_the_version_and_completion(tracelore):
     assert tracelore("--version").stdout.startswith("tracelore 0.")
     asking = {"_TRACELORE_COMPLETE": "complete_bash", "COMP_CWORD": "2"}

@@ -64,7 +64,14 @@ def test_the_formatter_and_mentions_know_them():
         format_document(document) == "+ t: ask(id=7) 1.5s {b, t=-3.5, u=a/b.c}*2        # 2s x=1\n"
     )
     block = document.blocks[0]
-    assert [block.text[slice(*each.span)] for each in mentions(block)] == ["t", "ask", "id", "b", "t", "u"]
+    assert [block.text[slice(*each.span)] for each in mentions(block)] == [
+        "t",
+        "ask",
+        "id",
+        "b",
+        "t",
+        "u",
+    ]
 
 
 def test_a_prop_can_use_attributes_and_time(tmp_path):

@@ -1,7 +1,6 @@
 """Monitoring text that arrives in chosen pieces."""
 
-from tracelore.logic.options import MonitorOptions
-from tracelore.model.spec import SpecOptions
+from tracelore.logic.options import MonitorOptions, SpecOptions
 from tracelore.options import describe
 from tracelore.queries.caller import Caller, called_by
 from tracelore.queries.monitoring import Monitoring

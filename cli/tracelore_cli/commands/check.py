@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tracelore.file_kinds import Kind
-from tracelore.model.spec import SpecOptions
+from tracelore.logic.options import SpecOptions
 from tracelore.outputs import guard, write_output
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import AllowNew, Html, Inputs, Json, Props

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tracelore.logic.options import MonitorOptions
-from tracelore.model.spec import SpecOptions
+from tracelore.logic.options import MonitorOptions, SpecOptions
 from tracelore.traces.streams.options import StreamOptions
 from tracelore_cli.flags import AllowNew, Json, Props
 from tracelore_cli.status import Status

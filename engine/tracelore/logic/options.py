@@ -1,4 +1,4 @@
-"""The options of explaining and monitoring."""
+"""The options of checking, explaining and monitoring."""
 
 from __future__ import annotations
 
@@ -42,3 +42,20 @@ class MonitorOptions(AutomatonOptions):
     )
     every: bool = option(False, "Report each trigger that fails, as for deadlines.")
     changes: bool = option(False, "Also report each turn between true and false so far.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SpecOptions(Options):
+    """The settings of a `spec` line. As flags, they are for the specs that have none."""
+
+    per: tuple[str, ...] = option(
+        (), "Check each value of these attributes apart, as in pid,fd.", metavar="KEY[,KEY...]"
+    )
+    window: bool = option(False, "A case that the log's edge cuts short is pending, not violated.")
+    tolerance: float = option(
+        0.0,
+        "Fail only if significantly more than this share of the triggering traces break a spec.",
+        metavar="SHARE",
+        least=0,
+        most=1,
+    )

@@ -5,26 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from tracelore.model.reading import NO_READING, Reading
-from tracelore.options import Options, option
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import NOWHERE, Place
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpecOptions(Options):
-    """The settings of a `spec` line. As flags, they are for the specs that have none."""
-
-    per: tuple[str, ...] = option(
-        (), "Check each value of these attributes apart, as in pid,fd.", metavar="KEY[,KEY...]"
-    )
-    window: bool = option(False, "A case that the log's edge cuts short is pending, not violated.")
-    tolerance: float = option(
-        0.0,
-        "Fail only if significantly more than this share of the triggering traces break a spec.",
-        metavar="SHARE",
-        least=0,
-        most=1,
-    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeAlias
 
+from tracelore.logic.options import SpecOptions
 from tracelore.model.slicing import keys_of
-from tracelore.model.spec import Spec, SpecFile, SpecOptions
+from tracelore.model.spec import Spec, SpecFile
 from tracelore.traces.detection import format_of
 from tracelore.traces.loading import load
 from tracelore.traces.options import ReadOptions

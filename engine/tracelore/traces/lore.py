@@ -9,13 +9,14 @@ from itertools import accumulate, groupby
 import numpy as np
 
 from tracelore.deadline import Progress, no_progress
+from tracelore.logic.options import SpecOptions
 from tracelore.logic.resets import reset_of, spec_under_reset
 from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace, offsets_of
 from tracelore.model.slicing import keys_of
-from tracelore.model.spec import Spec, SpecOptions
+from tracelore.model.spec import Spec
 from tracelore.options import from_file
 from tracelore.traces.lore_steps import write_steps
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of

@@ -30,8 +30,10 @@ Look = Literal[
 MOST_ROWS = 1000
 """Of a table on a page."""
 
+# The classes have no methods beyond what they need, since every command waits for them to be made.
 
-@dataclass(frozen=True, slots=True)
+
+@dataclass(eq=False, repr=False)
 class Span:
     text: object
     tone: Tone = ""
@@ -41,14 +43,14 @@ class Badge(Span):
     """A verdict, which a page sets off."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Under(Span):
     """The second line of a cell."""
 
     tone: Tone = "quiet"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Case(Span):
     """A trace's name. On a page it opens the trace's timeline."""
 
@@ -56,7 +58,7 @@ class Case(Span):
     trace: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Bar:
     """Full only at 1 and empty only at 0. In a page's table it has its percentage, and sorts."""
 
@@ -64,7 +66,7 @@ class Bar:
     tone: Tone = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Chips:
     """Items that stay whole when the line wraps."""
 
@@ -75,7 +77,7 @@ class Chips:
 Inline: TypeAlias = "str | int | Formula | Span | Bar | Chips | tuple[Inline, ...]"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Line:
     """A terminal never wraps it, so that a formula or a path can be copied whole."""
 
@@ -83,7 +85,7 @@ class Line:
     tone: Tone = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Paragraph(Line):
     lead: Inline = ""
     """Stands before the first row, and the other rows are indented as far, and by `hang`."""
@@ -94,7 +96,7 @@ class Banner(Line):
     """The answer, or a doubt about it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Claim:
     """A formula and its meaning. A page leads with the meaning, and a terminal with the formula."""
 
@@ -103,7 +105,7 @@ class Claim:
     label: str = ""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Figures:
     """Each as "12 traces". A page has a tile for each, and a terminal the `sentence`."""
 
@@ -111,7 +113,7 @@ class Figures:
     sentence: Inline
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Facts:
     named: Mapping[str, Inline]
     indent: int = 0
@@ -121,7 +123,7 @@ class Facts:
         return [(name, fact) for name, fact in self.named.items() if plain(fact)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Picture:
     svg: Callable[[], str]
     as_text: Outline
@@ -129,7 +131,7 @@ class Picture:
     caption: Outline = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Section:
     title: Inline
     content: Outline
@@ -137,7 +139,7 @@ class Section:
     """A terminal indents a titled section, unless it is `flush` or an `answer`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Table:
     """Whole numbers are set right, and sort as numbers. Cells past the headings are left out."""
 
@@ -160,7 +162,7 @@ class Table:
     """What a terminal shows if the table is too wide for it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Entry:
     """A rule, a spec or a method: a few lines in a terminal, and a row of a page's table."""
 
@@ -173,7 +175,7 @@ class Entry:
     """A rule's propositions, by which a page finds it."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Entries:
     headings: tuple[str, str]
     """Of the marks, if there are any, and of the content."""
@@ -187,7 +189,7 @@ class Entries:
     """A page shows these only to somebody who searches."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, repr=False)
 class Cases:
     """Every trace that breaks a rule, with its step and reason. Only a page has room for them."""
 

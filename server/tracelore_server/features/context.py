@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from tracelore.htn.options import HtnOptions
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
+from tracelore.logic.options import SpecOptions
 from tracelore.mining.options import MineOptions
-from tracelore.model.spec import SpecOptions
 from tracelore.options import OptionInfo, Options, describe
 from tracelore.traces.options import ReadOptions
 from tracelore_grammar.faults import BadSyntax
