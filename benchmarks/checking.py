@@ -84,6 +84,10 @@ def main() -> None:
         if arguments.shared:
             header = ["log", "per", "rows", "check agrees", "seconds", "monitor agrees", "seconds"]
             print_table(header, published(arguments.shared / "data" / "timed", Path(folder)))
+        # A child's peak memory starts from this process's, so this comes before the large traces.
+        if arguments.files:
+            rows = files(Path(folder), arguments.files, arguments.dejavu, arguments.repeats)
+            print_table(["log of files", "seconds", "CPU seconds", "MB", "violated at"], rows)
         if arguments.timescales:
             sys.path.append(str(arguments.timescales))
             bench = Timescales(Path(folder), arguments.steps, arguments.repeats)
@@ -92,9 +96,6 @@ def main() -> None:
             print_table([*header, "loaded s", "ratio"], rows)
             header = ["RespondGLB, bound", "process s", "loaded s", "loaded, by the clock s"]
             print_table(header, map(bench.with_bound, (10, 100, 1000)))
-        if arguments.files:
-            rows = files(Path(folder), arguments.files, arguments.dejavu, arguments.repeats)
-            print_table(["log of files", "seconds", "CPU seconds", "MB", "violated at"], rows)
 
 
 def published(data: Path, folder: Path) -> Iterator[Row]:
@@ -171,16 +172,17 @@ class Timescales:
 def files(folder: Path, count: int, dejavu: str | None, repeats: int) -> Iterator[Row]:
     """DejaVu's log: all are opened, and an eighth closed, opened and closed, and one once more."""
     again = range(count - count // 8, count + 1)
-    closes = [f"close,{file}" for file in reversed(again)]
-    rows = [*(f"open,{file},read" for file in range(1, count + 1)), *closes]
-    rows += [*(f"open,{file},write" for file in again), *closes, f"close,{count}"]
+    phases = [(range(1, count + 1), "read"), (again[::-1], ""), (again, "write")]
+    phases += [(again[::-1], ""), (again[-1:], "")]
     ours, theirs = folder / "files.csv", folder / "files.dejavu.csv"
-    theirs.write_text("".join(f"{row}\n" for row in rows))
-    filled = (row + "," * row.startswith("close") for row in rows)
-    ours.write_text("event,file,mode\n" + "".join(f"{row}\n" for row in filled))
+    with ours.open("w") as table, theirs.open("w") as events:
+        table.write("event,file,mode\n")
+        for numbers, mode in phases:
+            table.writelines(f"{'open' if mode else 'close'},{n},{mode}\n" for n in numbers)
+            events.writelines(f"open,{n},{mode}\n" if mode else f"close,{n}\n" for n in numbers)
     command = [*TRACELORE, "check", ours, "-f", FILE_RULE, "--per", "file", "--json"]
     run = median_run(command, repeats=repeats)
-    yield _figures(f"check, {len(rows):,} events", run, _failing_steps(run))
+    yield _figures(f"check, {sum(len(numbers) for numbers, _ in phases):,} events", run, _failing_steps(run))
     with ours.open() as stdin:
         command = [*TRACELORE, "monitor", FILE_RULE, "--per", "file", "--violations", "--json"]
         run = run_process(command, stdin=stdin)
