@@ -185,3 +185,11 @@ def test_text_of_no_known_format_is_refused(refusal, name, content):
 def test_keys_make_a_table_one_trace_and_are_never_its_case(write):
     log = load(write("a.csv", "event,job,mode\nopen,1,r\nopen,2,w\nclose,1,\n"), keys=["job"])
     assert traces(log) == ["open open close"] and "job" in log.attributes
+
+
+def test_the_cell_that_spoils_a_signal_is_named(refusal):
+    assert '"q" is no signal, since it holds "x" on line 3' in refusal("a.csv", "p,q\n0,1\n1,x\n")
+
+
+def test_whole_numbers_in_a_column_of_dates_are_not_taken_for_seconds(refusal):
+    assert "--time-unit" in refusal("a.csv", "case,event,date\nk,a,45717\nk,b,45719\n", gap="1h")

@@ -11,13 +11,14 @@ import numpy as np
 from tracelore.model.attribute import Attribute
 from tracelore.model.building import combined
 from tracelore.model.column_names import find_column, plain, unknown_column
+from tracelore.model.numbers import read_number
 from tracelore.model.signals import is_switch
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.labels import per_case
 from tracelore.traces.tables.lists import SEQUENCE_NAMES
-from tracelore.traces.tables.table import Roles, Table
+from tracelore.traces.tables.table import Roles, Table, first
 from tracelore.traces.tables.time_columns import COUNTERS, UNIT_WORDS, date_and_clock, holds_dates
-from tracelore.wording import listed
+from tracelore.wording import listed, shortened
 from tracelore_grammar.source import InputError
 
 # Patterns over `plain` names, best first. Two columns that match the same one are ambiguous.
@@ -164,7 +165,7 @@ class _Guesser:
             self.free.pop(roles.label or "", None)
         if not (roles.event or options.event or options.wide or self._are_signals()):
             raise self._ask(
-                "no column is named like events",
+                f"no column is named like events{self._stray_text()}",
                 "--event COLUMN (a name or a number), or --wide if each is a signal",
             )
         if not (roles.case or options.case or options.gap):
@@ -250,6 +251,16 @@ class _Guesser:
         rest = [c for c, switch in zip(self.free.values(), switches, strict=True) if not switch]
         plain_signals = any(switches) and all(c.numbers is not None or not c.values for c in rest)
         return plain_signals or bool(self.options.prop)
+
+    def _stray_text(self) -> str:
+        """What keeps a table with some signals from being read as signals."""
+        others = {name: column for name, column in self.free.items() if not is_switch(column)}
+        for name, column in others.items() if len(others) < len(self.free) else ():
+            for text in (cell for cell in column.values if read_number(cell) is None):
+                line = self.table.place(first(column.equals(text))).line
+                where = f" on line {line}" if line else ""
+                return f', and "{name}" is no signal, since it holds "{shortened(text, 30)}"{where}'
+        return ""
 
     def _check_one_trace(self, roles: Roles, alone: bool) -> None:
         """A file is one trace only if no column could be telling several apart."""

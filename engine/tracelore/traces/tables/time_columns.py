@@ -68,6 +68,13 @@ def instants_of_columns(table: Table, names: Sequence[str], options: ReadOptions
     instants = read_times(table, stamp, options.time_format, unit)
     if options.time_unit and instants.unit is None:
         raise table.error(f'--time-unit is for numbers, and "{names[0]}" holds dates; leave it out')
+    if (
+        instants.unit
+        and not (instants.are_dates or unit)
+        and re.search("date|day", plain(names[0]))
+    ):
+        doubt = f'"{names[0]}" holds numbers that may be days; give --time-unit or --time-format'
+        instants = replace(instants, is_clock=False, doubt=doubt)
     counts_steps = re.fullmatch(COUNTERS, plain(names[0])) and not (options.time or unit)
     return replace(
         instants,
