@@ -58,11 +58,16 @@ def learn(
 ) -> LearnResult:
     """Find the smallest formula that holds on the positive traces and on no negative one."""
     from tracelore.learning.learner import Learner
+    from tracelore.learning.signs import with_signs
+    from tracelore.model.slicing import keys_of
 
     learning = options_from(LearnOptions, options)
-    learner = Learner(_read(traces, negative, options), learning)
-    caller().tell(refuse_errors(learner.misspellings()))
-    return caller().follow(learner.improve(caller().searching(deadline)), learning.all)
+    log, notes = with_signs(_read(traces, negative, options, keys=keys_of(learning.per)))
+    learner = Learner(log, learning)
+    caller().tell([*notes, *refuse_errors(learner.misspellings())])
+    result = caller().follow(learner.improve(caller().searching(deadline)), learning.all)
+    caller().tell(result.notes)
+    return result
 
 
 @takes(MineOptions, *_READING)

@@ -58,7 +58,7 @@ def test_no_formula_within_the_size_limit_is_a_no(learn):
     [
         (["--pattern", "G ask"], "needs a hole"),
         (["--pattern", "G(??a -> F Reply)"], 'did you mean "reply"'),
-        (["--operators", "F,Y"], "choose from"),
+        (["--operators", "F,W"], "choose from"),
         (["--noise", "5"], "from 0 to 1"),
     ],
 )

@@ -49,7 +49,7 @@ def sat(formula, traces):
     def possible(trace, positive):
         sketch = Sketch(formula & ANY_FORMULA if positive else formula | ANY_FORMULA)
         encoding = Encoding(sketch, [1], (), frozenset())
-        clauses = [*encoding.structure(), *encoding.example(0, trace.states, positive)]
+        clauses = [*encoding.structure(), *encoding.example(0, {0: trace.states}, positive)]
         with Solver("cadical195", [*clauses, [-encoding.excused(0)]]) as solver:
             return solver.solve()
 

@@ -118,8 +118,7 @@ def test_folds_share_out_every_class():
 
 def test_the_same_trace_in_two_classes_goes_to_the_commoner():
     result = classify("@a x\n@a x\n@b x\n@b y")
-    [note] = result.notes
-    assert note.place.line == 3 and "left out of learning" in note.message
+    assert result.classes[1].learned.misclassified == (2,)
     assert [p.class_name for p in result.classifier.predict(lore("? x\n? y"))] == ["a", "b"]
 
 
@@ -160,8 +159,8 @@ def test_cross_validation_without_time_gives_no_scores():
 
 
 def test_a_class_without_a_formula_is_reported():
-    result = classify(THREE + "@d a b", max_size=1)
-    assert not result.complete and "size 1 or less" in result.classes[0].learned.reason
+    result = classify(THREE + "@d a b", pattern="F[<=0] ?a")
+    assert not result.complete and "nothing within the pattern" in result.classes[0].learned.reason
 
 
 @pytest.mark.parametrize("text", ["", "+ a\n+ b", "@a x\n@a y\n? z"])

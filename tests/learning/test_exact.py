@@ -36,9 +36,9 @@ def cramped(monkeypatch):
 
 def check(log, candidates, budget=0, **options):
     result = learn(log, **options)
-    assert result.size == Judge(log).smallest(candidates, budget)
-    if result.formula is None:
-        assert result.outcome in (Outcome.IMPOSSIBLE, Outcome.INSEPARABLE)
+    assert (result.size if result.fits else None) == Judge(log).smallest(candidates, budget)
+    if not result.fits:
+        assert result.outcome in (Outcome.IMPOSSIBLE, Outcome.INSEPARABLE, Outcome.CLOSEST)
     else:
         assert result.minimal
         verdicts = [holds(result.formula, t.states) == (t.label is Label.POSITIVE) for t in log]

@@ -50,6 +50,7 @@ class Attempt:
         self.table: list[Row] = []
         self._earlier = earlier
         self.out_of_memory = False
+        self.work = 0.0
         self._memorised = False
         self.turns = self._turns()
 
@@ -60,6 +61,8 @@ class Attempt:
             return
         self._memorised = True
         outvoted = examples.outvoted()
+        if examples.weight(outvoted) > best.budget:
+            return
         members = np.setdiff1d(np.arange(len(examples)), outvoted).tolist()
         if (formula := memorise(examples, members, self.operators)) is not None:
             best.keep((formula,), outvoted)
@@ -67,7 +70,7 @@ class Attempt:
     def _turns(self) -> Iterator[None]:
         options = self._options
         by_sat = options.engine == "sat" or options.shared
-        composing = options.engine == "auto" and not by_sat
+        composing = options.engine == "auto" and not (by_sat or self.best.sketch.has_bounded_holes)
         exact = self._engine(self._solve if by_sat else self._refute, self._exact_share)
         table = self._engine(self._tabulate, lambda: 0.3, _HEAD_START_NANOSECONDS)
         engines = [exact, table]
@@ -75,17 +78,16 @@ class Attempt:
             engines.append(self._engine(self._compose, lambda: 1, _HEAD_START_NANOSECONDS))
         if not self.best.sketch.is_any_formula:
             engines.append(self._engine(self._fill_somehow, lambda: 0.5, _PATIENCE_NANOSECONDS))
-        work = 0.0
         while not self.proof.exhausted and (
             not exact.finished or (composing and self.out_of_memory and not self._proved)
         ):
-            work += take_turn(engines)
-            if work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
+            self.work += take_turn(engines)
+            if self.work > _PATIENCE_NANOSECONDS + memorising_work(self.best.examples):
                 self.memorise()
             yield
         if self.out_of_memory:
             self.memorise()
-        spare = work + _TABLE_NANOSECONDS
+        spare = self.work + _TABLE_NANOSECONDS
         while not table.finished and spare > 0:
             spare -= take_turn([table])
             yield

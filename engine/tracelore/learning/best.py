@@ -24,6 +24,8 @@ _AWKWARDNESS = {
     Op.NOT: 1,
     Op.OR: 1,
 }
+# So that of two formulas of one size, that with no bound wins.
+_OF_A_BOUND = 10
 _AWKWARDNESS |= {past: _AWKWARDNESS.get(future, 0) + 1 for future, past in PAST_TWIN.items()}
 
 
@@ -31,7 +33,11 @@ def awkwardness(formula: Formula) -> int:
     """Lower is more readable: plain operators, and few temporal ones inside each other."""
 
     def score(node: Formula, children: list[tuple[int, int]]) -> tuple[int, int]:
-        cost = _AWKWARDNESS.get(node.op, 0) + sum(cost for cost, _ in children)
+        cost = (
+            _AWKWARDNESS.get(node.op, 0)
+            + _OF_A_BOUND * bool(node.bound)
+            + sum(cost for cost, _ in children)
+        )
         return cost, (node.op in TEMPORAL) + max((depth for _, depth in children), default=0)
 
     return sum(formula.fold(score)) if formula.size <= MOST_READ_SIZE else 0

@@ -10,15 +10,18 @@ from dataclasses import replace
 from tracelore.deadline import Deadline
 from tracelore.learning.attempt import Attempt
 from tracelore.learning.best import Best
-from tracelore.learning.examples import Examples
+from tracelore.learning.frontier import SHORT_SIZE, Frontier, is_convincing, pruned
+from tracelore.learning.keyless import with_keyless_events
 from tracelore.learning.memorise import memorising_work
 from tracelore.learning.operators import parse_operators
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.outcomes import inseparable, result_of
+from tracelore.learning.outcomes import LARGEST_UNDOUBTED, result_of
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.learning.search.sieve import Sieve
 from tracelore.learning.sketch import ANY_FORMULA, Fillings, Sketch
+from tracelore.learning.task import Task
+from tracelore.logic.normal_form import negation
 from tracelore.logic.vocabulary import unknown_names
 from tracelore.model.building import join
 from tracelore.model.log import Log, State, Trace
@@ -31,13 +34,31 @@ _LATE_MEMORISING_NANOSECONDS = 5e9
 _INTERRUPTED_MEMORISING_NANOSECONDS = 0.3e9
 
 
+# Terms are looked for only if the events have given no convincing answer after this much work.
+_EVENTS_FIRST_NANOSECONDS = 150e6
+# Proving again with the cuts centred doubles the time, so it is done only for a quick proof.
+_QUICK_PROOF_NANOSECONDS = 1e9
+# Short formulas are sought once work times size is this: at once for a size in the hundreds.
+_SHORTENING_DUE = 40e9
+_SHORTENING_NANOSECONDS = 500e6
+# Beside a formula that may well be the true one, they get only this share of the work.
+_SHORTENING_SHARE = 0.03
+
+
 class Learner:
     """Bounds, and formulas that still fit, survive `add`, `remove` and `update`."""
 
+    task: Task
+
     def __init__(
-        self, log: Log | Iterable[Trace] = (), options: LearnOptions | None = None
+        self,
+        log: Log | Iterable[Trace] = (),
+        options: LearnOptions | None = None,
+        *,
+        shortens: bool = True,
     ) -> None:
-        self.options = options or LearnOptions()
+        """If it `shortens`, an answer that lists exceptions comes with the best short formula."""
+        self.options, self._shortens = options or LearnOptions(), shortens
         self.sketch = _sketch_of(self.options)
         self._letters: dict[State, int] = {}
         self._setting: object = None
@@ -65,36 +86,38 @@ class Learner:
 
     def update(self, log: Log) -> None:
         """Learn from this log from now on."""
-        options, earlier = self.options, self._attempt
+        options = self.options
         operators = parse_operators(options.operators or log.operators, past=options.past)
-        self.log, self._examples = log, Examples(log, self._letters)
-        budget = math.floor(options.noise * self._examples.total + 1e-9)
-        # A proposition that is new to the log is false in the old traces, like the constant.
-        setting = operators, budget, self.sketch.named and set(log.propositions)
-        proof = Proof(self.sketch.least_size)
-        if earlier and setting == self._setting and earlier.proof.holds_for(self._examples):
-            proof = earlier.proof
-        if earlier and earlier.operators != operators:
-            self._known = []
-        elif earlier and earlier.best.fillings:
-            self._known = [earlier.best.fillings, *reversed(earlier.best.spares)]
-        alphabet = set(log.propositions)
-        best = Best(self._examples, self.sketch, budget, options.max_size)
-        seeds = []
-        for fillings in self._known:
-            if alphabet.issuperset(name for part in fillings for name in part.propositions()):
-                seeds.append(fillings)
-                if best.offer(fillings) is None:
-                    break
-        self._setting = setting
-        self._attempt = Attempt(best, proof, options, operators, seeds[:1])
-        self._settled = (
-            best.formula is not None and best.ceiling == proof.lower_bound and not budget
-        )
+        self._begin(Task(log, options, self.sketch, operators, self._letters, {}))
+        self.log, self._spent = log, 0.0
+        self._hints: list[Formula] | None = None
+        self._frontier: Frontier | None = None
+        self._is_widened = self._is_centred = False
 
     def misspellings(self) -> list[Problem]:
         """The names in the pattern that no trace has."""
-        return list(unknown_names([Spec(self.sketch.written)], self.log.propositions, ()))
+        log, problems = self.task.compared
+        return [*problems, *unknown_names([Spec(self.sketch.written)], log.propositions, ())]
+
+    @property
+    def best(self) -> Best:
+        return self._current.best
+
+    @property
+    def work(self) -> float:
+        """The estimated nanoseconds of search for an exact answer, since the last update."""
+        return self._spent + self._current.work
+
+    def frontier(self, work: float, *, balanced: bool = True) -> Frontier | None:
+        """A search for short formulas that need not fit, if the pattern allows one."""
+        self._widen()
+        if self.sketch.has_bounded_holes or self.task.examples.lacks_a_label:
+            return None
+        if self._hints is None and work > _EVENTS_FIRST_NANOSECONDS:
+            self._hints = self.task.with_terms()[1].hints
+        best = self.best
+        own = pruned(best.fillings[0]) if best.fillings and self.sketch.is_any_formula else []
+        return Frontier(self.task, [*(self._hints or ()), *own], work, balanced=balanced)
 
     def learn(self, deadline: Deadline | None = None) -> LearnResult:
         *_, result = self.improve(deadline)
@@ -108,7 +131,7 @@ class Learner:
             result = replace(found, log=self.log)
             if result.outcome is Outcome.SEARCHING:
                 yield replace(result, seconds=deadline.elapsed())
-        if result.formula is not None and (options.all or options.top):
+        if result.fits and (options.all or options.top):
             yield from self._list(result, deadline)
         else:
             yield replace(result, seconds=deadline.elapsed())
@@ -116,38 +139,148 @@ class Learner:
     def alternatives(self, count: int, deadline: Deadline | None = None) -> list[Formula]:
         """Up to `count` formulas that fit and differ in meaning, the smallest that time allows."""
         deadline = Deadline(self.options.timeout, parent=deadline)
-        result = result_of(self._current)
-        if result.formula is None:
+        result = self._result()
+        if not result.fits:
             *_, result = self._search(Deadline(deadline.remaining() / 2, parent=deadline))
-        if result.formula is not None:
+        if result.fits:
             *_, result = self._list(result, deadline, count)
         return list(result.formulas)
 
+    def _begin(self, task: Task, seed: Fillings | None = None) -> None:
+        earlier, examples = self._attempt, task.examples
+        # A proposition that is new to the log is false in the old traces, like the constant.
+        names = self.sketch.named and set(examples.names)
+        setting = task.operators, task.budget, names, set(task.terms), task.joined
+        proof = Proof(self.sketch.least_size)
+        if earlier and setting == self._setting and earlier.proof.holds_for(examples):
+            proof = earlier.proof
+        if earlier and earlier.best.fillings:
+            self._known = [earlier.best.fillings, *reversed(earlier.best.spares)]
+        best = Best(examples, self.sketch, task.budget, self.options.max_size)
+        seeds = []
+        # The values of `?t` are never kept, since new traces move the gap that they are in.
+        for fillings in [] if self.sketch.distances else [seed] if seed else self._known:
+            if all(map(task.can_judge, fillings)):
+                seeds.append(fillings)
+                if best.offer(fillings) is None:
+                    break
+        if examples.lacks_a_label and self.sketch.is_any_formula:
+            best.offer((TRUE if examples.positive.all() else FALSE,))
+        self.task, self._setting = task, setting
+        self._attempt = Attempt(best, proof, self.options, task.operators, seeds[:1])
+        is_proved = best.formula is not None and best.ceiling == proof.lower_bound
+        is_trivial = not len(examples) or (examples.lacks_a_label and self.sketch.is_any_formula)
+        self._settled = is_trivial or task.is_contradictory or (is_proved and not task.budget)
+
+    def _restart(self, task: Task, seed: Fillings | None = None) -> None:
+        self._spent = self.work
+        self._begin(task, seed)
+
     def _search(self, deadline: Deadline) -> Iterator[LearnResult]:
-        attempt = self._current
-        best, proof, options = attempt.best, attempt.proof, self.options
-        if verdict := self._without_search():
-            yield verdict
-            return
+        options = self.options
         if options.top:
             # The listing needs time too.
             deadline = Deadline(deadline.remaining() * 0.7, parent=deadline)
+        if self.task.is_contradictory:
+            self._widen()
         enough = math.inf if options.first else options.stop_size or 0
         shown: object = None
-        while not self._settled and not (best.formula is not None and best.ceiling <= enough):
+        while (best := self.best).formula is None or best.ceiling > enough:
             if deadline.passed():
-                limit = (
-                    _INTERRUPTED_MEMORISING_NANOSECONDS
-                    if deadline.cancelled
-                    else _LATE_MEMORISING_NANOSECONDS
-                )
-                if memorising_work(self._examples) < limit:
-                    attempt.memorise()
+                self._hurry(deadline)
                 break
-            if shown != (shown := (best.formula, proof.lower_bound)):
-                yield replace(result_of(self._current), outcome=Outcome.SEARCHING, reason="")
+            if not self._settled and shown != (shown := (best.formula, self._lower_bound)):
+                interim = self._result(final=False)
+                yield replace(interim, outcome=Outcome.SEARCHING, reason="")
+            if not self._take_turn(may_shorten=self._shortens and not enough):
+                break
+        yield self._result()
+
+    def _take_turn(self, *, may_shorten: bool) -> bool:
+        """One short piece of work, if there is any left."""
+        attempt = self._current
+        if not self._is_widened and (self._settled or attempt.work > _EVENTS_FIRST_NANOSECONDS):
+            self._widen()
+        elif may_shorten and not self._frontier and (work := self._shortening_work()):
+            self._frontier = self.frontier(work, balanced=not self._wants_closest)
+            self._shortens = self._frontier is not None
+        elif self._frontier and not self._frontier.finished:
+            next(self._frontier.turns, None)
+            if self._frontier.finished and self._frontier.task is self.task:
+                attempt.best.offer(self._frontier.rows[-1].fillings)
+        elif not self._settled:
             self._settled = next(attempt.turns, True) is True
-        yield result_of(self._current)
+        elif (
+            attempt.best.fillings
+            and attempt.work < _QUICK_PROOF_NANOSECONDS
+            and not self._is_centred
+        ):
+            self._is_centred = True
+            task, fillings = self.task.centred(attempt.best.fillings)
+            if task is not self.task:
+                self._restart(task, fillings)
+        else:
+            return False
+        return True
+
+    def _hurry(self, deadline: Deadline) -> None:
+        """Time is up, so make sure of an answer."""
+        limit = (
+            _INTERRUPTED_MEMORISING_NANOSECONDS
+            if deadline.cancelled
+            else _LATE_MEMORISING_NANOSECONDS
+        )
+        if not self._settled and memorising_work(self.task.examples) < limit:
+            self._current.memorise()
+
+    def _widen(self) -> None:
+        """Let formulas use more than the events, unless those have given a convincing answer."""
+        best, was_widened, self._is_widened = self.best, self._is_widened, True
+        is_proved = best.formula is not None and best.ceiling <= self._lower_bound
+        examples = self.task.examples
+        if was_widened or examples.lacks_a_label:
+            return
+        if is_proved and is_convincing(examples, best.ceiling):
+            return
+        task = with_keyless_events(self.task, best.ceiling, _EVENTS_FIRST_NANOSECONDS)
+        if task.has_more_than_events and not self.options.events_only:
+            task, findings = task.with_terms()
+            self._hints = findings.hints
+        if task is not self.task:
+            self._restart(task)
+            for hint in self._hints or () if self.sketch.is_any_formula else ():
+                for side in filter(task.can_judge, (hint, negation(hint))):
+                    self.best.offer((side,))
+
+    @property
+    def _wants_closest(self) -> bool:
+        options = self.options
+        return bool(options.max_size and options.noise and self.best.formula is None)
+
+    def _shortening_work(self) -> float:
+        """How much to spend on short formulas now, if any."""
+        best, work = self.best, self.work
+        if not self._is_widened and self.task.has_more_than_events:
+            return 0
+        if self.task.is_contradictory:
+            return _SHORTENING_NANOSECONDS
+        if self._wants_closest:
+            return _SHORTENING_NANOSECONDS * (self._settled or work > _EVENTS_FIRST_NANOSECONDS)
+        if best.formula is None or best.ceiling <= LARGEST_UNDOUBTED:
+            return 0
+        if self._settled or (
+            work > _EVENTS_FIRST_NANOSECONDS and work * best.ceiling > _SHORTENING_DUE
+        ):
+            is_plausible = best.ceiling <= 4 * SHORT_SIZE
+            return max(work * _SHORTENING_SHARE, 5e6) if is_plausible else _SHORTENING_NANOSECONDS
+        return 0
+
+    def _result(self, *, final: bool = True) -> LearnResult:
+        return result_of(self.task, self._current, self._frontier, final=final)
+
+    @property
+    def _lower_bound(self) -> int:
+        return self._current.proof.lower_bound
 
     def _list(
         self, result: LearnResult, deadline: Deadline, top: int | None = None
@@ -155,7 +288,7 @@ class Learner:
         from tracelore.learning.search.listing import Listing
 
         attempt, options = self._current, self.options
-        if not len(self._examples):
+        if not len(self.task.examples):
             yield replace(result, formulas=(TRUE, FALSE)[:top], seconds=deadline.elapsed())
             return
         listing = Listing(
@@ -175,8 +308,9 @@ class Learner:
                 yield replace(searching, seconds=deadline.elapsed())
         if listing.better:
             attempt.best.offer(listing.better)
-            result = replace(result_of(attempt), log=self.log)
-        formulas = tuple(listing.formulas or filter(None, [result.formula]))
+            result = replace(self._result(), log=self.log)
+        named = (f for f in listing.formulas if self.task.joined <= set(f.propositions()))
+        formulas = tuple(named) or tuple(filter(None, [result.formula]))
         yield replace(
             result, formulas=formulas, listed_all=listing.complete, seconds=deadline.elapsed()
         )
@@ -186,20 +320,13 @@ class Learner:
         assert self._attempt is not None
         return self._attempt
 
-    def _without_search(self) -> LearnResult | None:
-        examples, best = self._examples, self._current.best
-        if examples.weight(examples.outvoted()) > best.budget:
-            return inseparable(examples)
-        if examples.lacks_a_label and self.sketch.is_any_formula:
-            best.offer((TRUE if examples.positive.all() else FALSE,))
-        elif len(examples):
-            return None
-        return result_of(self._current)
-
 
 def _sketch_of(options: LearnOptions) -> Sketch:
     if options.pattern is None:
         return Sketch(ANY_FORMULA, shared=options.shared)
     from tracelore_grammar.parser import parse_formula
 
-    return Sketch(parse_formula(options.pattern, "pattern"), shared=options.shared)
+    pattern = parse_formula(options.pattern, "pattern")
+    if pattern.bounds() and (options.shared or options.engine == "sat"):
+        raise InputError.because("the SAT engine takes no bounds; leave out --engine and --shared")
+    return Sketch(pattern, shared=options.shared)

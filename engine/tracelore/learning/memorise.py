@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tracelore.learning.examples import Examples, Indices
+from tracelore.model.log import Label
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 
 _Task = tuple[list[int], int]
@@ -19,7 +20,8 @@ def memorise(
 
     No two of them may have the same states.
     """
-    log, positive = examples.log, examples.positive.tolist()
+    log, members = examples.log, examples.telling_slices(np.array(members, np.intp))
+    positive = (log.labels == Label.POSITIVE).tolist()
     words = {member: log.word(member).tolist() for member in members}
     results: list[Formula] = []
     # A task is to separate some traces from a step on. The rest of the stack assembles results.
@@ -46,8 +48,9 @@ def memorise(
             stack.append(prop(log.propositions[tested]))
             for wanted in True, False:
                 stack.append(([t for t in traces if (words[t][step] in having) == wanted], step))
-    used = {node.op for node in results[0].subformulas() if node.children}
-    return results[0] if used <= operators else None
+    formula = examples.with_bounded(results[0])
+    used = {node.op for node in formula.subformulas() if node.children}
+    return formula if used <= operators else None
 
 
 def patched(

@@ -17,6 +17,10 @@ class SearchOptions(Options):
     pattern: str | None = option(None, "A formula with ? and ?? holes to fill.", metavar="P")
     operators: str | None = option(None, "The operators to use, as in F,G,&,!.", metavar="LIST")
     past: bool = option(False, "Use the past operators too: Y, Z, O, H, S and T.")
+    events_only: bool = option(False, "Find no deadlines, and compare no attributes.")
+    ignore: tuple[str, ...] = option(
+        (), "Do not compare this column. Repeatable.", metavar="COLUMN"
+    )
     max_size: int | None = option(None, "Give no larger formula.", metavar="N", least=1)
     stop_size: int | None = option(None, "Stop at this size or less.", metavar="N", least=1)
     first: bool = option(False, "Stop at the first consistent formula.")
@@ -30,6 +34,9 @@ class SearchOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class LearnOptions(SearchOptions):
+    per: tuple[str, ...] = option(
+        (), "A formula for each value of these attributes, as in pid,fd.", metavar="KEYS"
+    )
     all: bool = option(False, "List every consistent formula up to --max-size.")
     top: int | None = option(
         None, "List the K smallest that are not equivalent.", metavar="K", least=1

@@ -2,14 +2,38 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from tracelore.learning.attempt import Attempt
-from tracelore.learning.examples import Examples
-from tracelore.learning.result import LearnResult, Outcome
+from tracelore.learning.best import Best
+from tracelore.learning.frontier import SHORT_SIZE, Frontier, Row
+from tracelore.learning.result import LearnResult, Outcome, ShortFormula
+from tracelore.learning.sketch import Fillings
+from tracelore.learning.task import Task
+from tracelore.learning.terms.counting import as_count
+from tracelore.logic.normal_form import negation
+from tracelore_grammar.formula import Formula, Op, conjunction, prop
+from tracelore_grammar.names import quote
+from tracelore_grammar.operators import OPERATORS
+from tracelore_grammar.source import Problem, Severity
+
+LARGEST_UNDOUBTED = 10
+"""A rule and an exception to it take more."""
 
 _BOTH_LABELS = (
     "the same trace is both positive and negative;"
     " correct a label, record what tells them apart, or allow errors with noise"
 )
+_SLICES_OF_POSITIVES = (
+    "every slice of a negative trace is also in a positive one;"
+    " correct a label, choose other keys, or allow errors with noise"
+)
+_ONLY_TIMES_DIFFER = (
+    "some positive and negative traces differ only in their times, and no deadline was found that"
+    " explains them; give a pattern such as G(?a -> F[<=?t] ?b), or allow errors with noise"
+)
+_BEYOND_NOISE = "no formula of this size was found within the noise"
 _NO_NEGATIVES = (
     "with no negative traces there is nothing to exclude, so the answer is trivial;"
     " add negative traces, or use mine to find the rules that these follow"
@@ -22,29 +46,141 @@ _NO_TRACES = "there are no positive or negative traces to learn from"
 _CRAMPED = "the memory limit stopped the proof"
 
 
-def inseparable(examples: Examples) -> LearnResult:
+def result_of(
+    task: Task, attempt: Attempt, frontier: Frontier | None, *, final: bool
+) -> LearnResult:
+    """Only a `final` one has its cuts centred, which takes time."""
+    result = _contradicted(task) if task.is_contradictory else _searched(task, attempt, final)
+    if (
+        frontier
+        and frontier.rows
+        and not result.fits
+        and task.options.max_size
+        and task.options.noise
+    ):
+        proved = result.outcome is Outcome.IMPOSSIBLE and not result.conflicts
+        table = tuple((row.formula, row.missed + row.accepted) for row in frontier.rows)
+        found = closest(frontier, frontier.rows[-1], final=final)
+        assert found.formula is not None
+        return replace(
+            found,
+            lower_bound=result.lower_bound,
+            tradeoff=(*table[:-1], (found.formula, table[-1][1])),
+            reason=f"{result.reason} within the noise" if proved else _BEYOND_NOISE,
+        )
+    if frontier and final:
+        result = replace(result, short=_short(frontier, attempt.best, task.is_contradictory))
+    return _described(task, result, final)
+
+
+def closest(frontier: Frontier, row: Row, *, final: bool = True) -> LearnResult:
+    row = frontier.plainest(row)
+    formula, wrong = _shown(frontier.task, row.fillings, final), frontier.examples.traces(row.wrong)
+    result = LearnResult(Outcome.CLOSEST, formula, formula.size, misclassified=wrong)
+    return replace(_described(frontier.task, result, final), proved_over="")
+
+
+def _described(task: Task, result: LearnResult, final: bool) -> LearnResult:
+    terms = tuple(dict.fromkeys(min(t, negation(t), key=_is_universal) for t in task.terms))
+    notes = tuple(_column_notes(task, result)) if final and task.given.attributes else ()
+    over = _proved_over(task, terms)
+    if final and result.formula and result.fits:
+        result = replace(result, same_as=as_count(task.examples, result.formula))
+    return replace(result, per=task.per, terms=terms, proved_over=over, notes=notes)
+
+
+def _column_notes(task: Task, result: LearnResult) -> Iterator[Problem]:
+    """About columns that may only record the outcome, and so would explain nothing."""
+    signals = [task.terms.get(term) for term in task.terms if not term.bound]
+    used = {getattr(signal, "column", "") for signal in signals}
+    for column in task.restating:
+        if column not in used:
+            message = f"the column {quote(column)} only restates the label, so it is left out"
+            yield Problem(message, severity=Severity.NOTE)
+    if used and result.formula and result.fits and not result.misclassified:
+        from tracelore.model.conditions import tested_attributes
+
+        names = result.formula.propositions()
+        tested = {tested_attributes(n) if n not in task.given.propositions else () for n in names}
+        if len(tested) == 1 and (columns := tested.pop()) and not result.formula.bounds():
+            message = (
+                f"the column {quote(columns[0])} alone decides the label; if it only restates it,"
+                " leave it out with --ignore"
+            )
+            yield Problem(message, severity=Severity.NOTE)
+
+
+def _contradicted(task: Task) -> LearnResult:
+    examples, outcome, reason = task.examples, Outcome.INSEPARABLE, _BOTH_LABELS
+    if task.is_timed and not task.options.events_only and task.sketch.free:
+        if (exactly := task.the_same_in_time).least_errors > task.budget:
+            examples = exactly
+        else:
+            outcome, reason = Outcome.IMPOSSIBLE, _ONLY_TIMES_DIFFER
     first = examples.first_trace.tolist()
     pairs = tuple((first[positive], first[negative]) for positive, negative in examples.conflicts)
-    return LearnResult(Outcome.INSEPARABLE, conflicts=pairs, reason=_BOTH_LABELS)
+    reason = _SLICES_OF_POSITIVES if task.per and outcome is Outcome.INSEPARABLE else reason
+    return LearnResult(outcome, conflicts=pairs, reason=reason)
 
 
-def result_of(attempt: Attempt) -> LearnResult:
+def _searched(task: Task, attempt: Attempt, final: bool) -> LearnResult:
     best, bound = attempt.best, attempt.proof.lower_bound
-    if best.formula is None or best.wrong is None:
+    if best.fillings is None or best.formula is None or best.wrong is None:
         outcome, reason = _without_formula(attempt)
         return LearnResult(outcome, lower_bound=bound, reason=reason)
-    outcome, reason = _with_formula(attempt, best.formula.size)
-    table = [row for row in attempt.table if row[0].size < best.formula.size]
+    formula = _shown(task, best.fillings, final) if task.terms or task.joined else best.formula
+    outcome, reason = _with_formula(attempt, formula.size)
+    table = [row for row in attempt.table if row[0].size < formula.size]
     return LearnResult(
-        outcome,
-        best.formula,
-        best.formula.size,
-        bound,
+        *(outcome, formula, formula.size, bound),
         misclassified=best.examples.traces(best.wrong) if best.errors else (),
-        tradeoff=(*table, (best.formula, best.errors)) if best.budget else (),
+        tradeoff=(*table, (formula, best.errors)) if best.budget else (),
         shared_size=best.ceiling if best.sketch.shared else None,
         reason=reason,
     )
+
+
+def _shown(task: Task, fillings: Fillings, centred: bool) -> Formula:
+    formula = task.sketch.present(task.centred(fillings)[1] if centred else fillings)
+    # An event with no key is in the slices only if the formula names it.
+    unnamed = map(prop, sorted(task.joined.difference(formula.propositions())))
+    return conjunction([formula, *(event | ~event for event in unnamed)])
+
+
+def _short(frontier: Frontier, best: Best, contradictory: bool) -> ShortFormula | None:
+    if (row := frontier.tersest()) is None:
+        return None
+    is_telling = frontier.beats_guessing(row)
+    if not contradictory:
+        if best.wrong is None or best.ceiling <= max(LARGEST_UNDOUBTED, row.formula.size):
+            return None
+        is_doubtful = is_telling or best.ceiling > 2 * SHORT_SIZE
+        errors = best.examples.by_label(best.wrong)
+        if not (is_doubtful and frontier.is_terser_than(best.ceiling, *errors)):
+            return None
+    row = frontier.plainest(row)
+    formula, wrong = _shown(frontier.task, row.fillings, True), frontier.examples.traces(row.wrong)
+    return ShortFormula(formula, wrong, frontier.accuracy(row), is_telling)
+
+
+def _is_universal(term: Formula) -> bool:
+    return term.op is Op.NOT or bool(term.bound and OPERATORS[term.op].at_edge)
+
+
+def _proved_over(task: Task, terms: tuple[Formula, ...]) -> str:
+    limits = []
+    if task.keyless:
+        named = f" but {', '.join(map(quote, sorted(task.joined)))}" * bool(task.joined)
+        limits.append(f"no event that lacks the keys{named}")
+    if terms:
+        limits.append(f"no bounds or comparisons but these, plain or negated: {', '.join(map(str, terms))}")
+    elif task.has_more_than_events and task.sketch.free:
+        kinds = ["bounds"] * task.is_timed + ["comparisons"] * task.has_columns
+        limits.append(f"no {' or '.join(kinds)}")
+    holes = " and ".join(f"?{name}" for name in task.sketch.distances)
+    what = "formulas" if task.sketch.is_any_formula else "fillings of the pattern"
+    said = f"{what} with {', and '.join(limits)}" if limits else what * bool(holes)
+    return said + f", for every value of {holes}" * bool(holes)
 
 
 def _with_formula(attempt: Attempt, size: int) -> tuple[Outcome, str]:

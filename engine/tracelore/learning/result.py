@@ -10,7 +10,7 @@ from tracelore.model.log import Log
 from tracelore.model.spec import Spec, SpecFile
 from tracelore.wording import shortened
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.source import InputError
+from tracelore_grammar.source import InputError, Problem
 
 _NO_TRACES = Log.of([])
 
@@ -22,7 +22,19 @@ class Outcome(Enum):
     TRIVIAL = "trivial"  # with no negatives `true` fits, and with no positives `false`
     INSEPARABLE = "inseparable"  # one trace carries both labels
     IMPOSSIBLE = "impossible"  # proved: nothing fits the pattern, operators and size limit
+    CLOSEST = "closest"  # none within the size limit was found within the noise; this is the best
     OUT_OF_TIME = "out of time"  # stopped before any formula was found
+
+
+@dataclass(frozen=True)
+class ShortFormula:
+    """The best short formula, where the exact one lists exceptions or there is none."""
+
+    formula: Formula
+    misclassified: tuple[int, ...]
+    balanced_accuracy: float
+    beats_guessing: bool
+    """Whether it gets more right than a formula of its size could by chance."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,16 @@ class LearnResult(Displayed):
     """With `shared`: the number of distinct subformulas, which is what was minimised."""
     reason: str = ""
     """In words, why there is no formula or only a trivial one."""
+    same_as: Formula | None = None
+    """A larger formula that is plainer, since it counts an event. Its verdicts are the same."""
+    short: ShortFormula | None = None
+    per: tuple[str, ...] = ()
+    """With keys, a trace satisfies the formula if each of its slices does."""
+    terms: tuple[Formula, ...] = ()
+    """The bounded formulas and comparisons that the search could use, as could their negations."""
+    proved_over: str = ""
+    """In words, the formulas that `lower_bound` is about, if the log could have offered more."""
+    notes: tuple[Problem, ...] = ()
     seconds: float = 0.0
     log: Log = field(default=_NO_TRACES, compare=False)
 
@@ -57,7 +79,17 @@ class LearnResult(Displayed):
     def spec_file(self) -> SpecFile:
         if self.formula is None:
             raise InputError.because(f"no formula was learned: {self.reason}")
-        return SpecFile((Spec(self.formula),), reading=self.log.reading)
+        return SpecFile((Spec(self.formula, per=self.per),), reading=self.log.reading)
+
+    @property
+    def leading(self) -> Formula | None:
+        """The formula to show first."""
+        return self.short.formula if self.short else self.formula
+
+    @property
+    def fits(self) -> bool:
+        """Whether there is a formula, and it is wrong on no more traces than the noise allows."""
+        return self.formula is not None and self.outcome is not Outcome.CLOSEST
 
     @property
     def unsettled(self) -> bool:
@@ -66,4 +98,4 @@ class LearnResult(Displayed):
 
     @property
     def minimal(self) -> bool:
-        return self.size is not None and self.size <= self.lower_bound
+        return self.fits and self.size is not None and self.size <= self.lower_bound

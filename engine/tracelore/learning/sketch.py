@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from tracelore.logic.holes import extreme, occurrences, polarity
 from tracelore.logic.normal_form import nnf, readable
+from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op
 from tracelore_grammar.source import InputError
 
 Fillings = tuple[Formula, ...]
-"""A formula in negation normal form for each hole of a pattern."""
+"""A formula in negation normal form for each hole of a pattern, then a `distance` for each `?t`."""
 
 ANY_FORMULA = Formula(Op.FORMULA_HOLE, name="formula")
 MOST_PATTERN_SIZE = 200
@@ -22,8 +24,9 @@ class Sketch:
     def __init__(self, written: Formula = ANY_FORMULA, *, shared: bool = False) -> None:
         """If `shared`, a subformula that repeats within a filling counts once in its size."""
         self.written, self.shared = written, shared
-        self.holes = written.holes()
-        if not self.holes:
+        self.holes, self.distances = written.holes(), written.bound_holes()
+        self.has_bounded_holes = any(n.bound and n.first_hole() for n in written.subformulas())
+        if not written.first_hole():
             raise InputError.because(
                 "a pattern needs a hole: ?a for a proposition or ??a for any formula;"
                 " to test a finished formula, use check or a spec"
@@ -47,7 +50,10 @@ class Sketch:
     def fill(self, fillings: Sequence[Formula]) -> Formula:
         if self.is_any_formula:
             return fillings[0]
-        return self.written.substitute(dict(zip(self.holes, fillings, strict=True)))
+        formula = self.written.substitute(dict(zip(self.holes, fillings, strict=False)))
+        for name, carrier in zip(self.distances, fillings[len(self.holes) :], strict=True):
+            formula = formula.with_bounds(partial(_filled, name, *carrier.bounds()))
+        return formula
 
     def present(self, fillings: Fillings) -> Formula:
         """The answer as it is shown: the user's own wording, with readable fillings."""
@@ -55,7 +61,7 @@ class Sketch:
 
     def size(self, fillings: Fillings) -> int:
         sizes = [_distinct_parts(filling) if self.shared else filling.size for filling in fillings]
-        pairs = zip(self.occurrences, sizes, strict=True)
+        pairs = zip(self.occurrences, sizes, strict=False)
         return self.least_size + sum(count * (size - 1) for count, size in pairs)
 
     def admits(self, fillings: Fillings) -> bool:
@@ -82,6 +88,15 @@ class Sketch:
         return extreme(
             self.written, tuple(self.holes[h] for h in holes), TRUE if hopeful else FALSE
         )
+
+
+def distance(value: int, on_clock: bool) -> Formula:
+    """What fills a `?t`. Only its bound counts, but as a formula it goes wherever fillings do."""
+    return Formula(Op.NEXT, TRUE, bound=Bound(value, value, on_clock))
+
+
+def _filled(name: str, value: Bound, bound: Bound) -> Bound:
+    return bound.filled(name, value.low, clock=value.clock)
 
 
 def with_filling(fillings: Fillings, hole: int, formula: Formula) -> Fillings:

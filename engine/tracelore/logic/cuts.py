@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute
+from tracelore_grammar.durations import UNITS
 
 Floats = NDArray[np.float64]
 Numbers = NDArray[Any]
@@ -18,6 +21,14 @@ _NO_QUANTITY = re.compile(
     r"(?:^|[\W_])(?i:id|pid|uid|tid|port|resource|user|line|index|time|timestamp|date|code|zip)$"
     r"|[a-z]I[dD]$"
 )
+
+_ROUND_MULTIPLES = {
+    "d": (1000, 100, 30, 7, 1),
+    "h": (12, 6, 1),
+    **dict.fromkeys("ms", (30, 10, 5, 1)),
+    **dict.fromkeys(("ms", "us", "ns"), (500, 100, 50, 10, 5, 1)),
+}
+_ROUND_DURATIONS = [n * UNITS[unit] for unit, steps in _ROUND_MULTIPLES.items() for n in steps]
 
 
 def is_quantity(name: str, values: Attribute) -> bool:
@@ -51,3 +62,25 @@ def log_likelihood(met: Numbers, tried: Numbers) -> Floats:
 def _weighted_log(count: Numbers) -> Floats:
     weighted: Floats = count * np.log2(np.maximum(count, 1))
     return weighted
+
+
+def middle(low: float, high: float) -> float:
+    """A round number near the middle of a gap. Between two whole numbers it is the lower."""
+    if high - low == 1 and low == int(low):
+        return low
+    exponents = range(math.ceil(math.log10(max(abs(low), abs(high)))), -300, -1)
+    units = (Fraction(10) ** exponent / part for exponent in exponents for part in (1, 2))
+    found = float(_round_middle(Fraction(low), Fraction(high), units))
+    return found if found < high else low
+
+
+def middle_duration(low: int, high: int) -> int:
+    """Round nanoseconds near the middle of a gap: from `low` up to, but not at, `high`."""
+    return int(_round_middle(Fraction(low), Fraction(high), _ROUND_DURATIONS))
+
+
+def _round_middle(low: Fraction, high: Fraction, units: Iterable[Fraction | int]) -> Fraction:
+    """The multiple of the largest unit that has one in the middle half."""
+    centre = (low + high) / 2
+    nearest = (Fraction(round(centre / unit) * unit) for unit in units)
+    return next((value for value in nearest if abs(value - centre) <= (high - low) / 4), low)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tracelore.deadline import Deadline, Progress
 from tracelore.learning.classification.options import ClassifyOptions
 from tracelore.learning.options import LearnOptions
-from tracelore.logic.evaluation import Evaluator
+from tracelore.learning.result import LearnResult
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore.options import from_file
 from tracelore.queries.answers import (
     Answer,
@@ -29,7 +30,6 @@ from tracelore.traces.lore import usable_specs
 from tracelore_grammar import syntax
 from tracelore_grammar.declarations import declared_propositions
 from tracelore_grammar.document import Block, Document
-from tracelore_grammar.formula import Formula
 
 if TYPE_CHECKING:
     from tracelore.mining.result import MineResult
@@ -138,13 +138,19 @@ def search(now: Round, block: Block, seconds: float) -> Iterator[Answer]:
         return
     misspelt = tuple(found.learner.misspellings())
     for result, final in found.turn(seconds, now.deadline):
-        verdicts = _verdicts(result.formula, log)
+        verdicts = _verdicts(result, log)
         stopped = found.halted or (
             now.deadline.cancelled and result.seconds < found.allowed and can_improve(result)
         )
         current = replace(result, log=log)
         yield LearnAnswer(
-            block, current, verdicts, found.alternatives, stopped, final=final, problems=misspelt
+            block,
+            current,
+            verdicts,
+            found.alternatives,
+            stopped,
+            final=final,
+            problems=misspelt + result.notes,
         )
 
 
@@ -188,9 +194,15 @@ def htn(now: Round, block: Block) -> Iterator[Answer]:
         yield HtnAnswer(block, result, final=final, problems=tuple(result.problems))
 
 
-def _verdicts(formula: Formula | None, log: Log) -> dict[int, bool]:
-    unlabelled = log.labelled(Label.UNLABELLED)
+def _verdicts(result: LearnResult, log: Log) -> dict[int, bool]:
+    from tracelore.logic.checking import check
+
+    formula, unlabelled = result.leading, log.labelled(Label.UNLABELLED)
     if formula is None or not len(unlabelled):
         return {}
-    holds = Evaluator(log.select(unlabelled)).verdicts(formula)
-    return dict(zip(unlabelled.tolist(), holds.tolist(), strict=True))
+    if formula.uses_clock():
+        unlabelled = unlabelled[log.timed[unlabelled]]
+    asked = log.select(unlabelled).with_label(Label.POSITIVE)
+    [checked] = check(asked, [Spec(formula, per=result.per)]).specs if len(asked) else [None]
+    broken = {failure.trace for failure in checked.violations} if checked else set()
+    return {trace: number not in broken for number, trace in enumerate(unlabelled.tolist())}

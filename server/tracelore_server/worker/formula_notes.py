@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from tracelore.learning.result import LearnResult, Outcome
-from tracelore.logic.english import english
+from tracelore.logic.english import english, for_each
 from tracelore.model.spec import Spec
 from tracelore.queries.answers import ClassifyAnswer, LearnAnswer
 from tracelore.queries.searches import can_improve
@@ -40,17 +40,17 @@ _WITHOUT_A_PROOF = {
 
 
 def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Note]:
-    line, result, formula = answer.block.line, answer.result, answer.result.formula
+    line, result, formula = answer.block.line, answer.result, answer.result.leading
     name = getattr(answer.block.statement, "name", None)
     spec = None
     if formula is not None and not page.has_spec(formula):
-        spec = write_spec(Spec(formula, name.text if name else ""))
+        spec = write_spec(Spec(formula, name.text if name else "", per=result.per))
         yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
     elif formula is not None:
         # In the same place, so that the second click of a double one does not land on Ask me.
         yield Offer(line, "✓ Accepted as spec", Command.ACCEPT)
     words = english(formula) if formula and formula.size <= LARGEST_IN_ENGLISH else ""
-    tooltip = "\n".join(filter(None, [words, result.reason]))
+    tooltip = "\n".join(filter(None, [words and for_each(result.per, words), *_caveats(result)]))
     status = search_status(result, answer.final, answer.stopped)
     if formula is None and not answer.final:
         yield Hint(line, status, below_block=True)
@@ -67,6 +67,10 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
     yield from _on_traces(answer, page)
 
 
+def _caveats(result: LearnResult) -> list[str]:
+    return [result.reason, result.proved_over and f"The proof is over {result.proved_over}."]
+
+
 def search_status(result: LearnResult, final: bool, stopped: bool = False) -> str:
     """Each kind of answer looks different, so that none passes for a proved one."""
     bound = f"size {result.size}, " if result.size else ""
@@ -74,6 +78,11 @@ def search_status(result: LearnResult, final: bool, stopped: bool = False) -> st
     wrong = f", {len(result.misclassified):,} wrong" if result.misclassified else ""
     if not final:
         return f"{SEARCHING} ({bound})"
+    if result.short:
+        exact = f"exact: size {result.size}" if result.size else "none is exact"
+        return f"⚠ best short, {len(result.short.misclassified):,} wrong ({exact})"
+    if result.outcome is Outcome.CLOSEST:
+        return f"⚠ best found{wrong}"
     if result.outcome is Outcome.SMALLEST:
         return f"✓ smallest{wrong}"
     ending = "stopped" if stopped else "timed out"
@@ -138,15 +147,19 @@ def _on_traces(answer: LearnAnswer, page: Page) -> Iterator[Note]:
         if block := page.block_of(log, trace):
             verdict = f"{'accepted' if holds else 'rejected'}{by}"
             status = "" if answer.final else SEARCHING
-            yield _on_trace(block, verdict, status, str(result.formula))
+            yield _on_trace(block, verdict, status, str(result.leading))
     for pair in result.conflicts[:MOST_MARKED]:
         places = [page.place_of(log, trace) for trace in pair]
+        is_same = result.outcome is Outcome.INSEPARABLE and not result.per
         message = "this same trace is labelled both + and -; correct one label"
+        message = message if is_same else result.reason
         for place in [place for place in places if place.source == source] or [
             answer.block.place()
         ]:
             yield Problem(message, place, related=tuple(p for p in places if p != place))
-    for trace in result.misclassified[:MOST_MARKED] if answer.final else ():
+    marked = {trace for pair in result.conflicts for trace in pair}
+    wrong = [t for t in (result.short or result).misclassified if t not in marked]
+    for trace in wrong[:MOST_MARKED] if answer.final else ():
         if page.block_of(log, trace):
-            message = f"{result.formula} gets this trace wrong; is it mislabelled?"
+            message = f"{result.leading} gets this trace wrong; is it mislabelled?"
             yield Problem(message, page.place_of(log, trace), Severity.WARNING)

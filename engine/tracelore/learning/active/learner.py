@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import takewhile
 from typing import Protocol
 
@@ -53,7 +54,9 @@ class ActiveLearner:
         self.propositions = self.given.propositions
         if not self.propositions:
             raise InputError.because("there is nothing to ask about; give --props, as in p,q,r")
-        self._learner = Learner(self.given, delegated(self.options))
+        self._learner = Learner(
+            self.given, replace(delegated(self.options), events_only=True), shortens=False
+        )
         self.require_known(self._learner.sketch.written.propositions())
         self.rounds: list[Exchange] = []
         self.seconds = 0.0
@@ -124,7 +127,7 @@ class ActiveLearner:
     def interrupted(self) -> ActiveResult:
         """The result after a KeyboardInterrupt, which may have broken a search in mid-turn."""
         if self._is_outdated:
-            self._learner = Learner(self.log, self._learner.options)
+            self._learner = Learner(self.log, self._learner.options, shortens=False)
             self._patience = _FIRST_PATIENCE_SECONDS
             self.search()
             self._is_outdated = False

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote
-from tracelore_grammar.source import InputError, Problem, Severity
+from tracelore_grammar.source import InputError
 
 NO_CLASS = -1
 SIGN_CLASSES = {Label.POSITIVE: "positive", Label.NEGATIVE: "negative"}
@@ -68,21 +68,6 @@ class Membership:
         dealt = np.concatenate(self._shuffled(seed))
         return [np.sort(dealt[fold::count]) for fold in range(min(count, len(dealt)))]
 
-    def outvoted(self, log: Log) -> list[tuple[int, int]]:
-        """Each trace whose states are commoner in another class, with one such twin.
-
-        A draw goes to the rarer class, of which the states make up the larger share.
-        """
-        members = np.flatnonzero(self.codes != NO_CLASS)
-        variant = log.variants()[1][members]
-        keys = variant * len(self.names) + self.codes[members]
-        _, first, votes = np.unique(keys, return_index=True, return_counts=True)
-        winner = np.zeros(len(log), np.intp)
-        rising = first[np.argsort(votes, kind="stable")]
-        winner[variant[rising]] = members[rising]
-        lost = self.codes[winner[variant]] != self.codes[members]
-        return list(zip(members[lost].tolist(), winner[variant[lost]].tolist(), strict=True))
-
     def _shuffled(self, seed: int) -> list[Codes]:
         rng = np.random.default_rng(seed)
         return [rng.permutation(np.flatnonzero(self.codes == c)) for c in range(len(self.names))]
@@ -95,17 +80,6 @@ def class_names(log: Log, *, by_sign: bool) -> Sequence[str | None]:
         return [SIGN_CLASSES.get(label) for label in labels]
     pairs = zip(log.classes, labels, strict=True)
     return [None if label == Label.UNLABELLED else name for name, label in pairs]
-
-
-def outvoted_warning(log: Log, membership: Membership, pairs: list[tuple[int, int]]) -> Problem:
-    trace, twin = pairs[0]
-    own, other = (quote(membership.names[membership.codes[t]]) for t in (trace, twin))
-    more = f", as are {len(pairs) - 1:,} more like it" if pairs[1:] else ""
-    message = (
-        f"this trace of {own} has the same states as {log.title(twin)} of {other}, so it is left"
-        f" out of learning{more}; correct a class, or record what tells them apart"
-    )
-    return Problem(message, log.place(trace), Severity.WARNING, (log.place(twin),))
 
 
 def _too_few_classes(log: Log, names: list[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tracelore.deadline import Deadline, Progress, no_progress
+from tracelore.learning.classification.class_search import FEWEST_VALIDATED
 from tracelore.learning.classification.labels import (
     SIGN_CLASSES,
     Codes,
@@ -15,10 +16,12 @@ from tracelore.learning.classification.labels import (
     class_names,
 )
 from tracelore.learning.classification.one_against_rest import OneAgainstRest
-from tracelore.learning.classification.options import ClassifyOptions
+from tracelore.learning.classification.options import USUAL_FOLDS, ClassifyOptions
 from tracelore.learning.classification.result import ClassifyResult, ClassRule, classifier_of
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
+from tracelore.learning.classification.sizing import Fold, Sizing
+from tracelore.learning.frontier import Frontier
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log
 from tracelore_grammar.names import quote
@@ -67,12 +70,11 @@ class ClassLearner:
         held = np.zeros(0, np.intp)
         if options.holdout:
             held = self._membership.held_out(options.holdout, options.seed)
-        self._search.update(log, self._membership.without(held))
+        self._training = self._membership.without(held)
+        self._search.update(log, self._training)
         self._exam = self._exam_of(np.union1d(held, log.labelled(Label.UNLABELLED)))
-        self._folds = self._membership.folds(options.folds, options.seed) if options.folds else []
-        self._validated: dict[int, tuple[Prediction, ...]] = {}
-        self._due: dict[int, OneAgainstRest | None] = dict.fromkeys(range(len(self._folds)))
-        """The folds that are not finished, each with its search once that has begun."""
+        self._folds: list[Fold] = []
+        self._deal(options.folds)
 
     def learn(
         self, deadline: Deadline | None = None, progress: Progress = no_progress
@@ -92,50 +94,68 @@ class ClassLearner:
     def _turns(self, deadline: Deadline, progress: Progress) -> Iterator[None]:
         progress("learning", 0, None)
         share = 0.5 if self._folds else 1
-        yield from self._search.improve(Deadline(deadline.remaining() * share, parent=deadline))
+        first = Deadline(deadline.remaining() * share, parent=deadline)
+        yield from self._search.improve(first)
+        if self._doubtful and not self._folds and self._training.counts.sum() >= FEWEST_VALIDATED:
+            self._deal(USUAL_FOLDS)
         self._validate(deadline, progress)
         yield from self._search.improve(deadline)
         self._validate(deadline, progress)
 
+    @property
+    def _doubtful(self) -> dict[str, Frontier]:
+        """The classes whose size is to be chosen, with what there is to choose from."""
+        searches = self._search.searches.items()
+        return {name: s.frontier for name, s in searches if s.frontier and not s.holds_up}
+
+    def _deal(self, count: int | None) -> None:
+        parts = self._training.folds(count, self.options.seed) if count else []
+        self._folds = [Fold(self.log, self._training, traces, self.options) for traces in parts]
+
     def _validate(self, deadline: Deadline, progress: Progress) -> None:
-        for number in list(self._due):
+        due = [fold for fold in self._folds if not fold.finished]
+        inexact = [name for name, s in self._search.searches.items() if not s.may_be_exact]
+        for done, fold in enumerate(due):
             if deadline.passed():
                 return
-            progress("cross-validating", number, len(self._folds))
-            waiting = sum(later >= number for later in self._due)
-            self._validate_fold(number, Deadline(deadline.remaining() / waiting, parent=deadline))
-
-    def _validate_fold(self, number: int, deadline: Deadline) -> None:
-        fold, search = self._folds[number], self._due[number]
-        if search is None:
-            # A start from formulas that have seen the fold would flatter the score.
-            search = self._due[number] = OneAgainstRest(self.options)
-            search.update(self.log, self._membership.without(fold))
-        for _ in search.improve(deadline):
-            pass
-        if search.finished:
-            del self._due[number]
-        if search.finished or all(rule.formula for rule in search.rules):
-            exam = _Exam("", self.log, fold.tolist(), self._actual)
-            self._validated[number] = exam.taken_by(search.rules, self.options.abstain).predictions
+            progress("cross-validating", self._folds.index(fold), len(self._folds))
+            fold.improve(
+                Deadline(deadline.remaining() / (len(due) - done), parent=deadline), inexact
+            )
 
     def _result(self, deadline: Deadline, *, searching: bool = False) -> ClassifyResult:
-        result = self._exam.taken_by(self._search.rules, self.options.abstain)
-        if self._folds and len(self._validated) == len(self._folds):
-            predictions = [p for fold in self._validated.values() for p in fold]
-            predictions.sort(key=lambda prediction: prediction.trace)
-            method = f"{len(self._folds)}-fold cross-validation"
-            scores = Scores.of(method, self.log, predictions, self._membership.names)
-            result = replace(result, scores=scores)
-        elif self._folds and not searching:
+        options, ready = self.options, [fold for fold in self._folds if fold.is_ready]
+        sizing = Sizing(self._doubtful, [] if searching else ready)
+        rules = tuple(
+            replace(rule, by_size=sizing.rows(rule.name))
+            for rule in self._search.rules(sizing.choices())
+        )
+        result = self._exam.taken_by(rules, options.abstain)
+        if self._folds and len(ready) == len(self._folds) and not searching:
+            scores = self._cross_validated(sizing)
+            result = replace(result, beats_guessing=scores.beats_guessing if scores else None)
+            result = replace(result, scores=scores) if options.folds else result
+        elif options.folds and not searching:
             result = replace(result, notes=(_NOT_VALIDATED,))
+        own = (note for rule in rules if rule.learned for note in rule.learned.notes)
         return replace(
             result,
-            notes=(*self._search.notes, *result.notes),
-            cut_short=bool(self._due) or not self._search.finished,
+            notes=tuple(dict.fromkeys((*self._search.notes, *own, *result.notes))),
+            cut_short=not (self._search.finished and all(fold.finished for fold in self._folds)),
             searching=searching,
             seconds=deadline.elapsed(),
         )
+
+    def _cross_validated(self, sizing: Sizing) -> Scores | None:
+        predictions: list[Prediction] = []
+        for fold in self._folds:
+            # A size that was chosen on this fold would flatter its score.
+            rules = fold.search.rules(sizing.choices(without=fold))
+            exam = _Exam("", self.log, fold.traces.tolist(), self._actual)
+            predictions += exam.taken_by(rules, self.options.abstain).predictions
+        predictions.sort(key=lambda prediction: prediction.trace)
+        method = f"{len(self._folds)}-fold cross-validation"
+        return Scores.of(method, self.log, predictions, self._membership.names)
 
     def _exam_of(self, own: Codes) -> _Exam:
         if self._test is None:
@@ -148,11 +168,6 @@ class ClassLearner:
 
 def apply_classifier(classifier: Classifier, log: Log, *, abstain: bool = False) -> ClassifyResult:
     """Label every trace with a classifier that was saved, and score it where classes are known."""
-    if log.attributes:
-        from tracelore.model.conditions import with_conditions
-
-        formulas = classifier.formulas.values()
-        log = with_conditions(log, [name for f in formulas for name in f.propositions()])
     rules = tuple(ClassRule(name, formula) for name, formula in classifier.formulas.items())
     actual = _true_classes(log, list(classifier.formulas))
     return _Exam("test traces", log, range(len(log)), actual).taken_by(rules, abstain)

@@ -32,7 +32,9 @@ _COST_OF_AWKWARDNESS = 0.004
 
 def steadiest(learner: Learner, result: LearnResult, deadline: Deadline) -> LearnResult:
     """The learner's final `result`, perhaps with another formula of the same size."""
-    log = learner.log.select(learner.log.labelled(Label.POSITIVE, Label.NEGATIVE))
+    if result.terms or (result.formula and result.formula.bounds()):
+        return result
+    log = learner.task.compared[0].select(learner.log.labelled(Label.POSITIVE, Label.NEGATIVE))
     few = len(log) <= _MOST_TRACES and len(log.steps) <= _MOST_STEPS
     if not (few and result.formula and result.minimal and result.formula.size <= _MOST_SIZE):
         return result

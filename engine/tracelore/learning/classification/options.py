@@ -8,7 +8,7 @@ from tracelore.learning.options import SearchOptions
 from tracelore.options import option
 from tracelore_grammar.source import InputError
 
-_USUAL_FOLDS = 5
+USUAL_FOLDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +34,6 @@ class ClassifyOptions(SearchOptions):
         """Cross-validate if no other way to score was given, and there are traces enough."""
         if tested and self.folds:
             raise InputError.because("--test and --folds are two ways to score; give one of them")
-        if tested or self.folds is not None or self.holdout or traces < 2 * _USUAL_FOLDS:
+        if tested or self.folds is not None or self.holdout or traces < 2 * USUAL_FOLDS:
             return self
-        return replace(self, folds=_USUAL_FOLDS)
+        return replace(self, folds=USUAL_FOLDS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tracelore.learning.classification.rules import Classifier, Prediction
 from tracelore.learning.classification.scores import Scores
@@ -15,6 +16,16 @@ from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError, Problem
 
 
+class SizeRow(NamedTuple):
+    """The best formula that was found of its size, with its balanced accuracies."""
+
+    formula: Formula
+    training: float
+    held_out: float | None
+    """Of the formulas of this size or less that were learned without each fold, on that fold."""
+    chosen: bool = False
+
+
 @dataclass(frozen=True)
 class ClassRule:
     name: str
@@ -23,6 +34,8 @@ class ClassRule:
     """The traces of the class that it was learned from."""
     learned: LearnResult | None = None
     """None for a class of a saved classifier."""
+    by_size: tuple[SizeRow, ...] = ()
+    """What the size was chosen from, if no exact formula held up."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +46,8 @@ class ClassifyResult(Displayed):
     """For the traces of `tested` that were given to be labelled or were held out."""
     scores: Scores | None = None
     notes: tuple[Problem, ...] = ()
+    beats_guessing: bool | None = None
+    """By cross-validation, if there was any."""
     searching: bool = False
     cut_short: bool = False
     """Whether more time might give a better answer."""

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from tracelore.logic.evaluation import Evaluator
+from tracelore.logic.vocabulary import with_comparisons
 from tracelore.model.log import Log
 from tracelore.model.spec import Spec
 from tracelore_grammar.formula import Formula, conjunction
-from tracelore_grammar.source import InputError, Place
+from tracelore_grammar.source import InputError, Place, refuse_errors
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +74,7 @@ class Classifier:
         traces = range(len(log)) if traces is None else traces
         if not traces:
             return []
-        evaluator = Evaluator(log.select(traces))
-        verdicts = np.zeros((len(traces), len(self.formulas)), np.bool_)
-        for column, formula in enumerate(self.formulas.values()):
-            verdicts[:, column] = evaluator.verdicts(formula)
+        verdicts = verdicts_of(list(self.formulas.values()), log, traces).T
 
         @cache
         def decide(row: bytes) -> tuple[str | None, tuple[str, ...]]:
@@ -91,3 +90,13 @@ class Classifier:
         if matches:
             return min(matches, key=lambda name: self.formulas[name].size)
         return max(self.formulas, key=lambda name: self.formulas[name].size, default=None)
+
+
+def verdicts_of(formulas: Sequence[Formula], log: Log, traces: ArrayLike) -> NDArray[np.bool_]:
+    """A row for each formula. A comparison that the log cannot make is an error."""
+    names = {name for formula in formulas for name in formula.propositions()}
+    log, problems = with_comparisons(log, map(Spec, formulas), names)
+    refuse_errors(problems)
+    evaluator = Evaluator(replace(log, attributes={}).select(traces))
+    verdicts = [evaluator.verdicts(formula) for formula in formulas]
+    return np.array(verdicts, np.bool_).reshape(-1, len(evaluator.log))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -52,6 +53,14 @@ class Scores:
     def baseline(self) -> float:
         """The accuracy of always naming the commonest class."""
         return max(map(self.support, self.names)) / len(self.predictions)
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether guessing would reach its balanced accuracy less than one time in forty."""
+        supports = list(filter(None, map(self.support, self.names)))
+        chance = 1 / len(supports)
+        error = chance * math.sqrt(sum(chance * (1 - chance) / count for count in supports))
+        return self.balanced_accuracy >= chance + 2 * error
 
     @cached_property
     def unmatched(self) -> int:

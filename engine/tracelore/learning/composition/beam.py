@@ -25,10 +25,12 @@ def beam_search(
     width: int,
     reach: Reach,
     work: float,
+    met: list[Fillings] | None = None,
 ) -> Generator[None, None, Fillings | None]:
     """A formula is expanded unless `width` others are as small and as cheap.
 
-    If the work runs out, it returns the cheapest formula that it had still to expand.
+    If the work runs out, it returns the cheapest formula that it had still to expand. Each
+    formula that enters the beam is added to `met`.
     """
     limit = state.sieve.work + work
     # Row k holds the lowest costs of the formulas that are no larger than k.
@@ -48,6 +50,8 @@ def beam_search(
             lowest[size:, -1] = np.minimum(lowest[size:, -1], cost)
             lowest[size:].sort(axis=1)
             heapq.heappush(queue, (size, cost, next(arrivals), fillings))
+            if met is not None:
+                met.append(fillings)
 
     for seed in seeds:
         cost = state.sample.cost(state.sketch.fill(seed), objective)

@@ -58,7 +58,7 @@ def _round(
     chance: random.Random,
     effort: Effort,
 ) -> Iterator[Iterator[None]]:
-    sketch, starts = state.sketch, _starts(state)
+    sketch, starts = state.sketch, starts_of(state)
     (work, width), reach = effort, effort.reach
     objectives = [state.keep_positives, state.keep_negatives, ERRORS]
 
@@ -102,10 +102,10 @@ def _press_on(
         state.patch(draft[0])
 
 
-def _starts(state: CompositionState) -> list[Fillings]:
+def starts_of(state: CompositionState) -> list[Fillings]:
     """Constants in the formula holes, and any propositions in the others."""
     sketch = state.sketch
-    names = dict(zip(sketch.named, state.sample.examples.log.propositions, strict=False))
+    names = dict(zip(sketch.named, state.sample.examples.names, strict=False))
     if len(names) < len(sketch.named):
         return []
     choices = [[prop(names[i])] if i in names else [TRUE, FALSE] for i in range(len(sketch.holes))]

@@ -46,14 +46,21 @@ class CompositionState:
     _wrong: Indices | None
     _packed_pool: tuple[list[Formula], Matrix, Integers] | None
 
-    def __init__(self, sieve: Sieve, best: Best, operators: frozenset[Op], memory: float) -> None:
+    def __init__(
+        self,
+        sieve: Sieve,
+        best: Best,
+        operators: frozenset[Op],
+        memory: float,
+        sample: Sample | None = None,
+    ) -> None:
         self.sieve, self.best, self.sketch = sieve, best, best.sketch
         self.operators, self._memory = operators, memory
         self._pool: dict[Formula, None] = {}
         # Under noise, even the right formula makes mistakes of both kinds.
         heavy = 4 if best.budget else _STRICT
         self.keep_positives, self.keep_negatives = Objective(heavy, 1), Objective(1, heavy)
-        self._use(Sample.first(best.examples, weighted=best.budget > 0))
+        self._use(sample or Sample.first(best.examples, weighted=best.budget > 0))
 
     @property
     def ceiling(self) -> int:
@@ -82,7 +89,7 @@ class CompositionState:
     def patch(self, formula: Formula) -> None:
         """Offer it with its mistakes listed as exceptions, if that promises to be progress."""
         examples = self.best.examples
-        if self.sample.weighted:
+        if self.sample.weighted or examples.is_sliced:
             return
         wrong = examples.wrong(formula)
         work = memorising_work(examples) / 4
@@ -107,7 +114,9 @@ class CompositionState:
     def deepen(self, work: float) -> Iterator[None]:
         """Grow the bank by each level that takes less than this."""
         bank = self.bank
-        while bank.growth_work() < work and bank.growth_bytes() < self._memory and not bank.largest:
+        while bank.growth_bytes() < self._memory and not bank.largest:
+            if bank.growth_work() >= work and bank.depth >= bank.least_depth:
+                return
             self.sieve.work += bank.growth_work()
             yield from bank.grow()
 

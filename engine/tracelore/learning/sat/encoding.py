@@ -8,7 +8,7 @@ needed. Making a node false takes the row of its dual operator.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import combinations, product
 
@@ -36,6 +36,7 @@ class Encoding:
         operators: frozenset[Op],
     ) -> None:
         self._sketch, self._sizes = sketch, sizes
+        assert not sketch.written.bounds(), "no clause has a bound"
         self._pool = IDPool()
         self._names = [prop(name) for name in propositions]
         self._literals = [TRUE, FALSE, *self._names]
@@ -63,10 +64,18 @@ class Encoding:
             for name in self._names:
                 yield [-self._is((first, 0), name), -self._is((second, 0), name)]
 
-    def example(self, trace: int, states: Sequence[State], positive: bool) -> Iterator[Clause]:
-        """Clauses that give the trace its label, unless `excused(trace)`."""
+    def example(
+        self, example: int, slices: Mapping[int, Sequence[State]], positive: bool
+    ) -> Iterator[Clause]:
+        """Unless `excused(example)`, the formula holds in all its slices, or fails in one."""
+        roots = [self._run(trace, 0, self._sketch.normal, positive) for trace in slices]
+        for part in [[root] for root in roots] if positive else [roots]:
+            yield [self.excused(example), *part]
+        for trace, states in slices.items():
+            yield from self._trace(trace, states, positive)
+
+    def _trace(self, trace: int, states: Sequence[State], positive: bool) -> Iterator[Clause]:
         sketch = self._sketch
-        yield [self.excused(trace), self._run(trace, 0, sketch.normal, positive)]
         truths: dict[Formula, set[bool]] = {sketch.normal: {positive}}
         for part in reversed(list(sketch.normal.subformulas())):
             for child in part.children:

@@ -31,7 +31,8 @@ def fill_somehow(
 ) -> Iterator[None]:
     """Gives way as soon as another engine has an answer."""
     examples, sketch = best.examples, best.sketch
-    if sketch.free and (examples.log.lengths**2).sum() <= 2 * _MOST_SUFFIX_STEPS:
+    is_small = (examples.log.lengths**2).sum() <= 2 * _MOST_SUFFIX_STEPS
+    if sketch.free and is_small and not sketch.written.bounds():
         for _ in _solve(sieve, best, proof, operators):
             if best.formula is not None:
                 return
@@ -41,11 +42,12 @@ def fill_somehow(
 def _solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> Iterator[None]:
     examples, sketch = best.examples, best.sketch
     sizes = [int(hole in sketch.named) for hole in range(len(sketch.holes))]
-    encoding = Encoding(sketch, sizes, examples.log.propositions, operators)
+    encoding = Encoding(sketch, sizes, examples.names, operators)
     traces = [trace.states for trace in examples.log]
     with Solver("cadical195", list(encoding.structure())) as solver:
-        for number, states in enumerate(traces):
+        for number in range(len(examples)):
             yield from add_example(sieve, solver, encoding, examples, number)
+        for number, states in enumerate(traces):
             solver.append_formula(list(encoding.suffix_labels(number, states)))
         copies = dict(enumerate(examples.counts.tolist()))
         solver.append_formula(list(encoding.error_budget(copies, best.budget)))
@@ -62,7 +64,7 @@ def _solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> 
         suffixes = _suffix_examples(encoding.demands(model, hole, traces))
         if (filling := memorise(suffixes, range(len(suffixes)), operators)) is None:
             return
-        fillings[hole] = filling
+        fillings[hole] = examples.with_bounded(filling)
         yield
     best.offer(tuple(fillings[hole] for hole in range(len(sizes))))
 

@@ -25,7 +25,7 @@ def solve(sieve: Sieve, best: Best, proof: Proof, operators: frozenset[Op]) -> I
     """Ends when the best formula is proved smallest, or no size is left to try."""
     while not proof.exhausted and proof.lower_bound < best.ceiling:
         for sizes in best.sketch.divisions(proof.lower_bound):
-            encoding = Encoding(best.sketch, sizes, best.examples.log.propositions, operators)
+            encoding = Encoding(best.sketch, sizes, best.examples.names, operators)
             if sizes not in proof.refuted and (yield from _fits(sieve, encoding, best, proof)):
                 return
             proof.refuted.add(sizes)
@@ -61,8 +61,9 @@ def _fits(
 def add_example(
     sieve: Sieve, solver: Solver, encoding: Encoding, examples: Examples, trace: int
 ) -> Iterator[None]:
-    states, positive = examples.log[trace].states, bool(examples.positive[trace])
-    for count, clause in enumerate(encoding.example(trace, states, positive), 1):
+    numbers, positive = examples.slices(np.array([trace]))[0], bool(examples.positive[trace])
+    slices = {number: examples.log[number].states for number in numbers.tolist()}
+    for count, clause in enumerate(encoding.example(trace, slices, positive), 1):
         solver.add_clause(clause)
         sieve.work += _TURN_NANOSECONDS / _CLAUSES_PER_TURN
         if count % _CLAUSES_PER_TURN == 0:
@@ -82,5 +83,5 @@ def decide(sieve: Sieve, solver: Solver) -> Generator[None, None, bool]:
 
 def _shortest(best: Best, wrong: Indices) -> Indices:
     """Enough counterexamples to matter under the error budget."""
-    order = np.argsort(best.examples.log.lengths[wrong], kind="stable")
+    order = np.argsort(best.examples.lengths[wrong], kind="stable")
     return wrong[order[: best.budget // 2 + 1]]

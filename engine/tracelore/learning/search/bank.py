@@ -11,6 +11,7 @@ from tracelore.learning.search import programs as steps
 from tracelore.learning.search.programs import Matrix
 from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Integers
+from tracelore.logic.normal_form import negation
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 from tracelore_grammar.operators import RECURRING
 
@@ -36,11 +37,18 @@ class Bank:
         self.sample, self.operators, self.merged = sample, operators, merged
         unary = {unary_case(op) for op in operators & RECURRING}
         self._needs_no_constants = merged and unary <= operators
-        names = [prop(name) for name in sample.examples.log.propositions]
+        names = [prop(name) for name in sample.examples.names]
         literals = [TRUE, FALSE, *names, *(~name for name in names if Op.NOT in operators)]
         if merged:
             first_with = {sample.value(literal): literal for literal in reversed(literals)}
             literals = [lit for lit in literals if first_with[sample.value(lit)] is lit]
+        sides = [side for term in sample.examples.bounded for side in (term, negation(term))]
+        self._terms = [
+            term
+            for term in dict.fromkeys(sides)
+            if {node.op for node in term.subformulas() if node.children} <= operators
+        ]
+        """Those with a bound, until the level of their size is built."""
         self._formulas = dict(enumerate(names + literals))
         self.columns = sample.matrix([sample.value(leaf) for leaf in self._formulas.values()])
         self.levels = [range(len(names)), range(len(names), len(self._formulas))]
@@ -57,7 +65,12 @@ class Bank:
     def largest(self) -> int | None:
         """The size past which no formula behaves in a new way, once that is certain."""
         size = int(self.sizes[-1])
-        return size if self.depth > 2 * size else None
+        return size if self.depth > 2 * size and not self._terms else None
+
+    @property
+    def least_depth(self) -> int:
+        """A term is no context around anything, so the bank must hold each."""
+        return max((term.size for term in self._terms), default=1)
 
     @property
     def is_wide(self) -> bool:
@@ -92,7 +105,8 @@ class Bank:
     def grow(self) -> Iterator[None]:
         """Add the next level, in short turns. Nothing changes until the last of them."""
         depth, known, width = self.depth, len(self.sizes), self.sample.width
-        total = known + self._next_count()
+        terms = [term for term in self._terms if term.size == depth + 1]
+        total = known + self._next_count() + len(terms)
         columns = np.empty((width, total), np.uint64)
         hashes = np.empty(total, np.uint64)
         recipes = np.empty((total, 3), np.int64)
@@ -115,6 +129,9 @@ class Bank:
             recipe[..., 2] = np.arange(right.start, right.stop)
             if turn % 64 == 0:
                 yield
+        if terms:
+            columns[:, filled:] = self.sample.matrix([self.sample.value(term) for term in terms])
+            hashes[filled:], recipes[filled:] = _hashes(columns[:, filled:]), 0
         new = np.arange(known, total)
         if self.merged:
             new = _unlike_earlier(columns, hashes, new, self.true)
@@ -126,6 +143,9 @@ class Bank:
             hashes[kept],
             recipes[kept],
         )
+        for index in np.flatnonzero(kept >= filled).tolist():
+            self._formulas[index] = terms[kept[index] - filled]
+        self._terms = [term for term in self._terms if term not in terms]
         self.sizes = np.concatenate([self.sizes, np.full(len(new), depth + 1)])
         self.levels.append(range(known, len(kept)))
 

@@ -42,12 +42,21 @@ class Enumeration:
             for shape, _ in shapes(max(division), self.bank.depth, self.bank.depth):
                 yield division, shape
 
-    def largest_size(self) -> float:
-        """If nothing up to this size fits, nothing does."""
+    def needed_depth(self, sizes: tuple[int, ...]) -> int:
+        """The bank must hold every hole but the largest, and that one's side operands."""
+        second, largest = sorted((1, *sizes))[-2:]
+        return max(second, (largest - 1) // 2)
+
+    def is_hopeless(self) -> bool:
         sketch, sample = self.sketch, self.bank.sample
         misses = sample.cost(sketch.extreme(range(len(sketch.holes)), hopeful=True), MISSES)
         accepts = sample.cost(sketch.extreme(range(len(sketch.holes)), hopeful=False), ACCEPTS)
-        if misses + accepts > self.budget or len(sketch.named) > len(self.bank.levels[0]):
+        return misses + accepts > self.budget
+
+    def largest_size(self) -> float:
+        """If nothing up to this size fits, nothing does."""
+        sketch = self.sketch
+        if self.is_hopeless() or len(sketch.named) > len(self.bank.levels[0]):
             return 0
         spare = sum(sketch.occurrences[hole] for hole in sketch.free)
         if spare and self.bank.largest is None:
@@ -143,13 +152,12 @@ def deepen(
 ) -> Generator[None, None, bool]:
     """Grow the bank for this size, and tell whether the memory sufficed.
 
-    It must hold every hole but the largest, and that one's side operands. A level beyond that is
-    built only if it costs little beside the scans that it shortens.
+    A level that is not needed is built only if it costs little beside the scans that it shortens.
     """
-    bank = enumeration.bank
-    sizes = [sorted((1, *division))[-2:] for division in enumeration.sketch.divisions(size)]
-    needed = max((max(second, (largest - 1) // 2) for second, largest in sizes), default=1)
-    useful = max((largest for _, largest in sizes), default=1)
+    bank, divisions = enumeration.bank, list(enumeration.sketch.divisions(size))
+    needed = max(map(enumeration.needed_depth, divisions), default=1)
+    useful = max((size for division in divisions for size in division), default=1)
+    needed = max(needed, min(useful, bank.least_depth))
     while bank.depth < useful and bank.growth_bytes() <= memory:
         work = bank.growth_work()
         if bank.depth >= needed and work > _FREE_GROWTH_NANOSECONDS + last_work / 2:

@@ -89,6 +89,7 @@ def sift(
     table_data: Any,
     words: int,
     longest: int,
+    is_sliced: int,
     hit_data: Any,
     room: int,
     scratch: Any,
@@ -99,7 +100,7 @@ def sift(
     candidates = numba.carray(candidate_data, (words, candidate_count), np.uint64)
     bank = numba.carray(bank_data, (words, bank_count), np.uint64)
     extras = numba.carray(extra_data, (words, extra_count), np.uint64)
-    table = numba.carray(table_data, (words, 7), np.uint64)
+    table = numba.carray(table_data, (words, 9), np.uint64)
     hits = numba.carray(hit_data, (room, 3), np.int64)
     slack = numba.carray(scratch, stride, np.int64)
     rows = numba.carray(scratch, (4 + (1 + REGISTERS) * longest, stride), np.uint64)
@@ -170,6 +171,14 @@ def sift(
                                 for j in range(count):
                                     a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
                                     x[j] = until(a, b, edge)
+
+                # With keys, a verdict is `G` over the first states of a trace's slices.
+                for lane in range(run if is_sliced else 0):
+                    x, linked, word = values[lane], ONE if lane else ZERO, begin + lane
+                    first, whole, edge = table[word, 2], table[word, 7], table[word, 8]
+                    for j in range(count):
+                        x[j] = until((x[j] | ~first) & whole, ZERO, edge | (carry[j] & linked))
+                        carry[j] = x[j] >> TOP
 
                 # Only a run's last word has first states.
                 x, weight = values[run - 1], np.int64(table[end - 1, 5])

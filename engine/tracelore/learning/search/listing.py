@@ -8,6 +8,7 @@ from itertools import count
 
 from tracelore.learning.best import Best, awkwardness
 from tracelore.learning.search.bank import Bank
+from tracelore.learning.search.bounded import enumeration_for
 from tracelore.learning.search.contexts import Breadth
 from tracelore.learning.search.enumeration import Enumeration, deepen
 from tracelore.learning.search.sample import Sample
@@ -43,7 +44,9 @@ class Listing:
         """Each formula of these sizes, once for all orders of the operands of & and |."""
         sketch = self._best.sketch
         budget = self._best.budget
-        enumeration = Enumeration(self._sieve, self._bank, sketch, budget, Breadth.SPELLINGS)
+        enumeration = enumeration_for(sketch)(
+            self._sieve, self._bank, sketch, budget, Breadth.SPELLINGS
+        )
         for size in range(least, most + 1):
             if not (yield from deepen(enumeration, size, 0, self._memory)):
                 return
@@ -60,7 +63,9 @@ class Listing:
         for known in filter(None, (best.fillings, *best.spares)):
             self._add_meaning(known, wanted)
         yield from self._nearby(wanted)
-        enumeration = Enumeration(self._sieve, self._bank, best.sketch, best.budget)
+        enumeration = enumeration_for(best.sketch)(
+            self._sieve, self._bank, best.sketch, best.budget
+        )
         for size in count(least):
             if size > min(most, enumeration.largest_size()) or self._has(wanted, size - 1):
                 break
@@ -78,7 +83,11 @@ class Listing:
 
     def _nearby(self, wanted: int) -> Iterator[None]:
         best = self._best
-        if best.fillings is None or best.ceiling > MOST_PATTERN_SIZE:
+        if (
+            best.fillings is None
+            or best.ceiling > MOST_PATTERN_SIZE
+            or best.sketch.has_bounded_holes
+        ):
             return
         for extra in range(_NEARBY_HOLE_SIZE):
             for site in sites(best.fillings, best.sketch.free):
@@ -109,7 +118,8 @@ class Listing:
         try:
             meaning = language_key(formula, max_states=_MOST_STATES)
         except Undecided:
-            if self._meanings:
+            # No automaton has a clock, so formulas with one count as different.
+            if self._meanings and not formula.uses_clock():
                 return
             meaning = formula
         rank = formula.size, awkwardness(formula)

@@ -11,7 +11,8 @@ from tracelore.learning.best import Best
 from tracelore.learning.examples import Indices
 from tracelore.learning.proof import Proof
 from tracelore.learning.search.bank import Bank
-from tracelore.learning.search.enumeration import Enumeration, deepen
+from tracelore.learning.search.bounded import enumeration_for
+from tracelore.learning.search.enumeration import deepen
 from tracelore.learning.search.sample import Sample
 from tracelore.learning.search.sieve import Sieve
 from tracelore.learning.sketch import Fillings
@@ -72,8 +73,8 @@ class Refutation:
 
     def _use(self, sample: Sample) -> None:
         self._proof.rest_on(sample.examples, sample.members, weighted=sample.weighted)
-        bank = Bank(sample, self._operators)
-        self._enumeration = Enumeration(self._sieve, bank, self._best.sketch, self._best.budget)
+        bank, sketch = Bank(sample, self._operators), self._best.sketch
+        self._enumeration = enumeration_for(sketch)(self._sieve, bank, sketch, self._best.budget)
         self._sieve.work += sample.setup_work
 
     def _scan_size(self) -> Generator[None, None, Indices | None]:

@@ -17,7 +17,9 @@ from numpy.typing import NDArray
 from tracelore.learning.examples import Examples, Indices
 from tracelore.learning.search.programs import Matrix
 from tracelore.logic.bits import apply
+from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.words import WORD, Layout, Words, to_integer
+from tracelore.model.log import offsets_of, ranges
 from tracelore_grammar.formula import Formula, Op
 
 # Enough words to rule out most contexts, and to make most fits on the sample true ones. Under
@@ -45,6 +47,8 @@ class SampleWords:
     """What the sieve knows of each word."""
 
     layout: Layout
+    whole: Layout
+    """The same, unless there are keys: then each trace's slices are joined across their guards."""
     positives: Words
     """The first state of each positive trace."""
     negatives: Words
@@ -53,12 +57,23 @@ class SampleWords:
 
     def __getitem__(self, rows: slice) -> SampleWords:
         parts = self.positives[rows], self.negatives[rows], self.weight[rows]
-        return SampleWords(self.layout.take(rows), *parts)
+        layout = self.layout.take(rows)
+        return SampleWords(layout, self.whole.take(rows) if self.is_sliced else layout, *parts)
+
+    @property
+    def is_sliced(self) -> bool:
+        return self.whole is not self.layout
+
+    def in_every_slice(self, x: Matrix) -> Matrix:
+        """At each trace's first state, whether x holds at the start of all its slices."""
+        if not self.is_sliced:
+            return x
+        return self.whole.apply(Op.ALWAYS, (x.T | ~self.layout.first) & self.whole.mask).T
 
     @cached_property
     def cuts(self) -> Indices:
         """Where each run of words begins that holds whole traces, and where the last ends."""
-        every, continues = np.arange(len(self.weight) + 1), self.layout.continues
+        every, continues = np.arange(len(self.weight) + 1), self.whole.continues
         return every if continues is None else every[np.append(~continues, True)]
 
     @cached_property
@@ -79,33 +94,43 @@ class SampleWords:
     @cached_property
     def table(self) -> Matrix:
         """A row for each word, in the order in which the kernel unpacks it."""
-        layout, runs = self.layout, np.diff(self.cuts)
+        layout, whole, runs = self.layout, self.whole, np.diff(self.cuts)
         parts = layout.mask, layout.last, layout.first, self.positives, self.negatives, self.weight
-        return np.column_stack([*parts, runs.repeat(runs).astype(np.uint64)])
+        return np.column_stack(
+            [*parts, runs.repeat(runs).astype(np.uint64), whole.mask, whole.last]
+        )
 
 
 class Sample:
-    def __init__(self, examples: Examples, members: Indices, *, weighted: bool) -> None:
+    def __init__(
+        self, examples: Examples, members: Indices, *, weighted: bool, counts: Indices | None = None
+    ) -> None:
         """Repeats of a trace matter only under an error budget, and count only if `weighted`."""
         self.examples, self.weighted = examples, weighted
         self.members = _short_and_alternating(examples, members)
-        counts = examples.counts[self.members] if weighted else np.ones(len(members), np.int64)
+        counts = (examples.counts if counts is None else counts)[self.members]
+        counts = counts if weighted else np.ones_like(counts)
         # A trace that occurs six times is placed twice: in a word of weight 4 and one of weight 2.
         powers = np.arange(int(counts.max()).bit_length())[::-1]
         group, member = np.nonzero((counts >> powers[:, None]) & 1)
-        self._placed = self.members[member]
-        self._log = examples.log.select(self._placed)
-        lengths = self._log.lengths
+        placed = self.members[member]
+        lengths, (slices, sizes) = examples.lengths[placed], examples.slices(placed)
+        self._log = examples.log.select(slices)
         lowest, weight = _pack(lengths.tolist(), powers[group].tolist())
         self.width = len(weight)
+        # An example runs down from its first state, with a guard after each slice.
         first = lowest + lengths - 1
-        self._bit_of_step = np.repeat(first + self._log.offsets[:-1], lengths)
-        self._bit_of_step -= np.arange(len(self._log.steps))
-        positive = examples.positive[self._placed]
-        self.mask, self.last = self._bits(self._bit_of_step), self._bits(lowest)
+        tops = np.repeat(first + offsets_of(lengths + 1)[:-1], sizes) - np.arange(len(slices))
+        self._bit_of_step = tops.repeat(self._log.lengths) - np.arange(len(self._log.steps))
+        self.mask = self._bits(self._bit_of_step)
+        self.last, self._first = self.mask & ~(self.mask << 1), self.mask & ~(self.mask >> 1)
+        self._span = self._bits(ranges(lowest, lengths)) if examples.is_sliced else self.mask
+        positive = examples.positive[placed]
         starts = self._bits(first[positive]), self._bits(first[~positive])
-        mask, positives, negatives = self.matrix([self.mask, *starts]).T.copy()
-        self.words = SampleWords(Layout(mask), positives, negatives, weight)
+        mask, span, positives, negatives = self.matrix([self.mask, self._span, *starts]).T.copy()
+        layout = Layout(mask)
+        whole = Layout(span) if examples.is_sliced else layout
+        self.words = SampleWords(layout, whole, positives, negatives, weight)
         self._starts = [
             (power, starts[0] & bits, starts[1] & bits)
             for index, power in enumerate(powers.tolist())
@@ -117,7 +142,7 @@ class Sample:
     def first(cls, examples: Examples, *, weighted: bool) -> Sample:
         """All examples if they are few; else the shortest and an even spread of the others."""
         room = WORD * (_FIRST_NOISY_WORDS if weighted else _FIRST_WORDS)
-        bits = examples.log.lengths + 1
+        bits = examples.lengths + 1
         everything = np.arange(len(examples))
         if bits.sum() <= 2 * room:
             return cls(examples, everything, weighted=weighted)
@@ -159,6 +184,8 @@ class Sample:
             node = stack[-1]
             if node in values:
                 stack.pop()
+            elif node.bound:
+                values[node] = self._bits(self._bit_of_step[self._evaluator.steps(node)])
             elif missing := [child for child in node.children if child not in values]:
                 stack += missing
             elif node.op is Op.PROP:
@@ -169,18 +196,26 @@ class Sample:
         return values[formula]
 
     def cost(self, formula: Formula, objective: Objective = ERRORS) -> int:
-        value = self.value(formula)
+        value = self.verdicts(formula)
         missed = sum((good & ~value).bit_count() << power for power, good, _ in self._starts)
         accepted = sum((bad & value).bit_count() << power for power, _, bad in self._starts)
         return missed * objective.missed_positive + accepted * objective.accepted_negative
 
     def verdicts(self, formula: Formula) -> int:
         """Equal for two formulas exactly when they accept the same traces of the sample."""
-        return self.value(formula) & self.mask & ~(self.mask >> 1)
+        value, span = self.value(formula), self._span
+        if not self.examples.is_sliced:
+            return value & self._first
+        everywhere = apply(Op.ALWAYS, [(value | ~self._first) & span], span, span & ~(span << 1))
+        return everywhere & ~(span >> 1)
 
     def matrix(self, values: list[int]) -> Matrix:
         data = b"".join(value.to_bytes(self.width * 8, "little") for value in values)
         return np.frombuffer(data, "<u8").reshape(-1, self.width).T.astype(np.uint64, order="C")
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self._log)
 
     def _bits(self, positions: NDArray[np.int64]) -> int:
         flags = np.zeros(self.width * WORD, np.bool_)
@@ -190,7 +225,7 @@ class Sample:
 
 def _short_and_alternating(examples: Examples, members: Indices) -> Indices:
     """Short traces of both labels first, so that the first word alone refutes most formulas."""
-    ordered = members[np.argsort(examples.log.lengths[members], kind="stable")]
+    ordered = members[np.argsort(examples.lengths[members], kind="stable")]
     positive = examples.positive[ordered]
     rank = np.where(positive, np.cumsum(positive), np.cumsum(~positive))
     return ordered[np.argsort(rank, kind="stable")]

@@ -46,7 +46,8 @@ def _kernel() -> Any:
 KERNEL = Compiled(
     _kernel,
     "int64(voidptr, int64, int64, CPointer(int64), int64, int64, voidptr, int64, int64, int64,"
-    " voidptr, int64, voidptr, int64, voidptr, int64, int64, voidptr, int64, voidptr, int64)",
+    " voidptr, int64, voidptr, int64, voidptr, int64, int64, int64,"
+    " voidptr, int64, voidptr, int64)",
     Path(__file__).with_name("kernel.py"),
     *(str(module.__file__) for module in (steps, bits, operators, learned_operators)),
 )
@@ -156,7 +157,7 @@ def _threaded(
             *(mine.ctypes.data, *mine.shape, limits.ctypes.data, *objective),
             *(candidates.ctypes.data, candidates.shape[1], share.start, share.stop),
             *(bank.ctypes.data, bank.shape[1], extras.ctypes.data, extras.shape[1]),
-            *(table.ctypes.data, len(table), longest),
+            *(table.ctypes.data, len(table), longest, words.is_sliced),
         )
         scratch = _aligned_scratch((4 + (1 + steps.REGISTERS) * longest) * stride)
         hits = np.empty((8192, 3), np.int64)
@@ -200,7 +201,7 @@ def _interpreted(
             job, candidate, cost = jobs[member], offset + span.start, np.zeros_like(offset)
             for rows, part in stages:
                 x = candidates[rows].take(candidate, 1)
-                x = _run(columns, rows, part.layout, programs, job, x)
+                x = part.in_every_slice(_run(columns, rows, part.layout, programs, job, x))
                 wrong = [part.positives[:, None] & ~x, part.negatives[:, None] & x]
                 mistakes = np.bitwise_count(wrong) << part.weight[:, None]
                 cost += np.dot(objective, mistakes.sum(1, dtype=np.int64))

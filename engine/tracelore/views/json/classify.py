@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tracelore.learning.classification.result import ClassifyResult
+from tracelore.learning.classification.result import ClassifyResult, ClassRule
 from tracelore.learning.classification.rules import Prediction
 from tracelore.learning.classification.scores import Scores
 from tracelore.learning.result import LearnResult
@@ -18,7 +18,8 @@ def classified_json(result: ClassifyResult) -> dict[str, Any]:
         "predictions": [_prediction_json(p, result.tested) for p in result.predictions],
         "accuracy": scores and scores.accuracy,
         "scores": scores and _scores_json(scores),
-        "learning": {r.name: _learning_json(r.learned, r.members) for r in rules if r.learned},
+        "beats_guessing": result.beats_guessing,
+        "learning": {r.name: _learning_json(r.learned, r) for r in rules if r.learned},
         "seconds": round(result.seconds, 4),
     }
 
@@ -32,15 +33,19 @@ def _prediction_json(prediction: Prediction, log: Log) -> dict[str, Any]:
     }
 
 
-def _learning_json(learned: LearnResult, members: int) -> dict[str, Any]:
+def _learning_json(learned: LearnResult, rule: ClassRule) -> dict[str, Any]:
     return {
-        "traces": members,
+        "traces": rule.members,
         "size": learned.size,
         "minimal": learned.minimal,
         "lower_bound": learned.lower_bound,
         "misclassified": len(learned.misclassified),
         "outcome": learned.outcome.value,
         "reason": learned.reason,
+        "by_size": [
+            row._asdict() | {"formula": str(row.formula), "size": row.formula.size}
+            for row in rule.by_size
+        ],
     }
 
 

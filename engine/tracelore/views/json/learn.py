@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tracelore.learning.result import LearnResult
+from tracelore.learning.result import LearnResult, ShortFormula
 from tracelore.model.log import Log
 
 
@@ -21,6 +21,11 @@ def learned_json(result: LearnResult) -> dict[str, Any]:
     }
     details = {
         "reason": result.reason,
+        "per": list(result.per),
+        "proved_over": result.proved_over,
+        "same_as": result.same_as and str(result.same_as),
+        "terms": list(map(str, result.terms)),
+        "short": result.short and _short_json(result.short, log),
         "shared_size": result.shared_size,
         "misclassified_traces": [log.title(trace) for trace in result.misclassified],
         "conflicts": [
@@ -32,6 +37,16 @@ def learned_json(result: LearnResult) -> dict[str, Any]:
     }
     document |= {key: value for key, value in details.items() if value}
     return document | ({"complete": result.listed_all} if result.formulas else {})
+
+
+def _short_json(short: ShortFormula, log: Log) -> dict[str, Any]:
+    return {
+        "formula": str(short.formula),
+        "size": short.formula.size,
+        "balanced_accuracy": short.balanced_accuracy,
+        "beats_guessing": short.beats_guessing,
+        "misclassified_traces": [log.title(trace) for trace in short.misclassified],
+    }
 
 
 def _named(log: Log, trace: int) -> dict[str, str]:

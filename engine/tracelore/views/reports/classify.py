@@ -22,21 +22,25 @@ from tracelore.views.outline import (
     Span,
     Table,
 )
-from tracelore.views.reports.learn import claim, standing
+from tracelore.views.reports.learn import TOO_LONG, claim, proved_over, same_as, score, standing
 from tracelore.views.traces import case, steps
 from tracelore.wording import counted
 
 _MOST_PREDICTIONS = 30
 _MOST_MISTAKES = 8
 _MOST_SIZE_SHOWN = 60
-_MEMORISED_SIZE = 25
+_CHOSEN = " ← chosen"
+_NO_BETTER = (
+    "On held-out traces nothing beats guessing: no short formula tells these classes apart."
+    " mine lists any rules that differ between them."
+)
 
 
 def outline(result: ClassifyResult, full: bool = False) -> Iterator[Outline]:
     yield Section("", (_class(rule, full) for rule in result.classes), "cards")
-    if any((rule.learned.size or 0) > _MEMORISED_SIZE for rule in result.classes if rule.learned):
-        doubt = "so large a formula may only memorise its traces; allow errors with --noise"
-        yield Banner(f"Note: {doubt}.", "unsure")
+    if result.beats_guessing is False:
+        yield Banner(_NO_BETTER, "bad")
+    yield (_by_size(rule, len(result.classes) > 2) for rule in result.classes if rule.by_size)
     if result.scores:
         yield _scores(result.scores, full), _mistakes(result.scores, full)
     yield _predictions(result, full)
@@ -49,19 +53,35 @@ def _class(rule: ClassRule, full: bool) -> Section:
         return Section("", Claim(failure, label=label), "card")
     said: list[Outline] = [claim(rule.formula, label)]
     if rule.formula.size > _MOST_SIZE_SHOWN and not full:
-        said = [
-            Claim(Span("too long to show; --json or --output gives it whole", "quiet"), "", label)
-        ]
+        said = [Claim(TOO_LONG, "", label)]
     if learned:
         wrong = f" · wrong on {len(learned.misclassified):,}" * bool(learned.misclassified)
         training = Span(f" · {counted(rule.members, 'trace')}{wrong}", "quiet")
-        said.append(Line((standing(learned), training)))
+        said += same_as(learned), Line((standing(learned), training))
+        said.append(proved_over(learned) if full or learned.terms else None)
     return Section("", said, "card")
 
 
+def _by_size(rule: ClassRule, named: bool) -> Table:
+    rows: list[list[Inline]] = [
+        [
+            row.formula.size,
+            score(row.training),
+            (score(row.held_out), _CHOSEN * row.chosen),
+            row.formula,
+        ]
+        for row in rule.by_size
+    ]
+    # Past the chosen size, a few rows show that accuracy has stopped rising.
+    most = 3 + max((n for n, row in enumerate(rule.by_size) if row.chosen), default=0)
+    headings = ["size", "training", "held out", f"formula of @{rule.name}"]
+    title = "Size against balanced accuracy" + f": @{rule.name}" * named
+    return Table(headings, rows, len(rows), title=title, wide=3, unwrapped=True, most=most)
+
+
 def _scores(scores: Scores, full: bool) -> Section:
-    accuracy, balanced = _score(scores.accuracy), _score(scores.balanced_accuracy)
-    total, baseline = len(scores.predictions), _score(scores.baseline)
+    accuracy, balanced = score(scores.accuracy), score(scores.balanced_accuracy)
+    total, baseline = len(scores.predictions), score(scores.baseline)
     figures = [f"{accuracy} accuracy", f"{scores.right:,} right, of {total:,}"]
     figures += f"{balanced} balanced accuracy", f"{baseline} always the commonest class"
     right = f" {scores.right:,} of {total:,}, {scores.method}"
@@ -104,7 +124,7 @@ def _count(scores: Scores, actual: str, predicted: str | None) -> Span:
 
 
 def _rates(scores: Scores, name: str) -> tuple[str, str]:
-    return _score(scores.precision(name)), _score(scores.recall(name))
+    return score(scores.precision(name)), score(scores.recall(name))
 
 
 def _mistakes(scores: Scores, full: bool) -> Table:
@@ -148,10 +168,3 @@ def _remark(prediction: Prediction) -> str:
         return prediction.remark
     how = "the smallest formula wins" if prediction.matches else "the largest formula is doubted"
     return f"{prediction.remark}; by tie-break, {how}"
-
-
-def _score(share: float | None) -> str:
-    """Only a perfect score reads as 100%."""
-    if share is None:
-        return "-"
-    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from tracelore.learning.result import LearnResult, Outcome
+from tracelore.learning.result import LearnResult, Outcome, ShortFormula
 from tracelore.model.log import Label, Log
+from tracelore.model.spec import Spec
 from tracelore.views.outline import (
     Badge,
     Banner,
@@ -15,6 +16,7 @@ from tracelore.views.outline import (
     Inline,
     Line,
     Outline,
+    Paragraph,
     Section,
     Span,
     Table,
@@ -23,10 +25,12 @@ from tracelore.views.traces import case, steps
 from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 
-_MOST_TRACES_SHOWN = 20
+_MOST_TRACES_SHOWN = 10
 _MOST_SIZE_IN_ENGLISH = 30
 _LARGEST_ILLUSTRATED = 60
 _TIMELINES = 3
+TOO_LONG = Span("too long to show; --json gives it whole", "quiet")
+_OTHERS = "classify scores short formulas on held-out traces, and mine lists all rules that differ."
 
 
 def outline(result: LearnResult, full: bool = False, listed: int = 0) -> Iterator[Outline]:
@@ -35,26 +39,59 @@ def outline(result: LearnResult, full: bool = False, listed: int = 0) -> Iterato
     positives, negatives = (len(log.labelled(label)) for label in (Label.POSITIVE, Label.NEGATIVE))
     counts = [f"{positives:,} positive", f"{negatives:,} negative"]
     figures = [*(f"{count} traces" for count in counts), f"{result.seconds:.2f} seconds"]
-    if formula is None:
-        yield Banner(f"No formula: {result.reason or 'the search goes on'}.", "bad")
-        yield Figures(figures, ""), _conflicts(result, full)
-        return
-    if full or not result.formulas:
-        yield Section("", [claim(formula), Line(standing(result)) if full else None], "card")
-    yield _listed(result, full, listed)
     brief = Span(f" · {', '.join(counts)} · {result.seconds:.2f} s", "quiet")
-    yield Figures(figures, (standing(result), brief))
+    if result.short:
+        yield _short(result, result.short, full)
+    if formula is None:
+        exact = " exact" * bool(result.short)
+        yield Banner(f"No{exact} formula: {result.reason or 'the search goes on'}.", "bad")
+        yield Figures(figures, ""), _conflicts(result, full), Line(_OTHERS * bool(exact), "quiet")
+        return
+    said = claim(formula, per=result.per)
+    if result.short:
+        yield Line("The exact formula adds a list of exceptions:", "heading")
+        said = said if full or formula.size <= _LARGEST_ILLUSTRATED else Claim(TOO_LONG)
+    if full or not result.formulas:
+        yield Section("", [said, same_as(result), Line(standing(result)) if full else None], "card")
+    yield _listed(result, full, listed)
+    yield Figures(figures, (standing(result), brief)), proved_over(result)
     yield Banner(result.reason and f"Note: {result.reason}.", "unsure")
-    yield _mistakes(result, full), _tradeoff(result, positives + negatives)
+    yield Line(_OTHERS * bool(result.short), "quiet")
+    yield _mistakes(log, result.misclassified, full), _tradeoff(result, positives + negatives)
     if full and result.outcome is not Outcome.TRIVIAL and formula.size <= _LARGEST_ILLUSTRATED:
-        yield _illustrations(formula, log)
+        yield _illustrations(formula, log, result.per)
 
 
-def claim(formula: Formula, label: str = "") -> Claim:
-    return Claim(formula, _short_english(formula), label)
+def claim(formula: Formula, label: str = "", per: tuple[str, ...] = ()) -> Claim:
+    if not per:
+        return Claim(formula, _short_english(formula), label)
+    from tracelore.logic.english import for_each
+
+    sentence = _short_english(formula)
+    return Claim((formula, f" per={','.join(per)}"), sentence and for_each(per, sentence), label)
+
+
+def same_as(result: LearnResult) -> Paragraph | None:
+    if result.same_as is None:
+        return None
+    return Paragraph(_short_english(result.same_as) or result.same_as, lead="On these traces: ")
+
+
+def proved_over(result: LearnResult) -> Paragraph | None:
+    text = f"The proof is over {result.proved_over}."
+    return Paragraph(text, "quiet") if result.proved_over and result.lower_bound > 1 else None
+
+
+def score(share: float | None) -> str:
+    """Only a perfect score reads as 100%."""
+    if share is None:
+        return "-"
+    return "100%" if share == 1 else f"{min(share, 0.999):.1%}"
 
 
 def standing(result: LearnResult) -> Badge:
+    if result.outcome is Outcome.CLOSEST:
+        return Badge(f"size {result.size}, the most accurate found", "unsure")
     shared = f" ({result.shared_size} shared)" if result.shared_size else ""
     proof = "proved smallest" if result.minimal else f"none below {result.lower_bound}, not proved"
     return Badge(f"size {result.size}{shared}, {proof}", "good" if result.minimal else "unsure")
@@ -91,14 +128,24 @@ def _listed(result: LearnResult, full: bool, listed: int) -> Iterator[Outline]:
 
 def _conflicts(result: LearnResult, full: bool) -> Table:
     log, pairs = result.log, result.conflicts
-    rows = ([_signed(log, a), "is the same as", _signed(log, b), steps(log[a])] for a, b in pairs)
+    same = "is the same as" if result.outcome is Outcome.INSEPARABLE else "has the events of"
+    same = "has a slice of" if result.per else same
+    rows = ([_signed(log, a), same, _signed(log, b), steps(log[a])] for a, b in pairs)
     headings = ["positive", "", "negative", "steps"] if full else [""] * 3
     title = "Traces with both labels"
     return Table(headings, rows, len(pairs), title=title, wide=3, most=_MOST_TRACES_SHOWN)
 
 
-def _mistakes(result: LearnResult, full: bool) -> Section:
-    log, wrong = result.log, result.misclassified
+def _short(result: LearnResult, short: ShortFormula, full: bool) -> Iterator[Outline]:
+    size = Badge(f"size {short.formula.size}, the best short formula found", "unsure")
+    accuracy = Span(f" · balanced accuracy {score(short.balanced_accuracy)}", "quiet")
+    yield Section("", [claim(short.formula, per=result.per), Line((size, accuracy))], "card")
+    if not short.beats_guessing:
+        yield Banner("Some formula of this size would do as well on random labels.", "unsure")
+    yield _mistakes(result.log, short.misclassified, full)
+
+
+def _mistakes(log: Log, wrong: tuple[int, ...], full: bool) -> Section:
     rows = ([_signed(log, trace), steps(log[trace])] for trace in wrong)
     headings = ["trace", "steps"] if full else [""]
     listed = Table(headings, rows, len(wrong), wide=1, most=_MOST_TRACES_SHOWN)
@@ -120,11 +167,11 @@ def _tradeoff(result: LearnResult, total: int) -> Table | None:
     return Table(headings, rows, len(rows), title=title, wide=3) if len(rows) > 1 else None
 
 
-def _illustrations(formula: Formula, log: Log) -> Iterator[Section]:
+def _illustrations(formula: Formula, log: Log, per: tuple[str, ...]) -> Iterator[Section]:
     from tracelore.logic.checking import check, telling_failures
     from tracelore.views.reports.pictures import automaton_of, failing_cases, failure_timeline
 
-    checked = check(log, [formula])
+    checked = check(log, [Spec(formula, per=per)])
     caught = checked.specs[0].caught
     timelines = [failure_timeline(formula, each) for each in telling_failures(caught, _TIMELINES)]
     some = f"The shortest {len(timelines)} of {len(caught):,} that differ:" * (

@@ -1,0 +1,1 @@
+"""Terms: the deadlines and comparisons that a formula may use beside the events."""
