@@ -90,7 +90,7 @@ def rows(shared: Path, seeds: int, folder: Path) -> Iterator[list[object]]:
         limits, stopped, alarms, late, caught = np.sum(trials, axis=0).tolist()
         shares = (f"{count / CASES / len(trials):.2%}" for count in (stopped, alarms))
         worst = f"{max(each[2] for each in trials) / CASES:.2%}"
-        return [name, limits / len(trials), *shares, worst, f"{caught:,} of {late:,}"]
+        return [name, limits / len(trials), *shares, worst, f"{caught:,.0f} of {late:,.0f}"]
 
     pairs = [
         ("request", "authorise"),

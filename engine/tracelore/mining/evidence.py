@@ -2,8 +2,10 @@
 
 A rule has to beat two explanations, and scores the lesser of its two margins. One is chance: it
 would hold as often if events came at random. The other is that its trigger is beside the point:
-the guarantee holds as often where the trigger does not. For m successes in n tries against m' in n',
-a margin is L(m, n) + L(m', n') - L(m + m', n + n'), where L is the log-likelihood at their own rate.
+the guarantee holds as often where the trigger does not.
+
+For m successes in n tries against m' in n', a margin is L(m, n) + L(m', n') - L(m + m', n + n'),
+where L is the log-likelihood at their own rate.
 """
 
 from __future__ import annotations

@@ -38,9 +38,11 @@ from tracelore_grammar.formula import Op
 STRETCHES = 5
 LEAST_TRACES = 50
 """With fewer, even a log in which nothing ever went wrong leaves a risk above 2%."""
-QUIET = 0.003
+QUIET = 0.002
 """Rules of a kind all stay if they stop no more of the held-out traces than this share. Otherwise
 the cut is at half of it, since whatever is chosen to look quiet does worse on new traces."""
+LEAST_IN_NOISE = 30
+"""Where other rules have exceptions, one that fewer traces tested has merely not met its own yet."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
 CHANGE = 0.0075
@@ -109,6 +111,7 @@ def _tested(part: Part, found: Sequence[Rule]) -> Gate:
     enforced = []
     for rule in part.rules:
         recurs = sum(bool(each.triggered) for each in tallies[rule]) > 1
+        recurs &= not steady or rule.cases.triggered >= LEAST_IN_NOISE
         if steady.get(rule, recurs and rule.score > too_low[_demands(rule.pattern)]):
             enforced.append(Enforced(rule, _tolerance(tallies[rule], leeway)))
         elif rule.limits:

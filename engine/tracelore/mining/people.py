@@ -74,6 +74,7 @@ def people_rules(slices: Slices, parts: Population, cases: Corpus) -> list[Rule]
     spared = 1 - parts.demands.confidence
     same[(together - shared > spared * together) | (chance > MOST_BY_CHANCE)] = 0
     apart[shared > spared * chance * together] = 0
+    same[together < FEW_TRACES] = 0  # a few cases in one pair of hands are no policy
     significant = significant_score(int(np.count_nonzero(chance * together)))
 
     # Activities that one person does form a set, and a rule for each pair in it would be tiresome.
@@ -87,7 +88,9 @@ def people_rules(slices: Slices, parts: Population, cases: Corpus) -> list[Rule]
             forms = _forms(kind, (names[a], names[b]), cases)
             if rule := _most_reliable(forms, kind, parts):
                 rules.append(
-                    replace(rule, score=round(scores[place], 2), otherwise=float(chance[place]))
+                    replace(
+                        rule, score=round(float(scores[place]), 2), otherwise=float(chance[place])
+                    )
                 )
                 if kind == SAME_PERSON:
                     leader = [min(sets) if each in sets else each for each in leader]

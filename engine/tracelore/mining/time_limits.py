@@ -14,6 +14,7 @@ import numpy as np
 from tracelore.logic.compliance import Tally
 from tracelore.logic.patterns.catalogue import resolve
 from tracelore.logic.patterns.pattern import Pattern, eventually, whenever
+from tracelore.logic.words import to_integer
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.evidence import FEW_TRACES, bits_of_evidence
 from tracelore.mining.population import Population
@@ -35,6 +36,8 @@ LEAST_DELAYS = 25
 OWN_ANSWERS, ANSWERING = 0.9, 0.5
 """Two events are a pair if nearly every trigger has an answer of its own, and half or more of the
 other event in those traces are answers. Any common event follows a rare one soon enough."""
+STRAYS = 0.02
+"""A deadline on the way may miss this share of the traces, which are the rules' exceptions."""
 MOST_PAIRS = 2000
 """Each costs a pass over its events."""
 LEAST_BEATS = 3
@@ -120,7 +123,8 @@ class _Budget:
         self.watch, self._left = population.stopwatch, FALSE_ALARMS
         self._cut = population.uncut.lenient if isinstance(population.uncut, Uncut) else None
         self._share = FALSE_ALARMS / max(1, candidates)
-        self._deadlines: dict[str, dict[str, int]] = defaultdict(dict)
+        self._deadlines: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
+        """From each event: the later one, the deadline, and the traces that it binds."""
         self._measured: set[tuple[tuple[str, str], int, int]] = set()
         self._waits: set[tuple[str, str]] = set()
         self._longest_seen = _longest_seen(self.watch.log)
@@ -134,7 +138,7 @@ class _Budget:
         trigger, answer, limits = prop(link.trigger), prop(link.answer), []
         op = Op.EVENTUALLY if link.direction is FUTURE else Op.ONCE
         earlier, later = link.in_order
-        adjacent = self._chained(earlier, later) == math.inf
+        adjacent = self._chained(timed) == math.inf
         if extreme := self.ceiling(found):
             within = Formula(op, answer, bound=Bound(0, extreme.limit, clock=True))
             # Where the answer sometimes never comes, that is the rule's affair.
@@ -142,7 +146,7 @@ class _Budget:
             if_answered = whenever(trigger & Formula(op, answer), within)
             formula = if_answered if rule.cases.broken or overdue else whenever(trigger, within)
             limits.append(Limit("deadline", formula, *extreme, if_answered))
-            self._deadlines[earlier][later] = extreme.limit
+            self._deadlines[earlier].append((later, extreme.limit, self._traces(found)))
         if adjacent and link.in_order not in self._waits and (extreme := self._floor(found)):
             too_soon = Bound(0, extreme.limit - 1, clock=True, strict=True)
             never = whenever(trigger, Formula(DUAL[op], ~answer, bound=too_soon))
@@ -153,7 +157,7 @@ class _Budget:
     def covers(self, timed: _Timed) -> bool:
         """Whether a case that is clearly late here must miss one of the deadlines on the way."""
         slowest = max(int(timed.found.delays.max()), self.watch.tick)
-        return self._chained(*timed.link.in_order) < tails.CLEARLY_LATE * slowest
+        return self._chained(timed) < tails.CLEARLY_LATE * slowest
 
     def ceiling(self, found: Answered) -> tails.Extreme | None:
         delays, units = self._independent(found, np.maximum)
@@ -181,8 +185,13 @@ class _Budget:
         self._left -= risk
         return extreme._replace(risk=risk)
 
-    def _chained(self, start: str, end: str) -> float:
-        """The least sum of deadlines that leads from one event to the other."""
+    def _traces(self, found: Answered) -> int:
+        return to_integer(np.bincount(found.traces) > 0)
+
+    def _chained(self, timed: _Timed) -> float:
+        """The least sum of deadlines from one event to the other, by way of no optional one."""
+        (start, end), traces = timed.link.in_order, self._traces(timed.found)
+        spared = STRAYS * traces.bit_count()
         queue, seen = [(0, start)], set()
         while queue:
             total, event = heapq.heappop(queue)
@@ -190,8 +199,9 @@ class _Budget:
                 return total
             if event not in seen:
                 seen.add(event)
-                for other, deadline in self._deadlines[event].items():
-                    heapq.heappush(queue, (total + deadline, other))
+                for other, deadline, bound in self._deadlines[event]:
+                    if (traces & ~bound).bit_count() <= spared:
+                        heapq.heappush(queue, (total + deadline, other))
         return math.inf
 
 

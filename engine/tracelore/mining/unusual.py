@@ -77,7 +77,7 @@ def unusual_traces(rules: Sequence[Rule], population: Population, slices: Slices
     for place in shown[np.argsort(-bits[shown], kind="stable")].tolist():
         reasons[traces[place]].append(signs[owners[place]].reason)
     return [
-        Unusual(slices, int(corpus.traces[trace]), round(scores[trace], 2), tuple(own))
+        Unusual(slices, int(corpus.traces[trace]), round(float(scores[trace]), 2), tuple(own))
         for trace, own in reasons.items()
     ]
 

@@ -27,19 +27,21 @@ def save_mined(result: MineResult, path: Path) -> None:
     _require_whole(result.complete, path)
     if rules_kind(path) is Kind.DECLARE:
         text, saved = declare_text(result)
-        count, said = len(saved), list(_of_declare(result, saved))
+        count, limits, said = len(saved), 0, list(_of_declare(result, saved))
     else:
         found = gates(result)
         enforced = [each for gate in found for each in gate.enforced]
         text, said = rules_text(result, enforced), list(_of_gates(result, found))
-        count = sum(len(rule.limits) + (tolerance is not None) for rule, tolerance in enforced)
+        count = sum(each.tolerance is not None for each in enforced)
+        limits = sum(len(each.rule.limits) for each in enforced)
     if not text:
         message = "this was not written, since no rule is one that Declare can say"
         raise InputError.at(Place(str(path)), f"{message}; save them as .lore")
-    if not count:
+    if not count + limits:
         said.append("with no rule, it will catch only events that are new")
     write_output(path, text)
-    said.insert(0, f"saved {counted(count, 'rule')} to {path}")
+    timed = f" and {counted(limits, 'time limit')}" * bool(limits)
+    said.insert(0, f"saved {counted(count, 'rule')}{timed} to {path}")
     caller().tell([Problem(message, severity=Severity.NOTE) for message in said])
 
 
