@@ -16,7 +16,7 @@ from random import Random
 from benchmarks.htn_worlds import WORLDS, World
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.model import Atom, Domain
-from tracelore.htn.planner import Application, Search
+from tracelore.htn.planner import Application, Search, network_of
 from tracelore.htn.schemas import infer_schemas
 from tracelore.traces.plans.hddl_writer import hddl_text
 from tracelore.traces.plans.lore_reader import LoreReader
@@ -68,12 +68,18 @@ def sample_plan(name: str, chance: Random, size: int = 3, tasks: int = 3) -> Sam
     task, state, trees = domain.tasks[world.top_task], world.state, []
     for _ in range(chance.randint(min(2, tasks), tasks)):
         members = domain.types.members(dict(chance.sample(objects, len(objects))))
-        values = next(bindings(task.parameters, task.requires, {}, members, holds_in(state)))
-        search = Search(domain, members, state, [(task.name, *values)])
+        values = next(
+            bindings(task.parameters, task.requires, {}, members, holds_in(state, members))
+        )
+        search = Search(domain, members, state, network_of([(task.name, *values)]))
         search.run(100_000)
         trees += search.solution
-        state = trees[-1].after
+        state = trees[-1].after | fixed_in(world, domain)
     return world, trees
+
+
+def fixed_in(world: World, domain: Domain) -> frozenset[Atom]:
+    return frozenset(atom for atom in world.state if atom[0] not in domain.fluents)
 
 
 def plans_text(domain: Domain, samples: Sequence[Sample], shown: Visibility, chance: Random) -> str:
@@ -90,7 +96,7 @@ def plans_text(domain: Domain, samples: Sequence[Sample], shown: Visibility, cha
 class _PlanWriter:
     def __init__(self, domain: Domain, world: World, shown: Visibility, chance: Random) -> None:
         members = domain.types.members({**world.objects, **domain.constants})
-        self._shown, self._chance = shown, chance
+        self._shown, self._chance, self._fixed = shown, chance, fixed_in(world, domain)
         self._atoms = [
             (name, *arguments)
             for name, kinds in domain.predicates.items()
@@ -109,7 +115,7 @@ class _PlanWriter:
         if node.method is None:
             yield atom_line(node.call)
             if self._chance.random() < self._shown.states:
-                yield self.state(node.after, self._shown.atoms)
+                yield self.state(node.after | self._fixed, self._shown.atoms)
             return
         known = self._chance.random() < self._shown.trees
         below = [line for part in node.parts for line in self.lines(part, known)]

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -218,15 +217,13 @@ def learn_htn(
     """Learn actions and methods from files of plans; score and try them on HDDL files."""
     from tracelore.queries import planning
 
-    deadline = caller().searching(deadline)
+    deadline, asked = caller().searching(deadline), options_from(HtnOptions, options)
     with caller().watching() as progress:
-        result = planning.learn_htn(plans, options_from(HtnOptions, options), deadline, progress)
+        result = planning.learn_htn(
+            plans, asked, deadline, progress, against=against, to_solve=_paths_in(solve)
+        )
     caller().tell(result.problems)
-    return replace(
-        result,
-        accuracy=planning.accuracy_against(result.domain, against) if against else None,
-        solutions=tuple(planning.solve_file(result.domain, p, deadline) for p in _paths_in(solve)),
-    )
+    return result
 
 
 def _read(

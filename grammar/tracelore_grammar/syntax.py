@@ -261,13 +261,28 @@ class ActionStep(Node):
     atom: Atom
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class TaskStep(Node):
     """Its span covers the atom alone. `pass` leaves no step."""
 
     atom: Atom
     during: bool
     steps: tuple[PlanStep, ...]
+
+    def _outline(self) -> tuple[object, ...]:
+        """Flat, since comparing thousands of levels by recursion would overflow the stack."""
+        steps: list[PlanStep] = [self]
+        for step in steps:
+            steps += step.steps if isinstance(step, TaskStep) else ()
+        return tuple(
+            (s.atom, s.during, len(s.steps)) if isinstance(s, TaskStep) else s for s in steps
+        )
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TaskStep) and self._outline() == other._outline()
+
+    def __hash__(self) -> int:
+        return hash(self._outline())
 
 
 PlanStep = Observation | ActionStep | TaskStep

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from benchmarks.htn_plans import true_domain
+from benchmarks.htn_plans import fixed_in, true_domain
 from tests.htn.support import learned, leaves, run_step, sampled
 from tracelore.htn.model import Basis
 from tracelore.traces.plans.lore_writer import action_text, conditions_text
@@ -18,9 +18,9 @@ def test_effects_and_preconditions_are_lifted():
           {at(attic), stairs(hall, attic)}
     """)
     assert action_text(result.domain.actions["climb"]).splitlines() == [
-        "action climb(?room: room, ?room2: room):",
-        "  requires at(?room), stairs(?room, ?room2)",
-        "  effects at(?room2), !at(?room)",
+        "action climb(?from: room, ?to: room):",
+        "  requires at(?from), stairs(?from, ?to)",
+        "  effects at(?to), !at(?from)",
     ]
     assert str(result.domain.actions["climb"].evidence) == "forced, 1 plan"
 
@@ -77,7 +77,7 @@ def test_sparse_observations_give_the_true_effects_and_states(name):
         state = world.state
         for time, step in enumerate(leaves(trees), 1):
             state = run_step(result.domain.actions[step.call[0]], step.call[1:], state)
-            assert state == step.after == plan.history.state(time)
+            assert state == step.after | fixed_in(world, result.domain) == plan.history.state(time)
 
 
 def test_conflicts_and_forced_effects_agree_with_brute_force():
@@ -168,7 +168,10 @@ def test_noise_is_found_and_listed():
         assert set(result.domain.actions[action.name].effects) == set(action.effects)
     flipped = 0
     for plan, (world, trees) in zip(result.plans, samples, strict=True):
-        states = [world.state, *(step.after for step in leaves(trees))]
+        states = [
+            world.state,
+            *(step.after | fixed_in(world, result.domain) for step in leaves(trees)),
+        ]
         flipped += sum(len(o.true ^ states[o.time]) for o in plan.source.plan.observations)
     assert len(result.wrong) == pytest.approx(flipped, rel=0.05)
 

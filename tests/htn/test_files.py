@@ -116,7 +116,7 @@ def test_the_goal_of_a_plain_plan_is_an_observation(tmp_path):
     problem = PROBLEM[:-1] + " (:goal (and (on l1) (not (off l1)))))"
     write(tmp_path, p1__pddl=problem, p1__plan="0.0: (SWITCH l1) [1]\n; cost = 1")
     action = learn_htn(tmp_path).domain.actions["switch"]
-    assert conditions_text(action) == "requires off(?lamp); effects on(?lamp), !off(?lamp)"
+    assert conditions_text(action).endswith("effects undetermined (guess: on(?lamp), !off(?lamp))")
 
 
 def test_a_trajectory_needs_no_problem(tmp_path):

@@ -10,7 +10,7 @@ from tracelore.deadline import Deadline
 from tracelore.htn.accuracy import compare
 from tracelore.htn.learner import HtnLearner
 from tracelore.htn.model import Basis
-from tracelore.htn.planner import Search
+from tracelore.htn.planner import Search, network_of
 from tracelore.htn.trees import walk
 from tracelore.traces.plans.lore_writer import domain_text, method_text, tree_text
 
@@ -22,7 +22,7 @@ def assert_solves_new_problems(domain, name):
     for _ in range(5):
         world, trees = sample_plan(name, chance, size=4)
         members = true.types.members({**world.objects, **true.constants})
-        search = Search(domain, members, world.state, [tree.call for tree in trees])
+        search = Search(domain, members, world.state, network_of([tree.call for tree in trees]))
         search.run(50_000)
         state = world.state
         for tree in search.solution:
@@ -57,7 +57,7 @@ def test_plans_with_no_trees_give_a_domain_that_plans(name):
 def test_recursion_is_inferred_and_inferred_tasks_are_tied_to_lines():
     result = learned(DELIVERY)
     assert method_text(result.domain.methods_of("get-to")[1]).endswith(
-        "subtasks drive(?v, ?place, ?place2), get-to(?v, ?to)"
+        "subtasks drive(?v, ?from, ?via), get-to(?v, ?to)"
     )
     tuesday = result.plans[1]
     (root,) = tuesday.trees

@@ -89,7 +89,7 @@ def test_every_error_is_reported_and_spoils_only_its_block():
         ("plan p:\n  t:\n  a", "f:2:3: this task has no subtasks"),
         ("plan p:\n    t:\n      a\n  b", "f:4:3: this line lines up with no step"),
         ("plan p:\n\tt:\n        a", "both tabs and spaces"),
-        ("plan p:\n" + "".join(" " * i + "t:\n" for i in range(1, 300)), "more than 200 deep"),
+        ("plan p:\n" + "".join(" " * i + "t:\n" for i in range(1, 5003)), "5000 deep"),
     ],
     ids=lambda value: value[:20],
 )
@@ -97,8 +97,8 @@ def test_errors_give_place_cause_and_remedy(text, error):
     assert error in errors(text)[0]
 
 
-def test_the_deepest_plan_can_be_compared():
-    text = "plan p:\n" + "".join(" " * i + "t:\n" for i in range(1, 201)) + " " * 201 + "pass"
+def test_a_deep_plan_can_be_compared():
+    text = "plan p:\n" + "".join(" " * i + "t:\n" for i in range(1, 2001)) + " " * 2001 + "pass"
     assert len({*statements(text), *statements(text + " ")}) == 1
 
 

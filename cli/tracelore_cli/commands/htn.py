@@ -22,7 +22,8 @@ def htn(
         typer.Option("-o", "--output", metavar="FILE", help="Write the domain: HDDL, or .lore."),
     ] = None,
     against: Annotated[
-        Path | None, typer.Option(metavar="TRUE.hddl", help="Report Acc_s and Acc_c against this.")
+        Path | None,
+        typer.Option(metavar="TRUE.hddl", help="Score the domain, and check its plans, by this."),
     ] = None,
     solve: Annotated[
         list[Path] | None,
@@ -48,12 +49,12 @@ def htn(
 
     guard().claim(output)
     result = api.learn_htn(inputs, against=against, solve=solve or [], **vars(options))
-    if output and (saved := result.consistent and result.final):
+    if output and (saved := result.is_usable):
         save_domain(result, output)
     report = outline(result, trees=trees, states=states)
     present(result, report, partial(htn_json, states=states), json, html, inputs)
     if output:
         note = f"wrote {output}" if saved else f"{output} was not written"
         terminal.err.print(terminal.text(note, "quiet"), soft_wrap=True)
-    solved = all(solution.outcome is Outcome.SOLVED for solution in result.solutions)
+    solved = all(s.outcome is Outcome.SOLVED and not s.is_wrong for s in result.solutions)
     raise typer.Exit(Status.DONE if result.consistent and solved else Status.NO)

@@ -5,17 +5,21 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial, reduce
 from itertools import combinations, islice
+from operator import and_
 from typing import NamedTuple
 
 from tracelore.htn.actions.history import History
 from tracelore.htn.actions.sightings import CERTAIN
-from tracelore.htn.matching import bindings
+from tracelore.htn.matching import Effort, bindings
 from tracelore.htn.model import EQUALS, Domain, Literal, Parameter, Pattern
 
 USES_COMPARED = 16
 CHOICES_PER_STATE = 20
 """With three states for each use, about 1,000 choices: a share is then known to 3%."""
+VALUES_TRIED = 20_000
+"""In one search for objects. A method with ten parameters has more choices than there is time."""
 
 
 class Use(NamedTuple):
@@ -60,11 +64,10 @@ def _held(literal: Literal, uses: Sequence[Use], allowed: Sequence[int]) -> bool
 
 def restrictions(domain: Domain, parameters: Sequence[Parameter]) -> list[Literal]:
     """Every negative literal and inequality over the parameters."""
-    fits = domain.types.fits
     pairs = [
         Pattern(EQUALS, (i, j))
         for (i, first), (j, second) in combinations(enumerate(parameters), 2)
-        if fits(first.type, second.type) or fits(second.type, first.type)
+        if domain.types.overlap(first.type, second.type)
     ]
     return [Literal(pattern, False) for pattern in (*pairs, *domain.candidates(parameters))]
 
@@ -78,10 +81,41 @@ def follows(
     """Whether the literal holds wherever the others do, in a sample of the states."""
     denial = (*others, literal.negated())
     exceptions = (
-        bindings(parameters, denial, {}, history.members, history.holding_at(time), wanted=())
+        bindings(
+            parameters,
+            denial,
+            {},
+            history.members,
+            history.holding_at(time),
+            wanted=(),
+            index=history.index,
+        )
         for history, _, time in _spread(uses)
     )
     return all(next(found, None) is None for found in exceptions)
+
+
+def implied(
+    literal: Literal,
+    others: Sequence[Literal],
+    parameters: Sequence[Parameter],
+    uses: Sequence[Use],
+) -> bool:
+    """Whether the literal is known to hold wherever the others may, in every state of the plans.
+
+    One that never fails at all is not implied: the plans just do not show the other case.
+    """
+    denial, fails = (*others, literal.negated()), False
+    for history in dict.fromkeys(use.history for use in uses):
+        search = partial(bindings, parameters, known={}, members=history.members, test=history.may)
+        effort = Effort(VALUES_TRIED)
+        for values in search(denial, wanted=(), index=history.index, effort=effort):
+            if reduce(and_, (history.may(each.ground(values)) for each in denial)):
+                return False
+        if effort.left < 0:
+            return False
+        fails = fails or next(search((literal.negated(),), wanted=()), None) is not None
+    return fails
 
 
 def telling(
@@ -129,7 +163,9 @@ def _choices(
             kind: sorted(names, key=lambda name: name not in own)
             for kind, names in history.members.items()
         }
-        found = bindings(parameters, literals, {}, members, history.holding_at(time))
+        found = bindings(
+            parameters, literals, {}, members, history.holding_at(time), effort=Effort(VALUES_TRIED)
+        )
         everything = list(islice(found, 8 * CHOICES_PER_STATE))
         for values in everything[:: 1 + len(everything) // CHOICES_PER_STATE]:
             yield Use(history, values, time)

@@ -7,15 +7,20 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore.htn.actions.action_model import Case, learn_effects
+from tracelore.htn.achievements import with_achievements
+from tracelore.htn.actions.action_model import Case, history_of, learn_effects
 from tracelore.htn.actions.history import History
+from tracelore.htn.candidates import beneath, flat_episodes, guarded
 from tracelore.htn.decomposition.hierarchy import Hierarchy, HierarchyLearner
 from tracelore.htn.decomposition.refinement import refine
+from tracelore.htn.flat.episodes import Episode
 from tracelore.htn.held_literals import Use
 from tracelore.htn.memory import Memory, PlanMemory
 from tracelore.htn.model import Domain, Evidence
+from tracelore.htn.naming import with_role_names
 from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, Plan
@@ -24,6 +29,8 @@ from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.schemas import infer_schemas
 from tracelore.htn.signatures import Conventions, Signatures
 from tracelore.htn.slips import likely_misspellings
+from tracelore.htn.trials import best_of
+from tracelore.htn.validation import problem_of
 from tracelore_grammar.source import Place, Problem, refuse_errors
 
 
@@ -48,7 +55,7 @@ class HtnLearner:
     def update(self, corpus: Corpus) -> None:
         """Take all the plans. Work on those that were there before is kept."""
         earlier, self._memories = self._memories, {}
-        self._problems = list(corpus.problems)
+        self._problems, self._declared_names = list(corpus.problems), set(corpus.signatures)
         constants = corpus.declared.constants
         cases = []
         for placed in corpus.plans:
@@ -60,8 +67,10 @@ class HtnLearner:
             )
             self._memories[kept.plan] = kept
             names = kept.recall("names", constants, partial(Signatures.of, kept.plan, constants))
-            cases.append((placed, kept, names))
-        conventions = Conventions(corpus.declared, [names for _, _, names in cases])
+            cases.append((placed, kept, names.with_roots(placed, corpus.declared)))
+        conventions = Conventions(
+            corpus.declared, corpus.signatures, [names for _, _, names in cases]
+        )
         self._cases, used = [], []
         for placed, kept, names in cases:
             problems = conventions.plan_problems(placed, names)
@@ -72,7 +81,7 @@ class HtnLearner:
         self._written, problems = conventions.usable_blocks(used)
         usages = [(placed, names) for (placed, _), names in zip(self._cases, used, strict=True)]
         self._problems += [*problems, *likely_misspellings(self._written, usages, corpus.plans)]
-        self._schemas = infer_schemas(self._written, used)
+        self._schemas = infer_schemas(self._written, used, corpus.signatures)
 
     def require_valid(self) -> None:
         refuse_errors(self._problems)
@@ -90,42 +99,58 @@ class HtnLearner:
         drafts: bool = True,
     ) -> Iterator[HtnResult]:
         """Drafts before the slow stages, then the answer. The deadline cuts only those short."""
-        started, deadline = time.perf_counter(), deadline or Deadline()
+        started, limit = time.perf_counter(), Deadline(self.options.seconds, parent=deadline)
         progress("learning actions", 0, None)
         replay = self.replay()
-        plans = [(kept, h) for (_, kept), h in zip(replay.cases, replay.histories, strict=True)]
-        progress("parsing plans", 0, None)
-        learner = HierarchyLearner(replay.domain, plans, replay.noise, self._memory, self.options)
-        if learner.unfinished:
-            if drafts:
-                yield self._result(replay, learner.result(), started, final=False)
-            learner.search(deadline, progress)
-        hierarchy = learner.result()
-        if self.options.uses("refinement") and hierarchy.domain.methods:
-            if drafts:
-                yield self._result(replay, hierarchy, started, final=False)
-            progress("testing the model", 0, None)
-            domain = refine(
-                hierarchy.domain,
-                hierarchy.uses,
-                replay.histories,
-                replay.noise,
-                self._memory,
-                deadline,
-            )
-            hierarchy = replace(hierarchy, domain=domain)
-        yield self._result(replay, hierarchy, started, final=not deadline.passed())
+        plans = [(placed, h) for (placed, _), h in zip(replay.cases, replay.histories, strict=True)]
+        domain = with_achievements(replay.domain, replay.histories, replay.noise)
+        episodes: list[Episode] = []
+        if self.options.uses("method"):
+            domain, episodes = flat_episodes(plans, domain)
+        candidates = beneath(episodes, replay.histories, domain, limit) if episodes else iter(())
+        # What users say of their tasks is a better guide than anything that flat plans suggest.
+        if not any(domain.tasks[episode.call[0]].inferred for episode in episodes):
+            progress("parsing plans", 0, None)
+            kept = [(own, h) for (_, own), h in zip(replay.cases, replay.histories, strict=True)]
+            learner = HierarchyLearner(domain, kept, replay.noise, self._memory, self.options)
+            if learner.unfinished:
+                if drafts:
+                    yield self._result(replay, learner.result(), started, final=False)
+                learner.search(limit, progress)
+            hierarchy = learner.result()
+            if self.options.uses("refinement") and hierarchy.domain.methods:
+                if drafts:
+                    yield self._result(replay, hierarchy, started, final=False)
+                progress("testing the model", 0, None)
+                hierarchy = self._refined(hierarchy, replay, learner.contrasted, limit)
+            candidates = chain(guarded(hierarchy, learner.contrasted, limit), candidates)
+            plans = plans if learner.contrasted or episodes else []
+        progress("trying the methods", 0, None)
+        plans.sort(key=lambda plan: len(plan[0].plan.steps))
+        problems = [problem for plan in plans if (problem := problem_of(*plan))]
+        best = best_of(candidates, problems if self.options.uses("refinement") else (), limit)
+        result = self._result(replay, best, started, final=not limit.passed())
+        yield replace(
+            result, timed_out=not result.final and limit.elapsed() >= self.options.seconds
+        )
+
+    def _refined(
+        self, hierarchy: Hierarchy, replay: Replay, skipped: set[str], deadline: Deadline
+    ) -> Hierarchy:
+        domain, histories = hierarchy.domain, replay.histories
+        tasks = domain.tasks.keys() - skipped
+        domain = refine(
+            domain, hierarchy.uses, histories, replay.noise, tasks, self._memory, deadline
+        )
+        return replace(hierarchy, domain=domain)
 
     def replay(self) -> Replay:
         """Learn the actions alone."""
-        noise = estimate_noise(self._cases, self._schemas, self.options.noise)
+        noise = estimate_noise(self._cases, self._schemas, self.options.noise or 0)
         model = learn_effects(self._schemas, self._written, self._cases, self.options, noise)
         domain = model.domain
-        inputs = domain.actions, domain.types, domain.constants, bool(noise)
         histories = [
-            kept.recall(
-                "history", (seen, inputs), partial(History, seen, domain, noisy=bool(noise))
-            )
+            history_of(kept, seen, domain, noise)
             for (_, kept), seen in zip(model.cases, model.sightings, strict=True)
         ]
         domain = self._with_action_preconditions(domain, model.cases, histories, noise)
@@ -146,6 +171,8 @@ class HtnLearner:
         actions = {}
         for name, action in with_action_preconditions(domain, learned, noise).actions.items():
             action = replace(action, place=places[name]) if name in learned else action
+            if name in learned and name not in self._declared_names:
+                action = with_role_names(action, domain)
             evidence = Evidence(action.evidence.basis, plans[name], len(uses[name]))
             actions[name] = replace(action, evidence=evidence)
         return replace(domain, actions=actions)

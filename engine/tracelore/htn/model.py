@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from tracelore.wording import counted
@@ -17,10 +18,41 @@ Fact = tuple[Atom, bool]
 """A ground atom and its truth."""
 Term = int | str
 """A parameter, by its position, or a constant."""
+Members = Mapping[str, Sequence[str]]
+"""The objects of each type."""
 
 ROOT_TYPE = "object"
 EQUALS = "\0="
 """The predicate of `?a = ?b`, spelt so that it is no user's name."""
+_EVERY = "\1"
+
+
+def every(kind: str, number: int = 1, *, like: str = "") -> str:
+    """A term under `forall`: its literal holds of each object of the type.
+
+    It is spelt so that it is no user's constant. Two of one type have different numbers.
+    """
+    return f"{like.partition(' ')[0] or _EVERY + str(number)} {kind}"
+
+
+def quantified_type(term: Term) -> str:
+    """The type of a term that `every` made, or else nothing."""
+    return term.partition(" ")[2] if isinstance(term, str) and term[:1] == _EVERY else ""
+
+
+def instances(atom: Atom, members: Members) -> Iterator[Atom] | None:
+    """The atoms that one with `every` terms stands for, or None if it has no such term."""
+    for term in atom:
+        if term[:1] == _EVERY:
+            terms = list(dict.fromkeys(filter(quantified_type, atom)))
+            rows = product(*(members.get(quantified_type(each), ()) for each in terms))
+            return (tuple(row[terms.index(t)] if t in terms else t for t in atom) for row in rows)
+    return None
+
+
+def is_plain(atom: Atom) -> bool:
+    """Whether it is one atom that a state can list."""
+    return atom[0] != EQUALS and not instances(atom, {})
 
 
 class Pattern(NamedTuple):
@@ -40,6 +72,10 @@ class Pattern(NamedTuple):
     @property
     def variables(self) -> list[int]:
         return [term for term in self.terms if isinstance(term, int)]
+
+    @property
+    def universal(self) -> bool:
+        return any(map(quantified_type, self.terms))
 
     def order(self) -> tuple[object, ...]:
         """A sort key, since parameters and constants do not compare."""
@@ -72,6 +108,7 @@ class Basis(Enum):
     WRITTEN = "written"  # the user's own block
     FORCED = "forced"  # no model without it agrees with the plans
     SUGGESTED = "suggested"  # preferred among the models that agree
+    UNDETERMINED = "undetermined"  # an action after which no state is seen: its effects are guesses
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +137,9 @@ class Types:
     def fits(self, name: str, wanted: str) -> bool:
         return name == wanted or wanted in self.lineage(name)
 
+    def overlap(self, first: str, second: str) -> bool:
+        return self.fits(first, second) or self.fits(second, first)
+
     def join(self, names: Iterable[str]) -> str:
         """The lowest type that all of these fit."""
         first, *others = names
@@ -123,6 +163,8 @@ class Task:
     requires: tuple[Literal, ...] = ()
     achieves: tuple[Literal, ...] = ()
     place: Place = field(default=NOWHERE, compare=False)
+    inferred: bool = field(default=False, compare=False)
+    """Whether what it achieves was read off the plans, rather than written."""
 
 
 @dataclass(frozen=True)
@@ -190,9 +232,16 @@ class Domain:
     tasks: Mapping[str, Task] = field(default_factory=dict)
     actions: Mapping[str, Action] = field(default_factory=dict)
     methods: tuple[Method, ...] = ()
+    spellings: Mapping[tuple[str, str], str] = field(default_factory=dict, compare=False)
+    """How HDDL files wrote the names that came from them, by kind and name in lower case."""
 
     def methods_of(self, task: str) -> list[Method]:
         return [method for method in self.methods if method.task.name == task]
+
+    def type_of(self, term: Term, parameters: Sequence[Parameter]) -> str:
+        if isinstance(term, int):
+            return parameters[term].type
+        return quantified_type(term) or self.constants.get(term, ROOT_TYPE)
 
     def schema(self, name: str) -> Task | Action:
         return self.actions.get(name) or self.tasks[name]
@@ -204,6 +253,10 @@ class Domain:
     def outcome(self, name: str) -> tuple[Literal, ...]:
         """An action's effects, or what a task achieves."""
         return self.actions[name].effects if name in self.actions else self.tasks[name].achieves
+
+    def is_idle(self, method: Method) -> bool:
+        """Whether the method does nothing: it has no subtasks, or only actions with no effects."""
+        return all(c.name in self.actions and not self.outcome(c.name) for c in method.subtasks)
 
     def possible_effects(self, name: str) -> set[tuple[str, bool]]:
         """The predicates that an action, or some decomposition of a task, makes true and false."""

@@ -73,7 +73,7 @@ def excess_noise(
     options: HtnOptions,
 ) -> Iterator[Problem]:
     observed = sum(_atoms_observed(plan.history, domain) for plan in plans) if wrong else 0
-    if len(wrong) > tolerance(options.noise * observed):
+    if len(wrong) > tolerance((options.noise or 0) * observed):
         message = (
             f"the best model found overrules {len(wrong):,} of {observed:,} observed atoms "
             f"({len(wrong) / observed:.1%}), more than --noise {options.noise:g} allows; raise it"

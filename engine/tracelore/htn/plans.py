@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from tracelore.htn.model import ROOT_TYPE, Atom, Domain, Fact
+from tracelore.htn.model import ROOT_TYPE, Action, Atom, Domain, Fact, Method
 from tracelore_grammar.names import atom_text
 from tracelore_grammar.source import NOWHERE, Place, Problem
 
@@ -44,18 +44,25 @@ class Given(NamedTuple):
     end: int
     exact: bool
     items: tuple[Item, ...]
+    method: str = ""
+    """The name that the plan gives to the method, if any."""
 
 
 @dataclass(frozen=True)
 class PlanningProblem:
     objects: Mapping[str, str]
     state: frozenset[Atom]
-    tasks: tuple[Atom, ...]
+    network: Method
+    """Its tasks are the subtasks, and may leave parameters for the planner to choose."""
     place: Place
     """Of the initial state."""
-    domain_name: str
-    goal: tuple[Fact, ...]
-    goal_place: Place
+    domain_name: str = ""
+    goal: tuple[Fact, ...] = ()
+    goal_place: Place = NOWHERE
+    unread_goal: Place | None = None
+    """Of a part of the goal that promises no single atom, such as a disjunction."""
+    outcome: frozenset[Atom] | None = None
+    """The last state of a plan that is known to solve it. The planner is not told."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +85,10 @@ class Plan:
         parts = (part for seen in self.observations for part in (seen.true, seen.false))
         return frozenset().union(*parts)
 
+    def is_goal(self, seen: Observation) -> bool:
+        """Whether an observation is no more than a goal: a part of the last state."""
+        return seen.time == len(self.steps) and not seen.complete
+
     def nested(self) -> Iterator[tuple[int, Given]]:
         """Each recorded task, after the time at which its recorded parent, or the plan, starts."""
         for start, items in [(0, self.items), *((g.start, g.items) for g in self.given)]:
@@ -95,10 +106,19 @@ class PlacedPlan:
     label: str | None = None
     """`+`, `-` or `?`."""
     class_name: str | None = None
+    problem: PlanningProblem | None = None
 
     @property
     def title(self) -> str:
         return self.name or str(self.place._replace(column=0))
+
+    @property
+    def roots(self) -> list[Atom]:
+        """The tasks of its problem. An argument that was left to the planner is a `?variable`."""
+        if self.problem is None:
+            return []
+        variables = [f"?{each.name}" for each in self.problem.network.parameters]
+        return [call.ground(variables) for call in self.problem.network.subtasks]
 
     def moved(self, source: str, line: int) -> PlacedPlan:
         """The same plan, starting at another line."""
@@ -137,6 +157,8 @@ class Corpus:
     declared: Domain = field(default_factory=Domain)
     plans: tuple[PlacedPlan, ...] = ()
     problems: tuple[Problem, ...] = ()
+    signatures: Mapping[str, Action] = field(default_factory=dict)
+    """Actions of which only the parameters are declared."""
 
 
 class PlanBuilder:
@@ -148,7 +170,7 @@ class PlanBuilder:
         self._observations: list[tuple[Observation, Place]] = []
         self._given: list[tuple[Given, Place]] = []
         self._items: list[list[Item]] = [[]]
-        self._open: list[tuple[Atom, int, bool, Place]] = []
+        self._open: list[tuple[Atom, int, bool, Place, str]] = []
 
     def step(self, call: Atom, place: Place) -> None:
         time = len(self._steps)
@@ -160,13 +182,13 @@ class PlanBuilder:
     ) -> None:
         self._observations.append((Observation(len(self._steps), true, false, complete), place))
 
-    def open(self, call: Atom, exact: bool, place: Place) -> None:
-        self._open.append((call, len(self._steps), exact, place))
+    def open(self, call: Atom, exact: bool, place: Place, method: str = "") -> None:
+        self._open.append((call, len(self._steps), exact, place, method))
         self._items.append([])
 
     def close(self) -> None:
-        call, start, exact, place = self._open.pop()
-        given = Given(call, start, len(self._steps), exact, tuple(self._items.pop()))
+        call, start, exact, place, method = self._open.pop()
+        given = Given(call, start, len(self._steps), exact, tuple(self._items.pop()), method)
         self._items[-1].append(Item(call, start, given.end, len(self._given)))
         self._given.append((given, place))
 

@@ -7,11 +7,11 @@ if there is a reason for it, or if it rules out other choices too steadily to be
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from tracelore.htn.actions.sightings import between
-from tracelore.htn.held_literals import Use, always_held, follows, restrictions, telling
+from tracelore.htn.held_literals import Use, always_held, follows, implied, restrictions, telling
 from tracelore.htn.model import EQUALS, Action, Basis, Domain, Literal, Method, in_order
 
 ACCIDENT = 2e-4
@@ -27,7 +27,8 @@ def with_action_preconditions(
 ) -> Domain:
     """Give preconditions to the actions whose uses these are.
 
-    A missing one makes plans fail when they are run, so in doubt a positive one is kept.
+    A missing one makes plans fail when they are run, so a positive one that always held is kept,
+    unless nothing speaks for it and the others imply it.
     """
     actions = dict(domain.actions)
     for name in uses:
@@ -65,7 +66,9 @@ def _with_positive(action: Action, uses: Sequence[Use], domain: Domain, noise: f
         and not _supplied(literal, uses)
     ]
     kept = [literal for literal in held if literal not in doubtful]
-    kept += telling(doubtful, kept, action.parameters, uses, _accident)
+    for literal in doubtful:
+        if not implied(literal, kept, action.parameters, uses):
+            kept.append(literal)
     return replace(action, requires=in_order(kept))
 
 
@@ -76,28 +79,63 @@ def _cleared_for(literal: Literal, uses: Sequence[Use]) -> bool:
 
 
 def with_method_preconditions(
-    domain: Domain, uses: Mapping[str, Sequence[Use]], anchors: Mapping[str, Literal], noise: float
+    domain: Domain,
+    uses: Mapping[str, Sequence[Use]],
+    anchors: Mapping[str, Literal],
+    noise: float,
+    contrasted: Collection[str],
 ) -> Domain:
-    """Subtasks check their own preconditions, so here in doubt one is dropped, but for anchors."""
-    methods = (
-        m if m.written else _conditioned(m, uses[m.name], anchors.get(m.name), domain, noise)
-        for m in domain.methods
+    """Subtasks check their own preconditions, so here in doubt one is dropped, but for anchors.
+
+    The methods of the `contrasted` tasks get only those for which there is a reason.
+    """
+
+    def conditioned(method: Method) -> Method:
+        own = uses[method.name]
+        held = always_held(map(Literal, domain.candidates(method.parameters)), own, noise)
+        kept = _with_reason(method, held, own, anchors.get(method.name), domain, noise)
+        if method.task.name not in contrasted:
+            kept = _with_telling(method, held, kept, own, domain, noise)
+        return replace(method, requires=in_order(kept))
+
+    return replace(
+        domain, methods=tuple(m if m.written else conditioned(m) for m in domain.methods)
     )
-    return replace(domain, methods=tuple(methods))
 
 
-def _conditioned(
-    method: Method, uses: Sequence[Use], anchor: Literal | None, domain: Domain, noise: float
-) -> Method:
-    held = always_held(map(Literal, domain.candidates(method.parameters)), uses, noise)
+def _with_reason(
+    method: Method,
+    held: Sequence[Literal],
+    uses: Sequence[Use],
+    anchor: Literal | None,
+    domain: Domain,
+    noise: float,
+) -> list[Literal]:
+    """What the subtasks need, and what the task achieves and they do not."""
     task, needed = domain.tasks[method.task.name], _needed_at_start(method, domain)
     kept = [literal for literal in held if literal in needed or literal == anchor]
     for literal in [each for each in reversed(kept) if each.pattern.name not in domain.fluents]:
         rest = [other for other in kept if other != literal]
-        kept = rest if follows(literal, rest, method.parameters, uses) else kept
-    changed = {e.through(c) for c in method.subtasks for e in domain.outcome(c.name)}
+        kept = (
+            rest if not task.inferred and follows(literal, rest, method.parameters, uses) else kept
+        )
     goals = [literal.through(method.task) for literal in task.achieves]
-    kept += always_held([goal for goal in goals if goal not in changed], uses, noise)
+    if domain.is_idle(method):
+        # With no known goal, anything that held may be the reason why nothing had to be done.
+        return [*kept, *(always_held(goals, uses, noise) if goals else held)]
+    changed = {e.through(c) for c in method.subtasks for e in domain.outcome(c.name)}
+    untouched = [goal for goal in goals if goal not in changed and not task.inferred]
+    return [*kept, *always_held(untouched, uses, noise)]
+
+
+def _with_telling(
+    method: Method,
+    held: Sequence[Literal],
+    kept: Sequence[Literal],
+    uses: Sequence[Use],
+    domain: Domain,
+    noise: float,
+) -> list[Literal]:
     # What a subtask is there to see to, if need be, only happened to hold already.
     ensuring = (call for call in method.subtasks if _may_idle(call.name, domain))
     ensured = {goal.through(call) for call in ensuring for goal in domain.outcome(call.name)}
@@ -105,11 +143,12 @@ def _conditioned(
     if method.evidence.basis is Basis.SUGGESTED:
         # The parser chose these uses, so only what ties the parameters together can be trusted.
         others = [literal for literal in others if len(literal.pattern.terms) > 1]
-    kept += telling(others, kept, method.parameters, uses, _accident)
-    if len(goals) == 1 and _may_idle(task.name, domain):
+    kept = [*kept, *telling(others, kept, method.parameters, uses, _accident)]
+    goals = domain.tasks[method.task.name].achieves
+    if len(goals) == 1 and not goals[0].pattern.universal and _may_idle(method.task.name, domain):
         # Work is for when the goal does not hold yet. This also stops needless recursion.
-        kept += always_held([goals[0].negated()], uses, noise)
-    return replace(method, requires=in_order(kept))
+        kept += always_held([goals[0].through(method.task).negated()], uses, noise)
+    return kept
 
 
 def _needed_at_start(method: Method, domain: Domain) -> set[Literal]:
@@ -125,10 +164,7 @@ def _needed_at_start(method: Method, domain: Domain) -> set[Literal]:
 
 def _may_idle(task: str, domain: Domain) -> bool:
     """Whether the task has a method that changes nothing."""
-    return any(
-        not any(call.name in domain.tasks or domain.outcome(call.name) for call in method.subtasks)
-        for method in domain.methods_of(task)
-    )
+    return any(map(domain.is_idle, domain.methods_of(task)))
 
 
 def _supplied(literal: Literal, uses: Sequence[Use]) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.parses import Parse
 from tracelore.htn.decomposition.readings import Branch
-from tracelore.htn.model import Atom, Domain
+from tracelore.htn.model import Atom, Basis, Domain
 from tracelore.htn.plans import Item, PlacedPlan, call_text
 from tracelore.htn.trees import Node
 from tracelore.model.displayed import Displayed
@@ -20,6 +20,7 @@ from tracelore_grammar.source import Place, Problem
 if TYPE_CHECKING:
     from tracelore.htn.accuracy import Accuracy
     from tracelore.htn.solving import Solution
+    from tracelore.htn.validation import HeldOut
 
 
 class Step(NamedTuple):
@@ -108,17 +109,32 @@ class HtnResult(Displayed):
     accuracy: Accuracy | None = None
     """Against the true domain, if one was given."""
     solutions: tuple[Solution, ...] = ()
+    held_out: HeldOut | None = None
+    timed_out: bool = False
+    """Whether it is not final because its own timeout passed, so that it is the best so far."""
 
     def __repr__(self) -> str:
         actions, methods = len(self.domain.actions), len(self.domain.methods)
         model = f"{counted(actions, 'action')} and {counted(methods, 'method')}"
         doubts = ", with conflicts" * (not self.consistent) + ", unfinished" * (not self.final)
+        doubts += ", effects undetermined" * bool(self.undetermined)
         return f"<HtnResult: {model} from {counted(len(self.plans), 'plan')}{doubts}>"
 
     @property
     def consistent(self) -> bool:
         """Whether the model agrees with every plan."""
         return not any(problem.is_error for problem in self.problems)
+
+    @property
+    def is_usable(self) -> bool:
+        """A model that leaves plans out, or was interrupted, must not replace a good one."""
+        return self.consistent and (self.final or self.timed_out)
+
+    @property
+    def undetermined(self) -> list[str]:
+        """The actions after which no state is seen, so that their effects are only guessed."""
+        actions = self.domain.actions.values()
+        return [each.name for each in actions if each.evidence.basis is Basis.UNDETERMINED]
 
     def step_at(self, source: str, line: int) -> tuple[ExplainedPlan, int] | None:
         for plan in self.plans:

@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
 from typing import TypeVar
 
-from tracelore.htn.model import ROOT_TYPE, Action, Domain, Method, Parameter, Pattern, Task, Types
+from tracelore.htn.model import ROOT_TYPE, Action, Domain, Method, Pattern, Task, Types
+from tracelore.htn.naming import named_parameters
 from tracelore.htn.signatures import Signature, Signatures, conditions_of
-from tracelore_grammar.names import is_identifier
 
 Block = TypeVar("Block", Task, Action, Method)
 
 
-def infer_schemas(declared: Domain, usages: Sequence[Signatures]) -> Domain:
-    """The declared domain, with an empty schema for each name that only the plans use."""
+def infer_schemas(
+    declared: Domain, usages: Sequence[Signatures], signatures: Mapping[str, Action] = {}
+) -> Domain:
+    """The declared domain, with an empty schema for each name that only the plans use.
+
+    `signatures` are actions of which only the parameters are declared.
+    """
     types = declared.types
     predicates = _joined(
         types,
@@ -27,12 +30,15 @@ def infer_schemas(declared: Domain, usages: Sequence[Signatures]) -> Domain:
             for pattern in conditions_of(block)
         ),
     )
+    predicates |= declared.predicates
     subtasks = {_signature(c, m, declared) for m in declared.methods for c in m.structure.calls}
     used_actions = {signature for usage in usages for signature in usage.actions}
     used_tasks = {signature for usage in usages for signature in usage.tasks}
     calls = _joined(types, used_actions | used_tasks | subtasks)
     tasks = {name: _typed(task, predicates, types) for name, task in declared.tasks.items()}
     actions = {name: _typed(each, predicates, types) for name, each in declared.actions.items()}
+    used = {signature[0] for signature in used_actions}
+    actions = {name: each for name, each in signatures.items() if name in used} | actions
     for name in sorted({signature[0] for signature in used_tasks} - set(tasks)):
         tasks[name] = Task(name, named_parameters(zip(calls[name], calls[name], strict=True)))
     for name in sorted(set(calls) - set(tasks) - set(actions)):
@@ -43,24 +49,9 @@ def infer_schemas(declared: Domain, usages: Sequence[Signatures]) -> Domain:
     return replace(declared, predicates=predicates, tasks=tasks, actions=actions, methods=methods)
 
 
-def named_parameters(suggestions: Iterable[tuple[str, str]]) -> tuple[Parameter, ...]:
-    """Parameters from suggested names and their types. A name that repeats gets a number."""
-    parameters: dict[str, Parameter] = {}
-    for suggested, kind in suggestions:
-        stem = re.split("[-_]", suggested)[0] if suggested == kind else suggested
-        stem = stem if is_identifier(stem) and stem != ROOT_TYPE else "x"
-        numbered = (f"{stem.rstrip('0123456789')}{number}" for number in count(2))
-        name = stem if stem not in parameters else next(n for n in numbered if n not in parameters)
-        parameters[name] = Parameter(name, kind)
-    return tuple(parameters.values())
-
-
 def _signature(pattern: Pattern, block: Task | Action | Method, domain: Domain) -> Signature:
     """An untyped parameter says nothing about a type, and is left empty."""
-    kinds = [
-        domain.constants[term] if isinstance(term, str) else block.parameters[term].type
-        for term in pattern.terms
-    ]
+    kinds = [domain.type_of(term, block.parameters) for term in pattern.terms]
     return (pattern.name, *["" if kind == ROOT_TYPE else kind for kind in kinds])
 
 

@@ -36,6 +36,24 @@ class Signatures:
     def by_role(self) -> dict[str, frozenset[Signature]]:
         return {"action": self.actions, "task": self.tasks, "predicate": self.predicates}
 
+    def with_roots(self, placed: PlacedPlan, declared: Domain) -> Signatures:
+        """The tasks of a plan's problem are used too, even if it records none."""
+        if placed.problem is None or placed.plan.given:
+            return self
+        roots = (call for call in placed.roots if call[0] not in {s[0] for s in self.actions})
+        kinds = _kinds_in(placed, declared)
+        tasks = frozenset((name, *[kinds.get(o, "") for o in objects]) for name, *objects in roots)
+        return replace(self, tasks=tasks)
+
+
+def _kinds_in(placed: PlacedPlan, declared: Domain) -> dict[str, str]:
+    free = placed.problem.network.parameters if placed.problem else ()
+    return {
+        **{f"?{name}": kind for name, kind in free},
+        **dict(placed.plan.objects),
+        **declared.constants,
+    }
+
 
 def conditions_of(schema: Task | Action | Method) -> Iterator[Pattern]:
     """The atoms that a block mentions."""
@@ -48,9 +66,15 @@ def conditions_of(schema: Task | Action | Method) -> Iterator[Pattern]:
 class Conventions:
     """What each name is and how many arguments it takes: as declared, or else as most plans say."""
 
-    def __init__(self, declared: Domain, usages: Sequence[Signatures]) -> None:
+    def __init__(
+        self, declared: Domain, signatures: Mapping[str, Action], usages: Sequence[Signatures]
+    ) -> None:
         self._declared = declared
-        self._schemas: dict[str, Task | Action] = {**declared.tasks, **declared.actions}
+        self._schemas: dict[str, Task | Action] = {
+            **signatures,
+            **declared.tasks,
+            **declared.actions,
+        }
         subtasks = [call for method in declared.methods for call in method.subtasks]
         self._calls = _commonest_arities(
             (signature for usage in usages for signature in usage.actions | usage.tasks), subtasks
@@ -58,7 +82,7 @@ class Conventions:
         self._predicates = _commonest_arities(
             (signature for usage in usages for signature in usage.predicates),
             [pattern for block in declared.blocks for pattern in conditions_of(block)],
-        )
+        ) | {name: len(kinds) for name, kinds in declared.predicates.items()}
         as_task = Counter(s[0] for usage in usages for s in usage.tasks)
         as_action = Counter(s[0] for usage in usages for s in usage.actions)
         self._tasks = {*declared.tasks, *(as_task - as_action)} - set(declared.actions)
@@ -73,7 +97,7 @@ class Conventions:
         }
         if not faults:
             return []
-        kinds = {**dict(placed.plan.objects), **self._declared.constants}
+        kinds = _kinds_in(placed, self._declared)
         places: dict[Problem, Place] = {}
         for role, atom, place in sorted(mentions(placed), key=lambda mention: mention[::-1]):
             signature = (atom[0], *[kinds.get(name, "") for name in atom[1:]])
@@ -115,6 +139,10 @@ class Conventions:
                 return fault
         if isinstance(block, Action) and any(e.pattern.name == EQUALS for e in block.effects):
             return "an effect cannot make two objects equal or unequal; move it to requires"
+        changes = [e.pattern for e in block.effects] if isinstance(block, Action) else []
+        calls = block.structure.calls if isinstance(block, Method) else ()
+        if any(pattern.universal for pattern in (*changes, *calls)):
+            return '"every" can stand only in requires and achieves; name a parameter instead'
         return ""
 
     def _call_problem(self, method: Method, tasks: set[str], known: set[str]) -> Problem | None:
@@ -165,6 +193,8 @@ class Conventions:
 def mentions(placed: PlacedPlan) -> Iterator[tuple[str, Atom, Place]]:
     for index, (call, place) in enumerate(placed.lines()):
         yield "action" if index < len(placed.plan.steps) else "task", call, place
+    if placed.problem and not placed.plan.given:
+        yield from (("task", call, Place(placed.problem.place.source)) for call in placed.roots)
     for seen, place in placed.observed():
         yield from (("predicate", atom, place) for atom in seen.true | seen.false)
 

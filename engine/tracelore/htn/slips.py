@@ -26,6 +26,8 @@ def likely_misspellings(
     yield from _rare_types(declared, plans, kinds)
     methods_calls = {call.name for method in declared.methods for call in method.structure.calls}
     conditions = {pattern.name for block in declared.blocks for pattern in conditions_of(block)}
+    # A condition that no state has is the suspect itself, and was reported above.
+    conditions &= {signature[0] for _, usage in usages for signature in usage.predicates}
     calls = {*declared.actions, *declared.tasks, *methods_calls}
     yield from _rare_names(usages, ("action", "task"), calls)
     yield from _rare_names(usages, ("predicate",), conditions | set(declared.predicates))
@@ -35,6 +37,7 @@ def _unused_in_plans(
     declared: Domain, usages: Sequence[Usage], object_types: set[str]
 ) -> Iterator[Problem]:
     seen = {signature[0] for _, usage in usages for signature in usage.predicates}
+    seen.update(declared.predicates)
     known = _declared_types(declared) | object_types
     for block in declared.blocks:
         for name in sorted({pattern.name for pattern in conditions_of(block)} - seen):

@@ -84,7 +84,7 @@ def save_domain(result: HtnResult, path: Path) -> None:
     from tracelore.traces.plans.hddl_writer import hddl_text
     from tracelore.traces.plans.lore_writer import domain_text
 
-    _require_whole(result.consistent and result.final, path)
+    _require_whole(result.is_usable, path)
     write = domain_text if path.suffix.lower() == ".lore" else hddl_text
     write_output(path, write(result.domain))
 

@@ -9,12 +9,13 @@ from functools import partial
 
 from tracelore.htn.actions.conflicts import Witness, conflict_problem
 from tracelore.htn.actions.effects import EffectProblem
+from tracelore.htn.actions.history import History
 from tracelore.htn.actions.sightings import Sightings, step_claims, task_claims
 from tracelore.htn.actions.transitions import Slots, Tally, Transition, tally_plan
 from tracelore.htn.memory import PlanMemory
 from tracelore.htn.model import Basis, Domain, Evidence, Literal, in_order
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.plans import PlacedPlan
+from tracelore.htn.plans import PlacedPlan, Plan
 from tracelore_grammar.source import Problem
 
 Case = tuple[PlacedPlan, PlanMemory]
@@ -34,6 +35,12 @@ def learn_effects(
 ) -> ActionModel:
     """`domain` has the schemas, and `written` the blocks that are held fixed."""
     sightings = [_sightings(kept, domain) for _, kept in cases]
+    given = not noise and written.actions.keys() >= domain.actions.keys()
+    if given and all(
+        history_of(kept, seen, domain, noise).agrees
+        for (_, kept), seen in zip(cases, sightings, strict=True)
+    ):
+        return ActionModel(domain, list(cases), sightings, [])
     changing = set(domain.fluents).union(*(each.changing for each in sightings))
     changing |= set(domain.predicates).difference(*(each.watched for each in sightings))
     slots = Slots(domain, changing)
@@ -87,16 +94,29 @@ def learn_effects(
             evidence = Evidence(basis, support[slot, positive], uses[name])
             effects[name][Literal(pattern, positive)] = evidence
     actions = dict(domain.actions)
+    watched = set().union(*(_watched_actions(cases[index][0].plan) for index in tallies))
     for name in set(actions) - set(written.actions):
         forced = {evidence.basis for evidence in effects[name].values()} == {Basis.FORCED}
+        basis = Basis.FORCED if forced else Basis.SUGGESTED
         actions[name] = replace(
             actions[name],
             effects=in_order(effects[name]),
-            evidence=Evidence(Basis.FORCED if forced else Basis.SUGGESTED),
+            evidence=Evidence(basis if name in watched else Basis.UNDETERMINED),
             effect_evidence=effects[name],
         )
     agreeing = [cases[index] for index in tallies], [sightings[index] for index in tallies]
     return ActionModel(replace(domain, actions=actions), *agreeing, conflicts)
+
+
+def history_of(kept: PlanMemory, seen: Sightings, domain: Domain, noise: float) -> History:
+    inputs = domain.actions, domain.types, domain.constants, {*domain.predicates}, bool(noise)
+    return kept.recall("history", (seen, inputs), partial(History, seen, domain, noisy=bool(noise)))
+
+
+def _watched_actions(plan: Plan) -> set[str]:
+    """Those after which a state is seen. A goal says too little of what they did."""
+    last = max((seen.time for seen in plan.observations if not plan.is_goal(seen)), default=0)
+    return {call[0] for call in plan.steps[:last]}
 
 
 def _sightings(kept: PlanMemory, domain: Domain) -> Sightings:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, reduce
+from operator import and_
 
 from tracelore.htn.actions.sightings import CERTAIN, Sightings, between, times_in
-from tracelore.htn.model import EQUALS, Atom, Domain, Fact
+from tracelore.htn.matching import Index
+from tracelore.htn.model import EQUALS, Atom, Domain, Fact, instances
 
 
 class History:
@@ -30,7 +32,8 @@ class History:
         self.true: dict[Atom, int] = {}
         self._unknown: dict[Atom, int] = {}
         self._unset: dict[Atom, int] = {}
-        self._noisy = noisy
+        self._universal: dict[Fact, int] = {}
+        self._noisy, self._predicates = noisy, domain.predicates
         for atom in dict.fromkeys([*sightings.atoms, *(atom for atom, _ in self.made)]):
             self._complete(atom)
 
@@ -49,6 +52,8 @@ class History:
 
     def holds(self, fact: Fact) -> int:
         """The times at which the fact is known to hold."""
+        if fact[0] not in self.true and (each := instances(fact[0], self.members)):
+            return reduce(and_, (self.holds((atom, fact[1])) for atom in each), self.always)
         return self.always & ~self.may((fact[0], not fact[1]))
 
     def may(self, fact: Fact) -> int:
@@ -56,10 +61,41 @@ class History:
         atom, positive = fact
         true = self.true.get(atom)
         if true is None:
+            if each := instances(atom, self.members):
+                return self._of_all(fact, each)
             if atom[0] == EQUALS:
                 return self.always if (atom[1] == atom[2]) == positive else 0
             return 0 if positive and self.sightings.complete else self.always
         return true | self._unknown.get(atom, 0) if positive else self.always & ~true
+
+    def _of_all(self, fact: Fact, atoms: Iterable[Atom]) -> int:
+        if fact not in self._universal:
+            times = self.always
+            for atom in atoms:
+                if not (times := times & self.may((atom, fact[1]))):
+                    break
+            self._universal[fact] = times
+        return self._universal[fact]
+
+    @cached_property
+    def index(self) -> Index | None:
+        """The atoms that may ever hold. Without a complete state, any atom may."""
+        if not self.sightings.complete:
+            return None
+        possible = (atom for atom in self.true if self.may((atom, True)))
+        return Index(possible, self._predicates, self.members)
+
+    def atoms_about(self, objects: Iterable[str], time: int) -> Iterator[Atom]:
+        """The true atoms that start with one of the objects, or have none."""
+        for name in ("", *objects):
+            yield from (atom for atom, times in self._by_first.get(name, ()) if times >> time & 1)
+
+    @cached_property
+    def _by_first(self) -> dict[str, list[tuple[Atom, int]]]:
+        groups = defaultdict(list)
+        for atom, times in self.true.items():
+            groups[atom[1] if atom[1:] else ""].append((atom, times))
+        return groups
 
     def might(self, fact: Fact) -> int:
         """As `may`, but with noise a single observation is not enough to rule a fact out."""
@@ -85,6 +121,12 @@ class History:
     def determined(self) -> bool:
         """Whether every state is fully known."""
         return bool(self.sightings.complete) and (self._noisy or not self._unknown)
+
+    @property
+    def agrees(self) -> bool:
+        """Whether these states contradict no observation and no claim."""
+        known = ((true, self.sightings.known(atom)) for atom, true in self.true.items())
+        return not any(seen & ~true or denied & true for true, (seen, denied) in known)
 
     def overruled(self) -> list[tuple[int, Fact]]:
         """Each observed fact that these states contradict, after its observation's index."""

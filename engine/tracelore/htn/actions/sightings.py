@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from tracelore.htn.model import EQUALS, Atom, Domain, Fact
+from tracelore.htn.model import Atom, Domain, Fact, is_plain
 from tracelore.htn.plans import Plan
 
 CERTAIN = 1000
@@ -26,7 +26,7 @@ class Claim(NamedTuple):
 class Sightings:
     def __init__(self, plan: Plan, claims: Iterable[Claim]) -> None:
         self.plan = plan
-        self.claims = [claim for claim in claims if claim.fact[0][0] != EQUALS]
+        self.claims = [claim for claim in claims if is_plain(claim.fact[0])]
         self.complete = 0
         self.true: dict[Atom, int] = defaultdict(int)
         self._false: dict[Atom, int] = defaultdict(int)

@@ -16,7 +16,7 @@ from tracelore.htn.decomposition.causes import Causes
 from tracelore.htn.decomposition.chart import Gap, Region
 from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.model import Atom, Basis, Domain, Method
-from tracelore.htn.planner import Search
+from tracelore.htn.planner import Search, network_of
 from tracelore.htn.plans import Item
 
 LONGEST_RUN = 5
@@ -46,7 +46,7 @@ def unplannable(domain: Domain, plans: Sequence[tuple[History, tuple[Root, ...]]
         failed.append(gaps := [])
         steps_left = STEPS_PER_TASK
         for history, call, start, end in of_task[:: 1 + len(of_task) // TESTS_PER_TASK]:
-            search = Search(domain, history.members, history.state(start), [call])
+            search = Search(domain, history.members, history.state(start), network_of([call]))
             steps_left -= search.run(STEPS_PER_TEST)
             if search.solution is None:
                 items = (Item(history.plan.steps[t], t, t + 1) for t in range(start, end))

@@ -7,7 +7,7 @@ unexplained goes to `induction`, and the plans are parsed again.
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -23,8 +23,9 @@ from tracelore.htn.decomposition.redundancy import redundant_structures
 from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.held_literals import Use
 from tracelore.htn.memory import Memory, PlanMemory
-from tracelore.htn.model import Basis, Domain, Evidence
+from tracelore.htn.model import Basis, Domain, Evidence, Method
 from tracelore.htn.options import HtnOptions
+from tracelore.htn.plans import Plan
 from tracelore.htn.preconditions import with_method_preconditions
 
 ROUNDS = 4
@@ -43,6 +44,32 @@ class Hierarchy:
     uses: dict[str, list[Use]]
 
 
+def uses_in(parses: Iterable[Parse]) -> dict[str, list[Use]]:
+    """By the name of the method."""
+    uses: dict[str, list[Use]] = defaultdict(list)
+    for method, use in (each for parse in parses for each in parse.uses.values()):
+        uses[method.name].append(use)
+    return uses
+
+
+def with_evidence(
+    methods: Iterable[Method], uses: Mapping[str, Sequence[Use]], forced: Collection[str]
+) -> Iterator[Method]:
+    for method in methods:
+        own = uses.get(method.name, ())
+        basis = Basis.FORCED if method.name in forced else Basis.SUGGESTED
+        plans = len({use.history for use in own})
+        yield replace(
+            method, evidence=Evidence(Basis.WRITTEN if method.written else basis, plans, len(own))
+        )
+
+
+def _fully_recorded(plan: Plan) -> bool:
+    return all(given.exact for given in plan.given) and all(
+        item.given is not None for item in plan.items
+    )
+
+
 class HierarchyLearner:
     def __init__(
         self,
@@ -54,6 +81,10 @@ class HierarchyLearner:
     ) -> None:
         self._domain, self._plans, self._noise, self._memory = domain, plans, noise, memory
         self._options, self._infer = options, options.uses("method")
+        self._complete = all(_fully_recorded(history.plan) for _, history in plans)
+        known = not noise and all(history.determined for _, history in plans)
+        self.contrasted = {name for name, task in domain.tasks.items() if known and task.inferred}
+        """The tasks whose methods are left for `guards` to tell apart."""
         self._written = MethodSet(domain.methods)
         self._recorded = [
             example
@@ -70,7 +101,7 @@ class HierarchyLearner:
     @property
     def unfinished(self) -> bool:
         """Whether `search` could find more methods."""
-        if not (self._infer and self._domain.tasks):
+        if self._complete or not (self._infer and self._domain.tasks):
             return False
         regions = [region for _, region, _ in self._unexplained()]
         # Among well recorded plans, one with loose steps is more likely unfinished than new.
@@ -142,24 +173,17 @@ class HierarchyLearner:
         return self._memory.recall("coverage", (domain, plans), partial(unplannable, domain, plans))
 
     def result(self) -> Hierarchy:
-        uses: dict[str, list[Use]] = defaultdict(list)
+        uses = uses_in(self._parses)
         forced = {method.name for parse in self._parses for method in parse.forced()}
-        for parse in self._parses:
-            for method, use in parse.uses.values():
-                uses[method.name].append(use)
         for history, branch, _ in self._taught:
             if found := self._methods.match(branch.calls, history, branch.start):
                 uses[found[0].name].append(use_of(history, found[1], branch))
-        methods = []
-        for method in self._methods.methods:
-            own = uses[method.name]
-            basis = Basis.FORCED if method.name in forced else Basis.SUGGESTED
-            plans = len({use.history for use in own})
-            evidence = Evidence(Basis.WRITTEN if method.written else basis, plans, len(own))
-            if method.written or own:
-                methods.append(replace(method, evidence=evidence))
+        used = (m for m in self._methods.methods if m.written or uses[m.name])
+        methods = with_evidence(used, uses, forced)
         domain = replace(self._domain, methods=tuple(methods))
-        domain = with_method_preconditions(domain, uses, self._methods.anchors, self._noise)
+        domain = with_method_preconditions(
+            domain, uses, self._methods.anchors, self._noise, self.contrasted
+        )
         return Hierarchy(domain, self._parses, uses)
 
     def _examples_in(self, history: History) -> list[Example]:
@@ -219,7 +243,7 @@ class HierarchyLearner:
     def _parse_all(self) -> None:
         examples = [*self._recorded, *self._inferred]
         self._methods = draft_methods(examples, self._domain, self._noise)
-        grammar = self._methods.grammar if self._infer else Grammar(())
+        grammar = self._methods.grammar if self._infer and not self._complete else Grammar(())
         parse = partial(parse_plan, domain=self._domain, methods=self._methods, grammar=grammar)
         inputs = self._methods, self._domain.tasks
         self._parses = [

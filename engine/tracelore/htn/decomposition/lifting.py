@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from operator import ne
 
-from tracelore.htn.model import Atom, Pattern, Structure, Term
+from tracelore.htn.model import Atom, Domain, Pattern, Structure, Term
 
 SETTLED = 4
 """An equality between arguments that was seen this often is not taken for a coincidence."""
@@ -64,7 +66,7 @@ def merge_structures(seen: Mapping[Structure, int]) -> list[Structure]:
         if partners:
             group[generalise(partners[0], structure)] += group.pop(partners[0])
         group[generalise(partners[0], structure) if partners else structure] += seen[structure]
-    return list(dict.fromkeys(_with_free_head(s) for group in groups.values() for s in group))
+    return list(dict.fromkeys(with_free_head(s) for group in groups.values() for s in group))
 
 
 def _variety(structure: Structure) -> int:
@@ -93,7 +95,7 @@ def _passed(structure: Structure) -> set[tuple[int, int]]:
     }
 
 
-def _with_free_head(structure: Structure) -> Structure:
+def with_free_head(structure: Structure) -> Structure:
     """Arguments that no subtask uses need not be equal: preconditions say what they must be."""
     used = _variables(structure.subtasks)
     terms = tuple(
@@ -101,3 +103,60 @@ def _with_free_head(structure: Structure) -> Structure:
         for position, term in enumerate(structure.task.terms)
     )
     return canonical(Structure(Pattern(structure.task.name, terms), structure.subtasks))
+
+
+def with_distinct_head(structure: Structure, domain: Domain) -> Structure:
+    """Each argument of the task gets its own variable. For a task whose uses never told them apart.
+
+    A subtask then gets the argument that is named most like its own parameter, or else one that no
+    subtask has a name for.
+    """
+    task, names = structure.task, [p.name for p in domain.tasks[structure.task.name].parameters]
+    passed_on = {p.name for call in structure.subtasks for p in domain.schema(call.name).parameters}
+
+    def source(term: Term, wanted: str) -> Term:
+        same = [
+            names[i] for i, own in enumerate(task.terms) if own == term and isinstance(own, int)
+        ]
+        alike = get_close_matches(wanted, same, n=1) or sorted(same, key=passed_on.__contains__)
+        return -1 - names.index(alike[0]) if same else term
+
+    head = tuple(t if isinstance(t, str) else -1 - i for i, t in enumerate(task.terms))
+    subtasks = (
+        Pattern(name, tuple(map(source, terms, (p.name for p in domain.schema(name).parameters))))
+        for name, terms in structure.subtasks
+    )
+    return canonical(Structure(Pattern(task.name, head), tuple(subtasks)))
+
+
+def parted_like(rare: Structure, usual: Structure, domain: Domain) -> Structure:
+    """Arguments that were equal in a few uses are parted, where a sibling method keeps them apart.
+
+    Only for one of the same form: calls that differ are paired by their parameters' names.
+    """
+    differing = sum(map(ne, rare.names, usual.names))
+    if len(rare.calls) != len(usual.calls) or differing != 1 or len(rare.subtasks) < 2:
+        return rare
+    model = []
+    for own, other in zip(rare.calls, usual.calls, strict=True):
+        theirs = dict(zip(domain.schema(other.name).parameters, other.terms, strict=True))
+        model.append([theirs.get(each) for each in domain.schema(own.name).parameters])
+    pairs = [
+        pair
+        for c, row in zip(rare.calls, model, strict=True)
+        for pair in zip(c.terms, row, strict=True)
+    ]
+    # An argument with no counterpart goes with the last of its equals that has one.
+    fallback = {term: twin for term, twin in pairs if twin is not None}
+    head, *subtasks = (
+        Pattern(
+            call.name,
+            tuple(
+                fallback.get(t, t) if twin is None else twin
+                for t, twin in zip(call.terms, row, strict=True)
+            ),
+        )
+        for call, row in zip(rare.calls, model, strict=True)
+    )
+    parted = generalise(rare, Structure(head, tuple(subtasks)))
+    return parted if _passed(rare) <= _passed(parted) else rare

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, count
+from functools import reduce
+from itertools import chain
 from typing import NamedTuple
 
 from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.chart import Cell, Grammar, Parts
-from tracelore.htn.decomposition.lifting import merge_structures
+from tracelore.htn.decomposition.lifting import (
+    SETTLED,
+    covers,
+    generalise,
+    merge_structures,
+    parted_like,
+    with_distinct_head,
+    with_free_head,
+)
 from tracelore.htn.decomposition.readings import TASK, Branch
 from tracelore.htn.held_literals import Use, always_held
 from tracelore.htn.matching import bindings, well_typed
@@ -25,26 +34,17 @@ from tracelore.htn.model import (
     Pattern,
     Structure,
     in_order,
+    unify,
 )
-from tracelore.htn.schemas import named_parameters
+from tracelore.htn.naming import method_parameters, named_methods
 
 UNUSUAL = 3.0
 """The price of a use that lacks a precondition of all earlier ones: more than one root."""
 
 
-def new_method(structure: Structure, domain: Domain) -> Method:
-    """Parameters take the task's names for them, or else their types'."""
-    filled = defaultdict(list)
-    for call in structure.calls:
-        for term, parameter in zip(call.terms, domain.schema(call.name).parameters, strict=True):
-            if isinstance(term, int):
-                filled[term].append(parameter)
-    kinds = {term: domain.types.narrowest(p.type for p in filled[term]) for term in sorted(filled)}
-    parameters = named_parameters(
-        (filled[term][0].name if term in structure.task.terms else kind, kind)
-        for term, kind in kinds.items()
-    )
-    return Method("", parameters, *structure, evidence=Evidence(Basis.SUGGESTED))
+def new_method(structure: Structure, domain: Domain, name: str = "") -> Method:
+    parameters = method_parameters(structure, domain)
+    return Method(name, parameters, *structure, evidence=Evidence(Basis.SUGGESTED))
 
 
 class Example(NamedTuple):
@@ -55,26 +55,61 @@ class Example(NamedTuple):
     structure: Structure
 
 
+_Group = tuple[str, Structure, list[Example]]
+"""The name that plans give to a method, if any, its structure, and its examples."""
+
+
 def draft_methods(examples: Sequence[Example], domain: Domain, noise: float) -> MethodSet:
     """The written methods, and new ones that each require all that held at their examples."""
-    by_names = defaultdict(list)
-    for example in examples:
-        by_names[example.structure.names].append(example)
     drafts = []
-    for structure in merge_structures(Counter(example.structure for example in examples)):
-        method = new_method(structure, domain)
+    for label, structure, own in _loosened(list(_structures(examples)), domain):
+        method = new_method(structure, domain, label)
         candidates = list(map(Literal, domain.candidates(method.parameters)))
-        for anchor, uses in _by_anchor(structure, by_names[structure.names]).items():
+        for anchor, uses in _by_anchor(structure, own).items():
             requires = in_order(always_held(candidates, uses, noise))
-            drafts.append((replace(method, requires=requires), anchor))
-    methods, anchors = list(domain.methods), {}
-    for draft, anchor in sorted(drafts, key=lambda each: _rank(each[0], domain)):
-        taken = {method.name for method in methods}
-        name = next(n for i in count() if (n := f"{draft.task.name}-m{i}") not in taken)
-        methods.append(replace(draft, name=name))
-        if anchor:
-            anchors[name] = anchor
-    return MethodSet(methods, anchors)
+            drafts.append((replace(method, requires=requires), anchor, label))
+    drafts.sort(key=lambda each: _rank(each[0], domain))
+    taken = [method.name for method in domain.methods]
+    named = list(zip(named_methods([d[0] for d in drafts], domain, taken), drafts, strict=True))
+    return MethodSet(
+        [*domain.methods, *(method for method, _ in named)],
+        {method.name: anchor for method, (_, anchor, _) in named if anchor},
+        {method.name: label for method, (_, _, label) in named if label},
+    )
+
+
+def _structures(examples: Sequence[Example]) -> Iterator[_Group]:
+    groups = defaultdict(list)
+    for example in examples:
+        groups[example.branch.label, example.structure.names].append(example)
+    labelled = defaultdict(list)
+    for (label, names), own in groups.items():
+        if label:
+            structure = reduce(
+                generalise, dict.fromkeys(e.structure for e in own), own[0].structure
+            )
+            labelled[names].append(structure := with_free_head(structure))
+            yield label, structure, own
+    seen = Counter(
+        example.structure
+        for example in examples
+        if not any(covers(each, example.structure) for each in labelled[example.structure.names])
+    )
+    yield from (("", each, groups["", each.names]) for each in merge_structures(seen))
+
+
+def _loosened(found: Sequence[_Group], domain: Domain) -> Iterator[_Group]:
+    """Without the equalities between arguments that are more likely accidents of the plans."""
+    for label, structure, own in found:
+        siblings = [each for each in found if each[1].task.name == structure.task.name]
+        if label and len(own) < SETTLED:
+            for _, usual, _ in (each for each in siblings if len(each[2]) >= SETTLED):
+                structure = parted_like(structure, usual, domain)
+        calls = (example.branch.call for _, _, examples in siblings for example in examples)
+        repeated = len(set(structure.task.variables)) < len(structure.task.variables)
+        if repeated and all(unify(structure.task, call, {}) is not None for call in calls):
+            structure = with_distinct_head(structure, domain)
+        yield label, structure, own
 
 
 def use_of(history: History, values: dict[int, str], branch: Branch) -> Use:
@@ -107,9 +142,12 @@ class MethodSet:
     """Methods, with the written ones first. Only their preconditions, and anchors, are strict."""
 
     def __init__(
-        self, methods: Sequence[Method], anchors: Mapping[str, Literal] | None = None
+        self,
+        methods: Sequence[Method],
+        anchors: Mapping[str, Literal] = {},
+        labels: Mapping[str, str] = {},
     ) -> None:
-        self.anchors = anchors or {}
+        self.anchors, self._labels = anchors, labels
         self.methods = tuple(methods)
         self._by_names: dict[tuple[str, ...], list[Method]] = defaultdict(list)
         for method in methods:
@@ -128,11 +166,13 @@ class MethodSet:
         return math.inf if found is None else TASK + UNUSUAL * found[2]
 
     def match(
-        self, calls: Sequence[Atom], history: History, time: int
+        self, calls: Sequence[Atom], history: History, time: int, label: str = ""
     ) -> tuple[Method, dict[int, str], bool] | None:
         """The method that best fits a decomposition, its values, and whether the use is unusual."""
         unusual = None
         for method in self._by_names.get(tuple([call[0] for call in calls]), ()):
+            if label and self._labels.get(method.name, label) != label:
+                continue
             if (values := method.structure.bind(calls)) is not None:
                 if _applies(method, values, history, time):
                     return method, values, False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -39,12 +39,18 @@ def parse_plan(history: History, domain: Domain, methods: MethodSet, grammar: Gr
     }
     recorded = recorded_branches(history)
     inferred = branches(root for reading in readings.values() for root in reading.roots)
-    uses = {
-        branch: (found[0], use_of(history, found[1], branch))
-        for branch in (*recorded.values(), *inferred)
-        if (found := methods.match(branch.calls, history, branch.start))
-    }
+    uses = matched_uses((*recorded.values(), *inferred), history, methods)
     return Parse(history, recorded, readings, uses)
+
+
+def matched_uses(
+    found: Iterable[Branch], history: History, methods: MethodSet
+) -> dict[Branch, tuple[Method, Use]]:
+    return {
+        branch: (match[0], use_of(history, match[1], branch))
+        for branch in found
+        if (match := methods.match(branch.calls, history, branch.start, branch.label))
+    }
 
 
 def chart_of(region: Region, spans: Spans, grammar: Grammar) -> Chart:
@@ -56,7 +62,7 @@ def chart_of(region: Region, spans: Spans, grammar: Grammar) -> Chart:
 
 def recorded_branches(history: History) -> dict[int, Branch]:
     return {
-        index: Branch(given.call, given.start, given.end, given.items)
+        index: Branch(given.call, given.start, given.end, given.items, label=given.method)
         for index, given in enumerate(history.plan.given)
         if given.exact
     }

@@ -31,6 +31,8 @@ class Branch:
     parts: tuple[Branch | Item, ...]
     structure: Structure | None = None
     anchor: Atom | None = None
+    label: str = ""
+    """The name that the plan gives to its method."""
 
     @property
     def calls(self) -> tuple[Atom, ...]:

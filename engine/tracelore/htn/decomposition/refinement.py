@@ -8,19 +8,19 @@ and inequalities.
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 
 from tracelore.deadline import Deadline
 from tracelore.htn.actions.history import History
-from tracelore.htn.held_literals import Use, always_held, restrictions
-from tracelore.htn.matching import bindings, holds_in
+from tracelore.htn.held_literals import VALUES_TRIED, Use, always_held, restrictions
+from tracelore.htn.matching import Effort, bindings
 from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.memory import Memory
 from tracelore.htn.model import EQUALS, Domain, Literal, Method, in_order
-from tracelore.htn.planner import Application, Search
+from tracelore.htn.planner import Application, Search, network_of
 
 ROUNDS = 3
 """A mended method can uncover a fault in its caller, one level in each round."""
@@ -38,15 +38,19 @@ def refine(
     uses: Mapping[str, Sequence[Use]],
     histories: Sequence[History],
     noise: float,
+    tasks: Collection[str],
     memory: Memory,
     deadline: Deadline,
 ) -> Domain:
-    """`uses` has each method's uses, by its name."""
+    """Mend the methods of these `tasks`. `uses` has each method's uses, by its name."""
     worlds = [history for history in histories if history.determined][:PLANS_PROBED]
     spare = {
         method.name: _spare_literals(method, uses[method.name], domain, noise)
         for method in domain.methods
-        if worlds and not method.written and not _surely_achieves(method, domain)
+        if worlds
+        and not method.written
+        and method.task.name in tasks
+        and not _surely_achieves(method, domain)
     }
     for round_ in range(ROUNDS):
         if deadline.passed():
@@ -108,11 +112,13 @@ def _try_out(
     for use in _novel_uses(method, spare, domain, worlds, random.Random(seed)):
         subtasks = [call.ground(use.values) for call in method.subtasks]
         state = use.history.state(use.time)
-        search = Search(domain, use.history.members, state, subtasks)
+        search = Search(domain, use.history.members, state, network_of(subtasks))
         steps -= search.run(STEPS_PER_PROBE)
         # A subtask that misses its own goal is another method's fault.
-        if search.solution is not None and all(_achieved(p, domain) for p in search.solution):
-            test = holds_in(search.solution[-1].after if subtasks else state)
+        if search.solution is not None and all(
+            _achieved(p, domain, search) for p in search.solution
+        ):
+            test = search.holding(search.solution[-1].after if subtasks else state)
             goals = (goal.through(method.task).ground(use.values) for goal in task.achieves)
             (successes if all(map(test, goals)) else failures).append(use)
         if steps <= 0:
@@ -135,7 +141,12 @@ def _novel_uses(
         for world in chance.choices(worlds, k=STATES_PROBED):
             time = chance.randint(0, len(world.plan.steps))
             found = bindings(
-                method.parameters, conditions, {}, world.members, world.holding_at(time)
+                method.parameters,
+                conditions,
+                {},
+                world.members,
+                world.holding_at(time),
+                effort=Effort(VALUES_TRIED),
             )
             if options := list(islice(found, 20)):
                 yield Use(world, chance.choice(options), time)
@@ -145,8 +156,8 @@ def _novel_uses(
         yield from (use for stream in streams if (use := next(stream, None)))
 
 
-def _achieved(application: Application, domain: Domain) -> bool:
-    call, test = application.call, holds_in(application.after)
+def _achieved(application: Application, domain: Domain, search: Search) -> bool:
+    call, test = application.call, search.holding(application.after)
     goals = domain.tasks[call[0]].achieves if application.method else ()
     return all(test(goal.ground(call[1:])) for goal in goals)
 

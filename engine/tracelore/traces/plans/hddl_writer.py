@@ -2,50 +2,24 @@
 
 from __future__ import annotations
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import count
 
 from tracelore.htn.model import (
     EQUALS,
-    ROOT_TYPE,
     Action,
+    Basis,
     Domain,
     Literal,
     Method,
     Parameter,
     Pattern,
     Task,
+    quantified_type,
 )
+from tracelore.traces.plans.spelling import plain, spellings_of, types_in, variables_for
 from tracelore_grammar.names import quote
 
-RESERVED = frozenset(
-    {"and", "or", "not", "imply", "forall", "exists", "when", "either", "define", "domain"}
-    | {"problem", "object", "number", "assign", "increase", "decrease", "total-cost"}
-    | {"always", "sometime", "at-most-once", "sometime-before", "sometime-after"}
-)
-
-
-class _Spellings:
-    """Distinct lower-case ASCII names. One that is already such a name keeps its spelling."""
-
-    def __init__(self, names: Iterable[tuple[str, str]]) -> None:
-        self.of: dict[tuple[str, str], str] = {}
-        # PDDL gives each kind of name its own space, but some readers do not.
-        taken = set(RESERVED)
-        for kind, name in sorted(dict.fromkeys(names), key=lambda n: _plain(n[1]) != n[1]):
-            stem = _plain(name)
-            spellings = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-            self.of[kind, name] = next(each for each in spellings if each not in taken)
-            taken.add(self.of[kind, name])
-
-
-def _plain(name: str) -> str:
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    letters = "".join(char for char in letters if not unicodedata.combining(char))
-    plain = re.sub(r"[^a-z0-9_-]+", "_", letters)
-    return plain if plain[:1].isalpha() else f"x{plain}"
+_GUESS = "; No state was seen after this action: its effects are undetermined, and only guessed."
 
 
 def hddl_text(domain: Domain) -> str:
@@ -55,21 +29,7 @@ def hddl_text(domain: Domain) -> str:
 class _Writer:
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
-        used = {parameter.type for block in domain.blocks for parameter in block.parameters}
-        used.update(*domain.predicates.values(), domain.constants.values())
-        lineages = map(domain.types.lineage, [*domain.types.parents, *sorted(used)])
-        self._types = list(dict.fromkeys(t for lineage in lineages for t in lineage[-2::-1]))
-        # Problem files name tasks, predicates, types and constants, so those choose first.
-        self._names = _Spellings(
-            [
-                *(("task", name) for name in domain.tasks),
-                *(("predicate", name) for name in domain.predicates),
-                *(("type", name) for name in self._types),
-                *(("constant", name) for name in domain.constants),
-                *(("action", name) for name in domain.actions),
-                *(("method", method.name) for method in domain.methods),
-            ]
-        ).of
+        self._types, self._names = types_in(domain), spellings_of(domain)
 
     def text(self) -> str:
         domain = self._domain
@@ -95,14 +55,15 @@ class _Writer:
         renamed = [
             f"; The {kind} {quote(name)} is written {spelling}.\n"
             for (kind, name), spelling in self._names.items()
-            if spelling != name and kind != "method"
+            if spelling.lower() != name.lower() and kind != "method"
         ]
         body = "\n\n".join(f"  {section}" for section in sections if section)
         notes = "".join(
             self._annotation(t) for t in domain.tasks.values() if t.requires + t.achieves
         )
         notes = notes and f"\n; What each task requires and achieves. Planners skip this.\n{notes}"
-        return f"{''.join(renamed)}(define (domain {_plain(domain.name)})\n{body})\n{notes}"
+        name = plain(domain.spellings.get(("domain", domain.name), domain.name))
+        return f"{''.join(renamed)}(define (domain {name})\n{body})\n{notes}"
 
     def _requirements(self) -> Iterable[str]:
         domain = self._domain
@@ -115,18 +76,20 @@ class _Writer:
             yield ":negative-preconditions"
         if any(literal.pattern.name == EQUALS for literal in literals):
             yield ":equality"
+        if any(literal.pattern.universal for literal in literals):
+            yield ":universal-preconditions"
 
     def _task(self, task: Task) -> str:
         return f"(:task {self._names['task', task.name]} {self._parameters(task.parameters)})"
 
     def _annotation(self, task: Task) -> str:
-        variables = _variables(task.parameters)
+        variables = variables_for(task.parameters)
         head = self._form(self._names["task", task.name], variables)
         requires, achieves = (self._all(part, variables) for part in (task.requires, task.achieves))
         return f";@ ({head} :requires {requires} :achieves {achieves})\n"
 
     def _method(self, method: Method) -> str:
-        variables = _variables(method.parameters)
+        variables = variables_for(method.parameters)
         subtasks = [self._call(call, variables) for call in method.subtasks]
         lines = [
             f"(:method {self._names['method', method.name]}",
@@ -138,26 +101,37 @@ class _Writer:
         return "\n    ".join(lines)
 
     def _action(self, action: Action) -> str:
-        variables = _variables(action.parameters)
+        variables = variables_for(action.parameters)
         lines = [
             f"(:action {self._names['action', action.name]}",
             self._parameters(action.parameters),
             f":precondition {self._all(action.requires, variables)}",
             f":effect {self._all(action.effects, variables)})",
         ]
-        return "\n    ".join(lines)
+        guessed = action.evidence.basis is Basis.UNDETERMINED
+        return f"{_GUESS}\n  " * guessed + "\n    ".join(lines)
 
     def _parameters(self, parameters: Sequence[Parameter]) -> str:
-        pairs = zip(_variables(parameters), parameters, strict=True)
-        return f":parameters ({' '.join(f'{v} - {self._type(p.type)}' for v, p in pairs)})"
+        return f":parameters {self._list(variables_for(parameters), parameters)}"
+
+    def _list(self, variables: Sequence[str], parameters: Sequence[Parameter]) -> str:
+        pairs = zip(variables, parameters, strict=True)
+        return f"({' '.join(f'{v} - {self._type(p.type)}' for v, p in pairs)})"
 
     def _all(self, literals: Iterable[Literal], variables: Sequence[str]) -> str:
-        parts = []
-        for pattern, positive in literals:
-            name = "=" if pattern.name == EQUALS else self._names["predicate", pattern.name]
-            atom = self._form(name, self._terms(pattern, variables))
-            parts.append(atom if positive else f"(not {atom})")
+        parts = [self._literal(literal, variables) for literal in literals]
         return self._form("and", parts) if parts else "()"
+
+    def _literal(self, literal: Literal, variables: Sequence[str]) -> str:
+        (name, terms), positive = literal
+        bound = list(dict.fromkeys(filter(quantified_type, terms)))
+        own = [Parameter("each", quantified_type(term)) for term in bound]
+        names = variables_for([*(Parameter(variable[1:]) for variable in variables), *own])
+        terms = tuple(len(variables) + bound.index(t) if t in bound else t for t in terms)
+        head = "=" if name == EQUALS else self._names["predicate", name]
+        atom = self._form(head, self._terms(Pattern(name, terms), names))
+        text = atom if positive else f"(not {atom})"
+        return f"(forall {self._list(names[len(variables) :], own)} {text})" if own else text
 
     def _call(self, call: Pattern, variables: Sequence[str]) -> str:
         kind = "task" if call.name in self._domain.tasks else "action"
@@ -170,7 +144,7 @@ class _Writer:
         ]
 
     def _type(self, name: str) -> str:
-        return name if name == ROOT_TYPE else self._names["type", name]
+        return self._names["type", name]
 
     def _typed(self, kind: str, name: str, of_type: str) -> str:
         return f"{self._names[kind, name]} - {self._type(of_type)}"
@@ -180,8 +154,3 @@ class _Writer:
 
     def _form(self, head: str, rest: Iterable[str]) -> str:
         return f"({' '.join([head, *rest])})"
-
-
-def _variables(parameters: Sequence[Parameter]) -> list[str]:
-    spellings = _Spellings(("", parameter.name) for parameter in parameters).of
-    return [f"?{spellings['', parameter.name]}" for parameter in parameters]

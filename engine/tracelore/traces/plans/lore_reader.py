@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ from tracelore.htn.model import (
     Task,
     Term,
     Types,
+    every,
 )
 from tracelore.htn.plans import Corpus, PlacedPlan, PlanBuilder
 from tracelore_grammar import syntax
@@ -64,17 +66,21 @@ def _plan(block: Block, statement: syntax.PlanBlock) -> PlacedPlan:
 
 
 def _add_steps(block: Block, steps: Sequence[syntax.PlanStep], builder: PlanBuilder) -> None:
-    for step in steps:
-        place = block.place(step.span)
-        if isinstance(step, syntax.Observation):
+    levels = [iter(steps)]
+    while levels:
+        step = next(levels[-1], None)
+        if step is None:
+            levels.pop()
+            if levels:
+                builder.close()
+        elif isinstance(step, syntax.Observation):
             true, false = frozenset(map(_atom, step.true)), frozenset(map(_atom, step.false))
-            builder.observe(true, false, step.complete, place)
+            builder.observe(true, false, step.complete, block.place(step.span))
         elif isinstance(step, syntax.ActionStep):
-            builder.step(_atom(step.atom), place)
+            builder.step(_atom(step.atom), block.place(step.span))
         else:
-            builder.open(_atom(step.atom), not step.during, place)
-            _add_steps(block, step.steps, builder)
-            builder.close()
+            builder.open(_atom(step.atom), not step.during, block.place(step.span))
+            levels.append(iter(step.steps))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -189,6 +195,8 @@ class _Scope:
             return list(self._parameters).index(argument)
         if argument in self._constants:
             return argument
+        if quantified := re.fullmatch("every ((?:other )*)(.+)", argument):
+            return every(quantified[2], quantified[1].count("other") + 1)
         if argument.startswith("?"):
             cause = f"{argument} is not a parameter of {self._statement.name.text}"
             remedy, kind = "; add it to the first line", Declared.PARAMETER

@@ -10,12 +10,14 @@ from tracelore.htn.model import (
     ROOT_TYPE,
     Action,
     Atom,
+    Basis,
     Domain,
     Literal,
     Method,
     Parameter,
     Pattern,
     Task,
+    quantified_type,
 )
 from tracelore.htn.trees import Node, walk
 from tracelore_grammar.names import KEYWORDS, write_argument, write_name
@@ -47,8 +49,10 @@ def method_text(method: Method) -> str:
 def conditions_text(action: Action) -> str:
     """An action's preconditions and effects, on one line."""
     requires = literals_text(action.requires, action.parameters) or "nothing"
+    effects = literals_text(action.effects, action.parameters) or "none"
+    guessed = action.evidence.basis is Basis.UNDETERMINED
     return (
-        f"requires {requires}; effects {literals_text(action.effects, action.parameters) or 'none'}"
+        f"requires {requires}; effects {f'undetermined (guess: {effects})' if guessed else effects}"
     )
 
 
@@ -115,9 +119,16 @@ def _block(keyword: str, block: Task | Action | Method, **parts: Sequence[Litera
 
 def _terms(pattern: Pattern, parameters: Sequence[Parameter]) -> list[str]:
     return [
-        write_argument(term) if isinstance(term, str) else f"?{parameters[term].name}"
+        _constant(term, pattern) if isinstance(term, str) else f"?{parameters[term].name}"
         for term in pattern.terms
     ]
+
+
+def _constant(term: str, pattern: Pattern) -> str:
+    if not (kind := quantified_type(term)):
+        return write_argument(term)
+    alike = list(dict.fromkeys(t for t in pattern.terms if quantified_type(t) == kind))
+    return write_argument(f"every {'other ' * alike.index(term)}{kind}")
 
 
 def _applied(name: str, arguments: Sequence[str]) -> str:

@@ -1,19 +1,29 @@
-"""Plans as planners write them: IPC 2020 hierarchical plans, PDDL plans and AMLGym trajectories."""
+"""Plans as planners write them: with trees as in IPC 2020, as steps alone, or as trajectories."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tracelore.htn.model import Atom, Fact
+from tracelore.htn.model import Atom, Fact, is_plain
 from tracelore.htn.plans import PlacedPlan, PlanBuilder, PlanningProblem
-from tracelore.traces.plans.sexpressions import Form, read_forms
+from tracelore.traces.plans.sexpressions import Form, as_written, folded, read_forms
 from tracelore_grammar.source import InputError, Place
 
 _NAME = re.compile(r"\.(plan|soln?|traj|trajectory)\b|_traj\b|^sas_plan", re.IGNORECASE)
 _START = re.compile(r"^==>[ \t]*$", re.MULTILINE)
+_LISTED = re.compile(
+    r"\s*(?P<first>.+\.[hp]ddl)[ \t]*\n(?P<second>.+\.[hp]ddl)[ \t]*(?:\n|\Z)", re.IGNORECASE
+)
+"""The plans of IPC 2020's corpus: the domain's path, the problem's, then `a[x,y];b[x]`."""
+_ANNOUNCED = re.compile(r"found legal plan as follows|Actual search time", re.IGNORECASE)
+_ANNOUNCED_STEP = re.compile(
+    r"[ \t]*(?:step)?[ \t]*\d+:[ \t]+([^\s()][^()]*)|([^\s()\[][^()]*) \(\d+\)\s*", re.IGNORECASE
+)
+"""A step as FF prints it, `step 0: MOVE A B`, or as Fast Downward does, `move a b (1)`."""
 
 
 def is_plan_file(path: str | Path) -> bool:
@@ -21,7 +31,17 @@ def is_plan_file(path: str | Path) -> bool:
 
 
 def looks_like_plan(text: str) -> bool:
-    return bool(_START.search(text) or re.match(r"(?:\s|;.*\n)*(?:[\d.]+\s*:\s*)?\(", text))
+    marked = _START.search(text) or _LISTED.match(text)
+    return bool(marked or re.match(r"(?:\s|;.*\n)*(?:[\d.]+\s*:\s*)?\(", text))
+
+
+def is_planner_output(text: str) -> bool:
+    return bool(_ANNOUNCED.search(text))
+
+
+def paths_named(text: str) -> list[str]:
+    """The domain and the problem, in either order, if the plan starts by naming them."""
+    return [path.strip() for path in match.groups()] if (match := _LISTED.match(text)) else []
 
 
 def is_trajectory(text: str) -> bool:
@@ -41,11 +61,17 @@ def read_plan(text: str, source: str, problem: PlanningProblem | None) -> Placed
             builder.observe(problem.state, frozenset(), True, problem.place)
         if start := _START.search(text):
             _HierarchicalPlan(text, start.end(), source).build(builder)
+        elif start := _LISTED.match(text):
+            _read_list(text, start.end(), source, builder)
+        elif start := _ANNOUNCED.search(text):
+            _read_announced(text, start.end(), source, builder)
         else:
             _read_steps(read_forms(text, source), builder)
         if problem and problem.goal:
-            builder.observe(*_by_truth(problem.goal), False, problem.goal_place)
-    return builder.finish(Path(source).name, Place(source, 1, 0, text.count("\n") + 1))
+            goal = [fact for fact in problem.goal if is_plain(fact[0])]
+            builder.observe(*_by_truth(goal), False, problem.goal_place)
+    placed = builder.finish(Path(source).name, Place(source, 1, 0, text.count("\n") + 1))
+    return replace(placed, problem=problem)
 
 
 def _by_truth(facts: Sequence[Fact]) -> tuple[frozenset[Atom], frozenset[Atom]]:
@@ -53,13 +79,50 @@ def _by_truth(facts: Sequence[Fact]) -> tuple[frozenset[Atom], frozenset[Atom]]:
 
 
 def _read_steps(file: Form, builder: PlanBuilder) -> None:
+    """Steps that have start times are put in their order."""
+    steps: list[tuple[float | None, Form]] = []
+    time = None
     for item in file:
         if isinstance(item, Form):
-            builder.step(item.atom(), item.place)
-        elif not re.fullmatch(r"[\d.]*:?|\[[\d.]*\]", item):
+            steps.append((time, item))
+            time = None
+        elif stamp := re.fullmatch(r"(\d+\.?\d*|\.\d+):?", item):
+            time = float(stamp[1])
+        elif not re.fullmatch(r":|\[(d:)?[\d.]*\]?", item):
             raise file.error(
                 f'expected steps such as (move a b), not "{item}"; ";" starts a comment'
             )
+    untimed = [step for time, step in steps if time is None]
+    if 0 < len(untimed) < len(steps):
+        raise untimed[0].error("this step has no time, though others have; give it one")
+    for _, step in sorted(steps, key=lambda timed: timed[0] or 0):
+        builder.step(step.atom(), step.place)
+
+
+def _read_list(text: str, start: int, source: str, builder: PlanBuilder) -> None:
+    for number, line in _lines(text, start):
+        for step in filter(str.strip, line.split(";")):
+            place = Place(source, number, 0, number)
+            if not re.fullmatch(r"\s*[^\s,\[\]]+\s*(\[[^\[\]]*\])?\s*", step):
+                raise InputError.at(place, f'expected steps such as move[a,b], not "{step}"')
+            builder.step(words_of(step), place)
+
+
+def _read_announced(text: str, start: int, source: str, builder: PlanBuilder) -> None:
+    for number, line in _lines(text, start):
+        step = _ANNOUNCED_STEP.fullmatch(line)
+        # FF adds a step of its own for a goal with a disjunction.
+        if step and (call := words_of(step[1] or step[2])) != ("reach-goal",):
+            builder.step(call, Place(source, number, 0, number))
+
+
+def _lines(text: str, start: int) -> Iterator[tuple[int, str]]:
+    return enumerate(text[start:].split("\n"), text.count("\n", 0, start) + 1)
+
+
+def words_of(text: str) -> Atom:
+    """A name and its arguments, whatever brackets and commas are among them."""
+    return tuple(map(folded, re.findall(r"[^\s(),\[\]]+", text)))
 
 
 def _read_trajectory(file: Form, builder: PlanBuilder) -> None:
@@ -83,6 +146,7 @@ class _Line(NamedTuple):
     call: Atom
     subtasks: list[str] | None
     place: Place
+    method: str = ""
 
 
 class _HierarchicalPlan:
@@ -91,12 +155,11 @@ class _HierarchicalPlan:
     def __init__(self, text: str, start: int, source: str) -> None:
         self._lines: dict[str, _Line] = {}
         self._root: _Line | None = None
-        body = text[start:].lower().split("<==")[0]
-        for number, line in enumerate(body.split("\n"), text.count("\n", 0, start) + 1):
-            if words := re.findall(r"[^\s(),\[\]]+", line.split(";")[0]):
+        for number, line in _lines(text[:start] + text[start:].split("<==")[0], start):
+            if words := words_of(line.split(";")[0]):
                 self._read(words, Place(source, number, 0, number))
 
-    def _read(self, words: list[str], place: Place) -> None:
+    def _read(self, words: Atom, place: Place) -> None:
         label, *rest = words
         if label == "root":
             self._root = _Line((), rest, place)
@@ -106,7 +169,8 @@ class _HierarchicalPlan:
             message = "expected a new number, then an action, or a task and -> METHOD NUMBER..."
             raise InputError.at(place, message)
         subtasks = rest[arrow + 2 :] if "->" in rest else None
-        self._lines[label] = _Line(tuple(rest[:arrow]), subtasks, place)
+        method = as_written(rest[arrow + 1]) if rest[arrow + 1 :] else ""
+        self._lines[label] = _Line(tuple(rest[:arrow]), subtasks, place, method)
 
     def build(self, builder: PlanBuilder) -> None:
         steps = [label for label, line in self._lines.items() if line.subtasks is None]
@@ -124,7 +188,7 @@ class _HierarchicalPlan:
             elif line.subtasks is not None:
                 stack.append((line, iter(line.subtasks)))
                 if _is_real(line):
-                    builder.open(line.call, True, line.place)
+                    builder.open(line.call, True, line.place, line.method)
             elif label != steps.pop():
                 message = "this step is out of the order that its tasks give; only totally ordered "
                 raise InputError.at(line.place, message + "plans can be learned from")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from tracelore.htn.model import ROOT_TYPE, Atom
@@ -12,6 +12,23 @@ from tracelore_grammar.source import InputError, Place
 DEEPEST = 100
 """Real files nest about ten deep, and conjunctions are read by recursion."""
 _TOKEN = re.compile(r";.*|[()\n]|[^\s();]+")
+
+
+class _Capitalised(str):
+    written: str
+
+
+def folded(text: str) -> str:
+    """A name in lower case, since PDDL ignores case. `as_written` gives it back."""
+    if (lower := text.lower()) == text:
+        return text
+    name = _Capitalised(lower)
+    name.written = text
+    return name
+
+
+def as_written(name: str) -> str:
+    return name.written if isinstance(name, _Capitalised) else name
 
 
 class Form(list["Form | str"]):
@@ -46,10 +63,6 @@ class Form(list["Form | str"]):
         elif self:
             yield self
 
-    def is_literal(self) -> bool:
-        inner = self.forms()[0] if self.head == "not" and self.forms() else self
-        return not inner.forms() and inner.head not in ("", "=")
-
     def literal(self) -> tuple[Atom, bool]:
         if self.head == "not" and len(self) == 2 and self.forms():
             return self.forms()[0].atom(), False
@@ -62,13 +75,17 @@ class Form(list["Form | str"]):
                 return value
         return Form(self.place)
 
-    def typed_names(self, skip: int = 0) -> dict[str, str]:
-        """A list such as `a b - block c`."""
+    def typed_names(
+        self, skip: int = 0, either: Callable[[Form], str] | None = None
+    ) -> dict[str, str]:
+        """A list such as `a b - block c`. `either` gives one type for a choice of several."""
         found: dict[str, str] = {}
         pending: list[str] = []
         items = iter(self[skip:])
         for item in items:
             name = next(items, None) if item == "-" else item
+            if either and item == "-" and isinstance(name, Form) and name.head == "either":
+                name = either(name)
             if not isinstance(name, str):
                 raise self.error('expected names, each group followed by "- TYPE"')
             if not re.match(r"[\w?]", name):
@@ -82,9 +99,9 @@ class Form(list["Form | str"]):
 
 
 def read_forms(text: str, source: str) -> Form:
-    """All the forms of a file, in lower case since PDDL ignores case."""
+    """All the forms of a file, in lower case."""
     line, stack = 1, [Form(Place(source))]
-    for token in _TOKEN.findall(text.lower()):
+    for token in _TOKEN.findall(text):
         if token == "\n":
             line += 1
         elif token == "(":
@@ -97,7 +114,7 @@ def read_forms(text: str, source: str) -> Form:
                 raise InputError.at(Place(source, line), 'this ")" closes nothing; remove it')
             stack.pop()
         elif token[0] != ";":
-            stack[-1].append(token)
+            stack[-1].append(folded(token))
     if len(stack) > 1:
         raise stack[-1].error('this "(" is never closed; add a ")"')
     return stack[0]

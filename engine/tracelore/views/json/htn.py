@@ -44,6 +44,13 @@ def htn_json(result: HtnResult, *, states: bool = False) -> Json:
         document |= asdict(result.accuracy)
     if result.solutions:
         document["solutions"] = list(map(_solution, result.solutions))
+    if held := result.held_out:
+        document["held_out"] = {
+            "learned_from": held.learned_from,
+            "valid": held.valid,
+            "share": held.valid / len(held.solutions),
+            "solutions": [_verdict(solution) for solution in held.solutions],
+        }
     return document
 
 
@@ -54,7 +61,10 @@ def _head(block: Task | Action | Method) -> Json:
 
 
 def _task(task: Task) -> Json:
-    return _head(task) | {"achieves": _literals(task.achieves, task.parameters)}
+    return _head(task) | {
+        "achieves": _literals(task.achieves, task.parameters),
+        "inferred": task.inferred,
+    }
 
 
 def _action(action: Action) -> Json:
@@ -91,11 +101,15 @@ def _plan(plan: ExplainedPlan, states: bool) -> Json:
 
 
 def _solution(solution: Solution) -> Json:
+    return _verdict(solution) | {"steps": solution.steps, "trees": tree_data(solution.trees)}
+
+
+def _verdict(solution: Solution) -> Json:
     return {
         "problem": solution.source,
         "outcome": solution.outcome.value,
-        "steps": solution.steps,
-        "trees": tree_data(solution.trees),
+        "verdict": solution.verdict and solution.verdict.value,
+        "strict": solution.strict,
     }
 
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from tracelore.htn.model import Action, Basis, Domain, Method, Task
 from tracelore.htn.result import ExplainedPlan, HtnResult
-from tracelore.htn.solving import Outcome, Solution
+from tracelore.htn.solving import Outcome, Solution, Verdict
 from tracelore.htn.trees import Node, walk
+from tracelore.htn.validation import HeldOut
 from tracelore.traces.plans.lore_writer import head_text, literal_text, pattern_text
 from tracelore.views.outline import (
     Badge,
@@ -36,6 +37,13 @@ _TONES: dict[Basis, Tone] = {
     Basis.WRITTEN: "quiet",
     Basis.FORCED: "good",
     Basis.SUGGESTED: "unsure",
+    Basis.UNDETERMINED: "bad",
+}
+_FAULTS = {
+    Verdict.NOT_EXECUTABLE: "a step cannot be taken",
+    Verdict.GOAL_UNMET: "it misses the goal",
+    Verdict.TASK_UNMET: "it does not do what its tasks are for",
+    Verdict.NOT_ALLOWED: "the true methods do not allow it",
 }
 _NONE = Span("none", "quiet")
 _PLANS_NAMED = 5
@@ -56,7 +64,12 @@ def outline(
     yield Figures([plans, actions, counted(len(domain.tasks), "task"), methods], found)
     yield _findings(result)
     yield Section("Actions", _entries("Action", list(domain.actions.values()), full))
-    yield (_task(task, domain, full) for task in domain.tasks.values())
+    unused = [task for task in domain.tasks.values() if not domain.methods_of(task.name)]
+    unused = [task for task in unused if not task.achieves] if domain.methods else []
+    yield (_task(task, domain, full) for task in domain.tasks.values() if task not in unused)
+    if unused:
+        remedy = Line("Say what they achieve, or record them in a plan.", "unsure")
+        yield Section("Tasks with no method", [Paragraph(Chips([t.name for t in unused])), remedy])
     if domain.tasks or states:
         shown = _plans(result, _TREES_ON_A_PAGE if full else trees, states, full)
         yield Section("Decompositions", shown) if full else shown
@@ -65,6 +78,10 @@ def outline(
     )
     overruled = Table(["", ""], rows, len(result.wrong), wide=1, most=_WRONG_SHOWN)
     yield Section("Overruled observations", overruled)
+    if held := result.held_out:
+        faults = (s for s in held.solutions if s.verdict is not Verdict.VALID)
+        lines = (Line((Span(f"{s.source}: "), _outcome(s))) for s in faults)
+        yield Section("Held-out problems with no valid plan", lines)
     if accuracy := result.accuracy:
         scores = Line(f"Acc_s {accuracy.acc_s:.3f}, Acc_c {accuracy.acc_c:.3f}")
         lists = {"missing": Chips(accuracy.missing_methods), "extra": Chips(accuracy.extra_methods)}
@@ -75,18 +92,37 @@ def outline(
 def _findings(result: HtnResult) -> Iterator[Banner]:
     if not result.consistent:
         yield Banner("No model fits all of the input. This one leaves out the faulty plans.", "bad")
+    elif guessed := result.undetermined:
+        actions = counted(len(guessed), "action")
+        yield Banner(f"The effects of {actions} are undetermined: no later state is seen.", "bad")
     elif result.wrong:
         overruled = counted(len(result.wrong), "observed atom")
         yield Banner(f"The model replays every plan, and overrules {overruled}.", "unsure")
     else:
         yield Banner("The model replays every plan and agrees with every observation.", "good")
     if not result.final:
-        yield Banner("The search was cut short, so methods may be missing.", "unsure")
+        cause = "ran out of time (--timeout)" if result.timed_out else "was cut short"
+        yield Banner(f"The search {cause}, so methods may be missing.", "unsure")
+    if held := result.held_out:
+        yield _share(held, result)
     if loose := [plan.name for plan in result.plans if result.domain.tasks and not plan.explained]:
         names = ", ".join(first_few(loose, _PLANS_NAMED, "..."))
         yield Banner(
             f"Some steps have no method in {counted(len(loose), 'plan')}: {names}", "unsure"
         )
+
+
+def _share(held: HeldOut, result: HtnResult) -> Banner:
+    count, wrong = len(held.solutions), sum(solution.is_wrong for solution in held.solutions)
+    given = all(a.evidence.basis is Basis.WRITTEN for a in result.domain.actions.values())
+    judge = "true domain" if result.accuracy else f"{'given' if given else 'learned'} actions"
+    said = (
+        f"Learned from {counted(held.learned_from, 'plan')}, it solves {held.valid} of "
+        f"{counted(count, 'held-out problem')} ({held.valid / count:.0%}), checked by the {judge}."
+    )
+    if wrong:
+        return Banner(f"{said} It gives {counted(wrong, 'wrong plan')}.", "bad")
+    return Banner(said, "good" if held.valid == count else "unsure")
 
 
 def _task(task: Task, domain: Domain, full: bool) -> Section:
@@ -96,7 +132,8 @@ def _task(task: Task, domain: Domain, full: bool) -> Section:
     content = (
         _entries("Method", methods, full) if methods else Line(f"no method: {remedy}", "unsure")
     )
-    return Section(f"Task {head_text(task)}", content)
+    goals = [literal_text(goal, task.parameters) for goal in task.achieves if task.inferred]
+    return Section(f"Task {head_text(task)}", [Facts({"achieves": Chips(goals)}), content])
 
 
 def _entries(heading: str, listed: Sequence[Action | Method], full: bool) -> Entries:
@@ -121,8 +158,11 @@ def _entry(block: Action | Method, full: bool) -> Entry:
             Span(literal_text(e, parameters), "unsure" if e in guessed else "")
             for e in block.effects
         ]
-        facts["effects"] = Chips(effects) if effects else _NONE
-        if len(guessed) < len(effects):
+        if evidence.basis is Basis.UNDETERMINED:
+            facts |= {"effects": Span("undetermined", "bad"), "guessed": Chips(effects)}
+        else:
+            facts["effects"] = Chips(effects) if effects else _NONE
+        if len(guessed) < len(effects) and "guessed" not in facts:
             facts["unforced"] = Chips([str(effect.text) for effect in effects if effect.tone])
     tone = _TONES[evidence.basis]
     said = Paragraph(
@@ -148,13 +188,22 @@ def _plans(result: HtnResult, count: int, states: bool, full: bool) -> Iterator[
 
 
 def _solution(solution: Solution) -> Section:
-    said = Line("no plan was found before the search gave up; try a full HTN planner", "bad")
-    if solution.outcome is Outcome.SOLVED:
-        said = Line(f"solved in {counted(len(solution.steps), 'step')}", "good")
-    elif solution.outcome is Outcome.NO_PLAN:
-        said = Line("the learned methods give no plan; add a plan that shows such a case", "bad")
     tree = tree_picture(solution.trees) if solution.trees else None
-    return Section(f"Problem {solution.source}", [said, tree])
+    return Section(f"Problem {solution.source}", [Line(_outcome(solution)), tree])
+
+
+def _outcome(solution: Solution) -> Span:
+    steps = counted(len(solution.steps), "step")
+    if solution.outcome is Outcome.NO_PLAN:
+        return Span("the learned methods give no plan; add a plan that shows such a case", "bad")
+    if solution.outcome is Outcome.GAVE_UP:
+        return Span("no plan was found before the search gave up; try a full HTN planner", "bad")
+    if solution.verdict in _FAULTS:
+        return Span(f"a wrong plan of {steps}: {_FAULTS[solution.verdict]}", "bad")
+    if solution.verdict is Verdict.UNCHECKED:
+        return Span(f"solved in {steps}, but with no goal to check the plan by", "unsure")
+    loose = ", though not as the true methods would" * (solution.strict is False)
+    return Span(f"solved in {steps}{loose}", "good")
 
 
 def tree_picture(trees: Sequence[Node], changes: ExplainedPlan | None = None) -> Picture:

@@ -1,0 +1,54 @@
+"""The hierarchies worth trying for a set of plans, the most general first."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from tracelore.deadline import Deadline
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.hierarchy import Hierarchy
+from tracelore.htn.flat.episodes import Episode, episodes_of, with_root_achievements
+from tracelore.htn.flat.hierarchies import by_loops, by_subgoals, has_plain_goals
+from tracelore.htn.guards import with_guards
+from tracelore.htn.model import Domain
+from tracelore.htn.plans import PlacedPlan
+
+CAUTION = (1.0, 0.4, 0.1)
+"""Shares of the usual evidence that a guard needs. With less, more is kept and the search is
+narrower, but some new problem may be ruled out by an accident."""
+
+
+def guarded(
+    hierarchy: Hierarchy, tasks: Collection[str], deadline: Deadline
+) -> Iterator[Hierarchy]:
+    """With ever stricter guards on the methods of these tasks."""
+    for share in CAUTION if tasks else CAUTION[:1]:
+        domain = with_guards(hierarchy.domain, hierarchy.uses, tasks, share, deadline)
+        yield replace(hierarchy, domain=domain)
+
+
+def flat_episodes(
+    plans: Sequence[tuple[PlacedPlan, History]], domain: Domain
+) -> tuple[Domain, list[Episode]]:
+    """If the plans record no more than their top-level tasks, those; and what they achieve."""
+    episodes, agendas = [], []
+    for placed, history in plans:
+        top = {item.given for item in placed.plan.items}
+        for index, given in enumerate(placed.plan.given):
+            if given.exact or index not in top or not (history.determined and domain.fluents):
+                return domain, []
+            episodes.append(Episode(history, given.call, given.start, given.end, index))
+        roots = [call for call in placed.roots if call[0] in domain.tasks]
+        agendas += [(history, roots)] if roots and not placed.plan.given else []
+    domain = with_root_achievements(domain, agendas)
+    return domain, [*episodes, *(each for a in agendas for each in episodes_of(*a, domain))]
+
+
+def beneath(
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, deadline: Deadline
+) -> Iterator[Hierarchy]:
+    if has_plain_goals(episodes, domain):
+        for by_products in (False, True):
+            yield by_subgoals(episodes, histories, domain, by_products=by_products)
+    yield from guarded(by_loops(episodes, histories, domain), domain.tasks, deadline)

@@ -1,0 +1,142 @@
+"""The hierarchies that could lie beneath the episodes, each with its trees for the plans."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+
+from tracelore.htn.actions.history import History
+from tracelore.htn.decomposition.chart import regions_of
+from tracelore.htn.decomposition.hierarchy import Hierarchy, uses_in, with_evidence
+from tracelore.htn.decomposition.lifting import lift
+from tracelore.htn.decomposition.methods import Example, MethodSet, draft_methods
+from tracelore.htn.decomposition.parses import Parse, matched_uses
+from tracelore.htn.decomposition.readings import Branch, Reading, branches
+from tracelore.htn.flat.episodes import Episode
+from tracelore.htn.flat.loops import loop_trees
+from tracelore.htn.flat.purposes import Job, jobs_in
+from tracelore.htn.flat.subgoals import Recipe, Subgoals
+from tracelore.htn.held_literals import Use
+from tracelore.htn.model import Atom, Domain, Method
+from tracelore.htn.plans import Item
+from tracelore.htn.preconditions import with_method_preconditions
+
+
+def has_plain_goals(episodes: Sequence[Episode], domain: Domain) -> bool:
+    """Whether each task is there to make certain atoms about its own objects hold, or fail."""
+    tasks = [domain.tasks[name] for name in {episode.call[0] for episode in episodes}]
+    goals = [goal.pattern for task in tasks for goal in task.achieves]
+    own = all(
+        any(goal.pattern.variables for goal in t.achieves) or (t.achieves and not t.inferred)
+        for t in tasks
+    )
+    return own and not any(goal.universal for goal in goals)
+
+
+def by_subgoals(
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, by_products: bool
+) -> Hierarchy:
+    jobs = [jobs_in(e, domain, domain.tasks[e.call[0]].achieves) for e in episodes]
+    subgoals = Subgoals(jobs, domain, by_products=by_products)
+    methods = MethodSet([*domain.methods, *subgoals.methods()])
+    trees = [_Trees(subgoals).of(e, own[0]) for e, own in zip(episodes, jobs, strict=True)]
+    parses = _parses(episodes, trees, histories, methods)
+    uses = uses_in(parses)
+    # A method has the evidence of its causal links, even where other steps come between them.
+    pairs = zip(methods.methods, with_evidence(methods.methods, uses, ()), strict=True)
+    counted = (linked if linked.evidence.uses else parsed for linked, parsed in pairs)
+    return Hierarchy(replace(subgoals.domain, methods=tuple(counted)), parses, uses)
+
+
+def by_loops(
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain
+) -> Hierarchy:
+    """Its methods have no guards yet."""
+    trees = loop_trees(episodes, domain)
+    examples = [
+        Example(episode.history, branch, lift(branch.calls, domain.constants))
+        for episode, tree in zip(episodes, trees, strict=True)
+        for branch in branches([tree])
+    ]
+    methods = draft_methods(examples, domain, 0)
+    parses = _parses(episodes, trees, histories, methods)
+    uses = uses_in(parses)
+    domain = replace(domain, methods=tuple(with_evidence(methods.methods, uses, ())))
+    return Hierarchy(with_method_preconditions(domain, uses, {}, 0, domain.tasks), parses, uses)
+
+
+def _parses(
+    episodes: Sequence[Episode],
+    trees: Sequence[Branch],
+    histories: Sequence[History],
+    methods: MethodSet,
+) -> list[Parse]:
+    roots: dict[tuple[History, int | None], list[Branch]] = defaultdict(list)
+    for episode, tree in zip(episodes, trees, strict=True):
+        own = roots[episode.history, episode.given]
+        # Equal plans share one history, and need their trees only once.
+        own += [tree] if not own or own[-1].end <= tree.start else []
+    parses = []
+    for history in histories:
+        readings, uses = {}, dict[Branch, tuple[Method, Use]]()
+        for region in regions_of(history.plan):
+            own = roots[history, region.given]
+            uses |= matched_uses(branches(own), history, methods)
+            explained = all(branch in uses for branch in branches(own))
+            loose = not own and any(item.given is None for item in region.items)
+            readings[region] = Reading(tuple(own) or region.items, explained and not loose)
+        parses.append(Parse(history, {}, readings, uses))
+    return parses
+
+
+class _Trees:
+    """Reads an episode as the recipes would have it. Steps that fit no subgoal stay in place."""
+
+    def __init__(self, subgoals: Subgoals) -> None:
+        self._subgoals = subgoals
+
+    def of(self, episode: Episode, job: Job) -> Branch:
+        recipe = self._subgoals.recipes[episode.call[0], None]
+        # A chain of a thousand moves is as deep, so each level hands the next back to this loop.
+        stack = [self._branch(episode.call, job, recipe, episode.start)]
+        done: Branch | None = None
+        while stack:
+            try:
+                stack.append(self._branch(*stack[-1].send(done)))
+                done = None
+            except StopIteration as finished:
+                stack.pop()
+                done = finished.value
+        assert done is not None
+        first = done.parts[0] if self._subgoals.is_shortcut(recipe) and done.parts else None
+        if isinstance(first, Branch) and first.call == done.call:
+            return replace(done, parts=(*first.parts, *done.parts[1:]))
+        return done
+
+    def _branch(
+        self, call: Atom, job: Job, recipe: Recipe, start: int
+    ) -> Generator[tuple[Atom, Job, Recipe, int], Branch | None, Branch]:
+        steps, time = job.history.plan.steps, start
+        parts: list[Branch | Item] = []
+        for literal in recipe.subgoals:
+            pattern = self._subgoals.call_for(literal, recipe.schema)
+            task = pattern.ground(job.call[1:])
+            need = next((n for n in job.needs if literal in n.literals), None)
+            if need and need.supplier.time >= time:
+                effect = self._subgoals.effect_for(job, literal, need)
+                below = self._subgoals.recipes[need.supplier.call[0], effect]
+                part = yield task, need.supplier, below, time
+            else:
+                marker = self._subgoals.marker(self._subgoals.domain.tasks[pattern.name])
+                marks = [step.ground(task[1:]) for step in marker]
+                marked = list(steps[time : min(time + len(marks), job.time)]) == marks
+                marked &= bool(job.history.may(literal.ground(job.call[1:])) >> time & 1)
+                items = tuple(Item(step, time, time + 1) for step in marks)
+                part = Branch(task, time, time + len(items), items) if marked else None
+            if part:
+                parts.append(part)
+                time = part.end
+        end = job.time + (recipe.effect is not None)
+        parts += (Item(steps[each], each, each + 1) for each in range(time, end))
+        return Branch(call, start, end, tuple(parts))

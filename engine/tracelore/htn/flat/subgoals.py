@@ -1,0 +1,311 @@
+"""A hierarchy of subgoals: to make an atom hold, see to an action's preconditions, then take it.
+
+That is how HTN-Maker (Hogg, Muñoz-Avila and Kuter, 2008) reads a plan, but here there is one method
+for each action and effect, however many ways the plans interleave them. The plans decide which
+actions serve for an atom, which preconditions are worked for, and in what order:
+
+    deliver(?p, ?l)    by drop      achieve-in(?p, ?v), achieve-at(?v, ?l), drop(?v, ?l, ?p, ...)
+    achieve-in(?p, ?v) by pick_up   achieve-at(?v, ?l), pick_up(?v, ?l, ?p, ...)
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
+from itertools import combinations
+from typing import NamedTuple
+
+from tracelore.htn.decomposition.lifting import canonical, generalise, lift
+from tracelore.htn.flat.purposes import Job, Need
+from tracelore.htn.held_literals import Use, always_held
+from tracelore.htn.matching import in_matching_order
+from tracelore.htn.model import (
+    Action,
+    Basis,
+    Domain,
+    Evidence,
+    Literal,
+    Method,
+    Parameter,
+    Pattern,
+    Structure,
+    Task,
+)
+from tracelore.htn.naming import method_parameters, named_methods, named_parameters
+
+ESCORTED = 3
+"""Idle steps belong to an action if they came before every use of it, and at least this many."""
+
+
+@dataclass
+class Recipe:
+    """One way to an atom: an action, or a top-level task's own goals, and what is seen to first."""
+
+    schema: Action | Task
+    effect: Literal | None
+    jobs: list[Job] = field(default_factory=list)
+    subgoals: list[Literal] = field(default_factory=list)
+    escort: tuple[Pattern, ...] = ()
+
+
+class Aim(NamedTuple):
+    """The atoms of one predicate that a task makes true, or false."""
+
+    predicate: str
+    positive: bool
+    types: tuple[str, ...]
+
+
+class Subgoals:
+    """`episodes` has the jobs of each. With `by_products`, all that steps supply is a subgoal."""
+
+    def __init__(self, episodes: Sequence[list[Job]], domain: Domain, *, by_products: bool) -> None:
+        self._domain, self._by_products = domain, by_products
+        self._jobs: dict[str, list[Job]] = defaultdict(list)
+        for job in (job for jobs in episodes for job in jobs):
+            self._jobs[job.call[0]].append(job)
+        self.recipes: dict[tuple[str, Literal | None], Recipe] = {}
+        self._gather([jobs[0] for jobs in episodes])
+        self._aims = self._merged_aims()
+        self._add_common_subgoals()
+        self._tasks: dict[Aim, tuple[Task, tuple[int, ...]]] = {}
+        """Each with the position in the atom of each of its parameters."""
+        for aim in dict.fromkeys(self._aims.values()):
+            self._tasks[aim] = self._declared_task(aim) or self._new_task(aim)
+        tasks = {task.name: task for task, _ in self._tasks.values()}
+        self.domain = replace(domain, tasks={**domain.tasks, **tasks})
+
+    def methods(self) -> list[Method]:
+        methods = [method for aim in self._tasks for method in self._idle_methods(aim)]
+        for recipe in self.recipes.values():
+            if not self.is_shortcut(recipe):
+                plans = len({job.history for job in recipe.jobs})
+                evidence = Evidence(Basis.SUGGESTED, plans, len(recipe.jobs))
+                methods += (replace(m, evidence=evidence) for m in self._methods_of(recipe))
+        order = list(self.domain.tasks)
+        methods.sort(key=lambda m: (order.index(m.task.name), len(m.subtasks)))
+        return named_methods(methods, self.domain, [m.name for m in self._domain.methods])
+
+    def call_for(self, literal: Literal, schema: Action | Task) -> Pattern:
+        """The task that sees to a literal of an action or task."""
+        task, positions = self._tasks[self._aims[self._aim_of(literal, schema)]]
+        return Pattern(task.name, tuple(literal.pattern.terms[i] for i in positions))
+
+    def is_shortcut(self, recipe: Recipe) -> bool:
+        """Whether a top-level task is itself the task of its one subgoal."""
+        calls = [self.call_for(each, recipe.schema).name for each in recipe.subgoals]
+        return recipe.effect is None and calls == [recipe.schema.name]
+
+    def needs_of(self, job: Job) -> list[Need]:
+        return [need for need in job.needs if need.is_purpose or self._by_products]
+
+    def effect_for(self, job: Job, literal: Literal, need: Need) -> Literal:
+        """The supplier's effect that gave the job the literal."""
+        fact, call = literal.ground(job.call[1:]), need.supplier.call
+        return next(e for e in self._domain.actions[call[0]].effects if e.ground(call[1:]) == fact)
+
+    def _gather(self, roots: Sequence[Job]) -> None:
+        pending: list[tuple[Job, Literal | None]] = [(job, None) for job in roots]
+        seen = set(pending)
+        for job, effect in pending:
+            if (key := (job.call[0], effect)) not in self.recipes:
+                schema = self._domain.schema(job.call[0])
+                subgoals = self._subgoals(schema, effect)
+                self.recipes[key] = Recipe(schema, effect, [], subgoals, self._escort(schema))
+            self.recipes[key].jobs.append(job)
+            for need in job.needs:
+                for literal in (
+                    each for each in self.recipes[key].subgoals if each in need.literals
+                ):
+                    if (below := (need.supplier, self.effect_for(job, literal, need))) not in seen:
+                        seen.add(below)
+                        pending.append(below)
+
+    def _subgoals(self, schema: Action | Task, effect: Literal | None) -> list[Literal]:
+        """Few literals that account for every supplier, in the order in which they mostly came."""
+        needs = [self.needs_of(job) for job in self._jobs[schema.name]]
+        open_ = [need.literals for own in needs for need in own]
+        subjects = set(effect.pattern.variables if effect else ())
+        chosen: list[Literal] = []
+        while counts := Counter(literal for literals in open_ for literal in literals):
+            best = max(
+                counts,
+                key=lambda each: (
+                    counts[each],
+                    each.positive,
+                    len(subjects.intersection(each.pattern.variables)),
+                    len(each.pattern.terms),
+                ),
+            )
+            chosen.append(best)
+            open_ = [literals for literals in open_ if best not in literals]
+        before = Counter(
+            (first, second)
+            for own in needs
+            for earlier, later in combinations(own, 2)
+            for first in earlier.literals
+            for second in later.literals
+        )
+        lead = {a: sum(_sign(before[a, b] - before[b, a]) for b in chosen) for a in chosen}
+        return sorted(chosen, key=lambda literal: -lead[literal])
+
+    def _escort(self, schema: Action | Task) -> tuple[Pattern, ...]:
+        """The idle steps that always come just before an action, over its own parameters."""
+        jobs, escort = self._jobs[schema.name], tuple[Pattern, ...]()
+        if isinstance(schema, Task) or len(jobs) < ESCORTED:
+            return escort
+        own = tuple(range(len(schema.parameters)))
+        for length in range(1, 1 + min(len(job.lead) for job in jobs)):
+            seen = {lift([job.call, *job.lead[-length:]], ()) for job in jobs}
+            if len({structure.names for structure in seen}) > 1:
+                break
+            head, steps = reduce(generalise, seen)
+            if any(term not in head.terms for step in steps for term in step.terms):
+                break
+            position = dict(zip(head.terms, own, strict=True))
+            escort = tuple(
+                Pattern(name, tuple(position[t] for t in terms)) for name, terms in steps
+            )
+        return escort
+
+    def _aim_of(self, literal: Literal, schema: Action | Task) -> Aim:
+        types = (self._domain.type_of(term, schema.parameters) for term in literal.pattern.terms)
+        return Aim(literal.pattern.name, literal.positive, tuple(types))
+
+    def _merged_aims(self) -> dict[Aim, Aim]:
+        """Aims whose types overlap are one. Vans and parcels get to places in different ways."""
+        types, merged = self._domain.types, dict[Aim, Aim]()
+        for recipe in self.recipes.values():
+            for literal in filter(None, (recipe.effect, *recipe.subgoals)):
+                aim = self._aim_of(literal, recipe.schema)
+                alike = {aim}.union(
+                    other
+                    for other in merged.values()
+                    if other[:2] == aim[:2] and all(map(types.overlap, other.types, aim.types))
+                )
+                columns = zip(*(each.types for each in alike), strict=True)
+                whole = aim._replace(types=tuple(map(types.join, columns)))
+                merged = {k: whole if v in alike else v for k, v in merged.items()} | {aim: whole}
+        return merged
+
+    def _add_common_subgoals(self) -> None:
+        """What several actions work for, such as a van's place, may need work for any other."""
+        users = defaultdict(set)
+        for recipe in self.recipes.values():
+            for literal in recipe.subgoals:
+                user = recipe.schema.name if recipe.effect else None
+                users[self._aims[self._aim_of(literal, recipe.schema)]].add(user)
+        common = [aim for aim, own in users.items() if len(own) > 1 and None not in own]
+        for recipe in self.recipes.values():
+            action = recipe.schema
+            for literal in action.requires if isinstance(action, Action) else ():
+                own = self._aim_of(literal, action)
+                kept = literal.negated() not in self._domain.outcome(action.name)
+                for aim in common if kept and literal not in recipe.subgoals else ():
+                    if own[:2] == aim[:2] and all(
+                        map(self._domain.types.fits, own.types, aim.types)
+                    ):
+                        self._aims[own] = aim
+                        recipe.subgoals.append(literal)
+
+    def _declared_task(self, aim: Aim) -> tuple[Task, tuple[int, ...]] | None:
+        """The task that achieves just this."""
+        for task in (t for t in self._domain.tasks.values() if len(t.achieves) == 1):
+            terms, own = task.achieves[0].pattern.terms, range(len(task.parameters))
+            if self._aim_of(task.achieves[0], task) == aim and Counter(terms) == Counter(own):
+                return task, tuple(map(terms.index, own))
+        return None
+
+    def _new_task(self, aim: Aim) -> tuple[Task, tuple[int, ...]]:
+        stem = f"achieve-{'' if aim.positive else 'not-'}{aim.predicate}"
+        shared = sum(other[:2] == aim[:2] for other in set(self._aims.values())) > 1
+        name = "-".join([stem, *aim.types[: 1 if shared else 0]])
+        taken = {*self._domain.tasks, *self._domain.actions}
+        while name in taken.union(task.name for task, _ in self._tasks.values()):
+            name += f"-{aim.types[-1]}" if aim.types else "-2"
+        positions = tuple(range(len(aim.types)))
+        parameters = named_parameters(zip(aim.types, aim.types, strict=True))
+        goal = Literal(Pattern(aim.predicate, positions), aim.positive)
+        return Task(name, parameters, (), (goal,), inferred=True), positions
+
+    def _idle_methods(self, aim: Aim) -> Iterable[Method]:
+        task = self._tasks[aim][0]
+        head = Pattern(task.name, tuple(range(len(task.parameters))))
+        yield self._method(head, self.marker(task), task.achieves, task.parameters)
+
+    def marker(self, task: Task) -> tuple[Pattern, ...]:
+        """The step by which the plans show that the task was done already, if they do."""
+        (goal,) = task.achieves
+        for action in self._domain.actions.values():
+            if not action.effects and action.evidence.uses and len(action.requires) == 1:
+                (name, terms), positive = action.requires[0]
+                own = range(len(action.parameters))
+                kinds = [self._domain.type_of(term, action.parameters) for term in terms]
+                same = (name, positive) == (goal.pattern.name, goal.positive)
+                wanted = self._aim_of(goal, task).types
+                fits = same and all(map(self._domain.types.fits, wanted, kinds))
+                if fits and Counter(terms) == Counter(own):
+                    return (
+                        Pattern(
+                            action.name, tuple(goal.pattern.terms[terms.index(i)] for i in own)
+                        ),
+                    )
+        return ()
+
+    def _methods_of(self, recipe: Recipe) -> Iterable[Method]:
+        schema, effect = recipe.schema, recipe.effect
+        call = Pattern(schema.name, tuple(range(len(schema.parameters))))
+        calls = [self.call_for(each, schema) for each in recipe.subgoals]
+        if effect is None:
+            yield self._method(call, calls, (), schema.parameters)
+            return
+        head, steps = self.call_for(effect, schema), (*recipe.escort, call)
+        uses = [Use(job.history, job.call[1:], job.start) for job in self._jobs[schema.name]]
+        left = [each for each in schema.requires if each not in recipe.subgoals]
+        requires = [*_bearing_on(always_held(left, uses, 0), (head, *calls)), effect.negated()]
+        yield self._method(head, (*calls, *steps), requires, schema.parameters)
+        if self.marker(self.domain.tasks[head.name]):
+            # Without its marker, a recursion needs a first step to end on.
+            for subgoal, own in zip(recipe.subgoals, calls, strict=True):
+                if own.name == head.name:
+                    others = [each for each in calls if each != own]
+                    yield self._method(
+                        head, (*others, *steps), [*requires, subgoal], schema.parameters
+                    )
+
+    def _method(
+        self,
+        head: Pattern,
+        subtasks: Sequence[Pattern],
+        requires: Iterable[Literal],
+        parameters: Sequence[Parameter],
+    ) -> Method:
+        """From patterns over an action's or a task's parameters, all of which they must use."""
+        written = Structure(head, tuple(subtasks))
+        order = list(dict.fromkeys(v for call in written.calls for v in call.variables))
+        renumbering = Pattern("", tuple(map(order.index, range(len(parameters)))))
+        structure = canonical(written)
+        literals = (each.through(renumbering) for each in requires)
+        return Method(
+            "",
+            method_parameters(structure, self.domain),
+            *structure,
+            in_matching_order(literals, structure.task.variables),
+            evidence=Evidence(Basis.SUGGESTED),
+        )
+
+
+def _bearing_on(literals: Sequence[Literal], calls: Sequence[Pattern]) -> list[Literal]:
+    """Those that narrow the choice of the calls' objects. The action will check the others."""
+    variables = {variable for call in calls for variable in call.variables}
+    for _ in literals:
+        variables.update(
+            *(v for each in literals if variables.intersection(v := each.pattern.variables))
+        )
+    return [each for each in literals if variables.issuperset(each.pattern.variables)]
+
+
+def _sign(number: int) -> int:
+    return (number > 0) - (number < 0)
