@@ -173,7 +173,9 @@ def _proved_over(task: Task, terms: tuple[Formula, ...]) -> str:
         named = f" but {', '.join(map(quote, sorted(task.joined)))}" * bool(task.joined)
         limits.append(f"no event that lacks the keys{named}")
     if terms:
-        limits.append(f"no bounds or comparisons but these, plain or negated: {', '.join(map(str, terms))}")
+        limits.append(
+            f"no bounds or comparisons but these, plain or negated: {', '.join(map(str, terms))}"
+        )
     elif task.has_more_than_events and task.sketch.free:
         kinds = ["bounds"] * task.is_timed + ["comparisons"] * task.has_columns
         limits.append(f"no {' or '.join(kinds)}")
