@@ -182,7 +182,9 @@ def files(folder: Path, count: int, dejavu: str | None, repeats: int) -> Iterato
             events.writelines(f"open,{n},{mode}\n" if mode else f"close,{n}\n" for n in numbers)
     command = [*TRACELORE, "check", ours, "-f", FILE_RULE, "--per", "file", "--json"]
     run = median_run(command, repeats=repeats)
-    yield _figures(f"check, {sum(len(numbers) for numbers, _ in phases):,} events", run, _failing_steps(run))
+    yield _figures(
+        f"check, {sum(len(numbers) for numbers, _ in phases):,} events", run, _failing_steps(run)
+    )
     with ours.open() as stdin:
         command = [*TRACELORE, "monitor", FILE_RULE, "--per", "file", "--violations", "--json"]
         run = run_process(command, stdin=stdin)

@@ -31,6 +31,8 @@ class Evaluator:
         self._is_state = np.zeros(self._bytes * 8, np.bool_)
         self._is_state[: len(log.steps) + len(log)] = True
         self._is_state[self._starts - 1] = False
+        # A mask takes ten times as long as a slice, and a log is often one long trace.
+        self._states = slice(1, len(log.steps) + 1) if len(log) == 1 else self._is_state
         self._propositions: dict[str, int] = {}
         self._clocks: dict[Direction, Clock] = {}
         self._has_unknowns = any(map(unknown_signal, log.propositions))
@@ -91,14 +93,16 @@ class Evaluator:
 
     def from_steps(self, values: NDArray[np.bool_]) -> int:
         spread = np.zeros_like(self._is_state)
-        spread[self._is_state] = values
+        spread[self._states] = values
         return _to_integer(spread)
 
     def at_first_steps(self, bits: int) -> NDArray[np.bool_]:
+        if len(self.log) == 1:
+            return np.array([bool(bits & self.first)])
         return self._unpack(bits).take(self._starts)
 
     def at_all_steps(self, bits: int) -> NDArray[np.bool_]:
-        return self._unpack(bits)[self._is_state]
+        return self._unpack(bits)[self._states]
 
     def _denial(self, denied: Formula, bits: int) -> int:
         """As in Verilog, a signal that is unknown is not high, and not low either."""

@@ -230,7 +230,11 @@ class Attribute:
         """The same column, with no value stored twice."""
         if not isinstance(self.values, PackedText):
             return self
-        merged = Attribute.of_series(self.values.series, distinct=True)
+        series = self.values.series
+        are_many = cast(int, series.approx_n_unique()) > 2 * MOST_UNPACKED
+        merged = (are_many and _numbered_by_hash(series)) or Attribute.of_series(
+            series, distinct=True
+        )
         return Attribute(merged.values, self.spread(merged.codes, MISSING), self.kind)
 
     def settled(self) -> Attribute:
@@ -307,6 +311,21 @@ class PackedText(Sequence[str]):
         # Many a loop over the values ends at the first.
         for start in range(0, len(self), MOST_UNPACKED):
             yield from self.stored[start : start + MOST_UNPACKED].cast(str).fill_null("").to_list()
+
+
+def _numbered_by_hash(series: pl.Series) -> Attribute | None:
+    """For many values, several times as fast as categories. None if two have the same hash."""
+    hashes = series.hash().to_numpy()
+    order = np.argsort(hashes)
+    is_new = np.append(True, np.diff(hashes[order]) != 0)
+    first = np.empty(len(order), np.intp)
+    first[order] = np.minimum.reduceat(order, np.flatnonzero(is_new))[np.cumsum(is_new) - 1]
+    if not series.gather(first).eq_missing(series).all():
+        return None
+    given = series.is_not_null().to_numpy()
+    is_first = (first == np.arange(len(first))) & given
+    codes = np.where(given, (np.cumsum(is_first, dtype=np.int32) - 1)[first], np.int32(MISSING))
+    return Attribute(PackedText(series.filter(is_first)), codes)
 
 
 def as_series(values: Sequence[str]) -> pl.Series:
