@@ -26,8 +26,9 @@ def present(
     html: Path | None,
     inputs: Sequence[str] = (),
 ) -> None:
-    show_json(document(result)) if json else draw(report)
+    """The page comes first, since a reader such as `head` may end the command at any line."""
     if html is not None:
         names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
         subject = ", ".join(names[:_MOST_INPUTS_NAMED]) + and_more(len(names) - _MOST_INPUTS_NAMED)
         write_output(html, result.page(subject))
+    show_json(document(result)) if json else draw(report)

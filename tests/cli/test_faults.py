@@ -112,6 +112,17 @@ def test_a_closed_pipe_ends_quietly(tmp_path, arguments):
 
 
 @posix
+def test_a_closed_pipe_costs_no_file(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    for name in "mine", "classify":
+        command = [*COMMAND, name, "classes.lore", "-o", f"{name}.lore", "--html", f"{name}.html"]
+        subprocess.run(command, cwd=tmp_path, stdout=writing, stderr=subprocess.DEVNULL)
+        assert (tmp_path / f"{name}.lore").exists() and (tmp_path / f"{name}.html").exists()
+    os.close(writing)
+
+
+@posix
 def test_closed_streams_are_empty_ones(tracelore):
     done = tracelore("inspect", "-", preexec_fn=lambda: os.closerange(0, 2))
     assert done.returncode == 2

@@ -49,10 +49,10 @@ def classify(
         raise InputError.at(place, "a classifier is saved as specs; end its name in .lore")
     guard().claim(output, Kind.CLASSIFIER)
     result = api.classify(inputs, test or None, saved=saved, **vars(options), **vars(reading))
-    present(result, outline(result), classified_json, json, html, inputs)
     if output and not result.complete:
         message = "this was not written, since a class has no formula"
         caller().tell([Problem(message, place, Severity.WARNING)])
     elif output and not caller().interrupted:
         save_learned(result, output)
+    present(result, outline(result), classified_json, json, html, inputs)
     raise typer.Exit(Status.DONE if result.complete else Status.NO)
