@@ -193,3 +193,12 @@ def test_the_cell_that_spoils_a_signal_is_named(refusal):
 
 def test_whole_numbers_in_a_column_of_dates_are_not_taken_for_seconds(refusal):
     assert "--time-unit" in refusal("a.csv", "case,event,date\nk,a,45717\nk,b,45719\n", gap="1h")
+
+
+def test_a_spoilt_signal_and_an_empty_file_pass_nothing(in_process, tmp_path):
+    (tmp_path / "a.csv").write_text("time,req,ack\n0,0,1\n1,2,0\n2,1,0\n")
+    (tmp_path / "empty.lore").write_text("# nothing yet\n")
+    status, shown = in_process("check", "a.csv", "-f", "G(req -> F ack)")
+    assert status == 2 and '"req" is an attribute' in shown
+    status, shown = in_process("learn", "empty.lore")
+    assert status == 2 and "no traces" in shown

@@ -18,6 +18,7 @@ from tracelore.logic.tolerance import tolerates
 from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import (
     NewEvent,
+    attributes_as_names,
     is_threshold,
     new_events,
     unknown_classes,
@@ -239,6 +240,7 @@ def check(
     log, unlabelled = _without_guessed_labels(log)
     new = () if allow_new else tuple(new_events(log, declared))
     log, problems = with_comparisons(log, given, declared)
+    problems += attributes_as_names(given, log)
     problems += [*unknown_names(given, log.propositions, declared), *unknown_classes(given, log)]
     checker = _Checker(log, given, problems)
     results = []

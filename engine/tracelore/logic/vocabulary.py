@@ -18,6 +18,7 @@ from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
 from tracelore.model.wires import unknown_signal
+from tracelore.wording import listed
 from tracelore_grammar.fixes import Declaration, Declared, Respelling
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.names import quote, split_atom
@@ -103,6 +104,19 @@ def unknown_names(
             if name not in known and name not in told and not unknown_signal(name):
                 told.add(name)
                 yield replace(_unknown_name(name, known, spec.formula), place=spec.place)
+
+
+def attributes_as_names(specs: Iterable[Spec], log: Log) -> Iterator[Problem]:
+    """One stray value makes a column of truth values an attribute, which holds at no step."""
+    # Among events, one that does not occur today may well share its name with a key.
+    for spec in (
+        specs if any(len(letter) != 1 for letter in log.letters) and not log.templates else ()
+    ):
+        for name in spec.formula.propositions():
+            if name in log.attributes and name not in log.propositions:
+                values = listed(log.attributes[name].values[:4])
+                message = f"{quote(name)} is an attribute, with values such as {values}"
+                yield Problem(f"{message}; make a proposition of it with --prop", spec.place)
 
 
 def others_operators(specs: Iterable[Spec], declared: Collection[str]) -> Iterator[Problem]:
