@@ -15,6 +15,7 @@ from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import Monitor
 from tracelore.logic.monitoring.reports import ClassReport, EventReport, Report, SpecReport
 from tracelore.model.slicing import write_key
+from tracelore.model.spec import Spec
 from tracelore_cli.terminal import line, out, table, text
 from tracelore_grammar.names import escape_unprintable, quote
 
@@ -30,7 +31,10 @@ MARKS = {
 class _Writer(ABC):
     def __init__(self, monitor: Monitor, violations_only: bool) -> None:
         self._monitor = monitor
-        self._violations_only = violations_only
+        self._shown = [
+            {Verdict.VIOLATED} if violations_only else self._worth_a_line(spec)
+            for spec in monitor.specs
+        ]
         self._held: list[str] = []
         self._ending = cache(self._spec_ending)
 
@@ -39,7 +43,7 @@ class _Writer(ABC):
         held, opening, ending = self._held, self._opening, self._ending
         for report in reports:
             if isinstance(report, SpecReport):
-                if not self._violations_only or report.verdict is Verdict.VIOLATED:
+                if report.verdict in self._shown[report.spec]:
                     said = ending(report.spec, report.verdict)
                     said = self._with_trigger(said, report) if report.trigger else said
                     held.append(opening(report) + said)
@@ -59,6 +63,9 @@ class _Writer(ABC):
     def close(self) -> None:
         self.flush()
 
+    def _worth_a_line(self, spec: Spec) -> set[Verdict]:
+        return set(Verdict)
+
     @abstractmethod
     def _opening(self, report: Report) -> str: ...
 
@@ -77,16 +84,21 @@ class _Writer(ABC):
 
 class TextWriter(_Writer):
     def close(self) -> None:
-        """A summary is worth its lines only where there are several cases."""
+        """A summary is worth its lines only where it says more than the reports did."""
         super().close()
         specs, tallies = self._monitor.specs, self._monitor.tallies()
-        if any(tally.total() > 1 for tally in tallies):
+        if any(t.total() > 1 or s.per or s.window for s, t in zip(specs, tallies, strict=True)):
             verdicts = [verdict.value for verdict in Verdict]
             rows = table("spec", *verdicts, numeric=verdicts)
             for spec, tally in zip(specs, tallies, strict=False):
                 rows.add_row(text(spec.title, "formula"), *(f"{tally[v]:,}" for v in Verdict))
             line()
             out.print(rows)
+
+    def _worth_a_line(self, spec: Spec) -> set[Verdict]:
+        """Slices and mined rules are many, and the summary counts those that hold."""
+        is_brief = (spec.per or spec.window) and not self._monitor.options.changes
+        return {verdict for verdict in Verdict if not (is_brief and verdict.holds)}
 
     def _opening(self, report: Report) -> str:
         if report.case and not report.key:

@@ -51,7 +51,7 @@ class Monitor:
         declared: Collection[str] = (),
         allow_new: bool = False,
     ) -> None:
-        self._options = options = options or MonitorOptions()
+        self.options = options = options or MonitorOptions()
         given = list(specs)
         self.specs = tuple(spec for spec in given if spec.class_name is None)
         self.classes = tuple(dict.fromkeys(s.class_name for s in given if s.class_name is not None))
@@ -209,7 +209,7 @@ class Monitor:
         for spec in given:
             if spec.class_name is not None and spec.per == per:
                 classes.setdefault(spec.class_name, []).append(spec)
-        return Watch(per, specs, classes, self._options, self._out_of_order)
+        return Watch(per, specs, classes, self.options, self._out_of_order)
 
     def _records(self) -> dict[Watch, Collection[Record]]:
         cases = {} if self._whole.is_empty else {self._whole: self._cases.values()}
@@ -352,7 +352,7 @@ class Monitor:
 
     def _free(self, router: Router) -> list[Report]:
         """Forget the finished slices and, if there are still too many, the idlest."""
-        watch, most = router.watch, self._options.max_slices
+        watch, most = router.watch, self.options.max_slices
         for record in router.finished():
             router.forget(record)
             watch.drop(record, quietly=True)
