@@ -11,7 +11,7 @@ import numpy as np
 from tracelore.model.attribute import Attribute
 from tracelore.redaction import fingerprint, is_credential, is_password
 from tracelore.traces.rawlogs.batch import Batch
-from tracelore.traces.rawlogs.joining import Occurrences, Source, joined_names, label_of
+from tracelore.traces.rawlogs.joining import HANDLE, Occurrences, Source, joined_names, label_of
 from tracelore.traces.rawlogs.shapes import Cut, Span
 from tracelore.traces.rawlogs.templates import Template
 from tracelore.traces.rawlogs.words import ANY, VALUE
@@ -153,11 +153,11 @@ def _source(slot: _Slot, sources: dict[object, Source], number: int, *, is_new: 
     label = saved or slot.key or label_of(slot.template.tokens, *slot.place)
     known = sources.get(label)
     is_taken = known and any(template == number for template, _ in known.places)
-    if not label or (is_taken and not saved and label != "fd"):
+    if not label or (is_taken and not saved and label != HANDLE):
         return Source()
     source = sources.setdefault(label, Source(label))
     source.is_key |= bool(slot.key)
-    source.is_fixed |= not is_new
+    source.is_fixed |= not is_new or label == HANDLE
     return source
 
 

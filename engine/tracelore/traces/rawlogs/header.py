@@ -43,7 +43,7 @@ _LOGGER = re.compile(
     rf"(?::(?:\w+:)?{INTEGER}| \*{ATOM})?(?=: | +[-:|] | \[|\] |(?<=:{INTEGER})\s)"
 )
 _COLUMNS = re.compile(rf"(?: ?\| ?[^|=\s]+)*? ?\| ?{INTEGER} ?\|")
-_LABELLED = re.compile(r"(?P<label>[A-Za-z][\w.-]*)(?:: ?| )(?P<value>\S+)")
+_LABELLED = re.compile(r"(?P<label>[a-z][\w.-]*|[A-Z][\w.-]*(?=:))(?:: ?| )(?P<value>\S+)")
 _PID = re.compile(
     rf"\[pid +(?P<pid>{INTEGER})\] |(?P<bare>{INTEGER}) +(?=\w+\(|[-+]{{3}} |<\.\.\.)"
 )
@@ -225,11 +225,11 @@ class _Parser:
             found = _LONG_ID.match(self.shape.actual((start, start + 1)))
             if found or start > span[0]:
                 fields.setdefault((found[1] or "id") if found else "thread", (start, start + 1))
-        elif word == INTEGER:
+        elif word == INTEGER and len(self.shape.actual((start, end))) < 10:  # or it is a time
             fields.setdefault("tid" if "pid" in fields else "pid", (start, end))
         elif start > span[0]:
             fields.setdefault("thread", (start, end))
-        elif word not in (NUMBER, PATH):
+        elif word not in (INTEGER, NUMBER, PATH):
             fields.setdefault("service" if "host" in fields else "host", (start, end))
 
 

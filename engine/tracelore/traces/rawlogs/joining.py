@@ -25,6 +25,7 @@ from tracelore.traces.rawlogs.words import (
     tells,
 )
 
+HANDLE = "fd"
 # Calls that give a descriptor, and those whose first number is something else.
 _GIVES_HANDLE = re.compile(
     r"\w*open\w*|creat|socket|accept\d?|dup\d?|\w+_(?:create|init)\d?|\w+fd\d?"
@@ -43,7 +44,7 @@ _FORMS = {
     "host": r"[\w-]+(?:\.[\w-]+)+",
     "name": r"[^\W\d]+",
 }
-_PREFIX = re.compile(r"([A-Za-z]{2,})[_-]?-?\d|([A-Za-z]{2,})[_-][\da-f-]{4,}$")
+_PREFIX = re.compile(r"([a-z]{3,})\d+$|([A-Za-z]{2,})[_-]-?(?:\d|[\da-f-]{4,}$)")
 _NAMES_NOTHING = re.compile(r"[-+]?\d*[.,]\d+%?|-?\d+%|-|\?|0+|-1|null|none")
 _SMALL_NUMBER = re.compile(r"-?\d{1,8}")
 _GENERAL_LABELS = frozenset({"id", "number", "no", "nr", "name", "key", "value"})
@@ -86,7 +87,7 @@ def label_of(tokens: Tokens, at: int, part: int) -> str:
     if start >= 0 and tokens[start + 1 : start + 5] == ("(", VALUE, ")", "="):
         call = tokens[start]
         is_handle = _GIVES_HANDLE.fullmatch(call) if at > start + 2 else not part
-        return "fd" if is_handle and not _TAKES_NO_HANDLE.fullmatch(call) else ""
+        return HANDLE if is_handle and not _TAKES_NO_HANDLE.fullmatch(call) else ""
     word, word_at = label_before(tokens, at)
     if word.casefold() in _GENERAL_LABELS and word_at and _is_noun(tokens[word_at - 1]):
         word = tokens[word_at - 1]
@@ -142,6 +143,7 @@ def _links(sources: Sequence[Source], seen: Occurrences) -> Iterator[tuple[Sourc
             continue
         if 2 * numbers[link] <= shared[link] or (
             shared[link] > 1
+            and HANDLE not in (sources[one].label, sources[hub].label)
             and _may_be_alike(sources[one].label, sources[hub].label)
             and _go_together(seen, one, hub)
         ):
@@ -187,7 +189,7 @@ def _name(group: Sequence[Source], values: Sequence[str]) -> str:
     form = _commonest([_form(value) for value in values])
     best = max(labelled, key=lambda source: source.rows, default=best)
     # A label that few of the lines use is as likely a verb: "install x", "configure x".
-    is_usual = 3 * best.rows >= sum(source.rows for source in group) or form in ("id", "name")
+    is_usual = best.rows * (50 if form in ("id", "name") else 3) >= sum(own.rows for own in group)
     return best.label if best.label and is_usual else form
 
 

@@ -65,6 +65,7 @@ _TOKEN = re.compile(
 _ITEM = re.compile(_V)
 _TEMPLATE_TOKEN = re.compile(rf"<[*#][\w,.-]*>|{_WORD}|\S")
 _LISTED_FORM = re.compile(r"[A-Za-z]+[_-](?=-?[\da-f]+$)|[\da-f-]{32,}$")
+_TIME = re.compile(r"\d\d?:\d\d\b|\d{4}-\d\d-\d\d(?:T|$|\s)")
 _WORDS = re.compile(r"(?<![\w.=-])[^\W\d]{2,}+(?![\w.-]*(?:=|\":))")
 
 
@@ -188,6 +189,11 @@ def _parts(shape: Shape, start: int, text: str, run: Span) -> tuple[Part, ...]:
         if item[0][0] == _SECRET or text[item.end() : item.end() + 1] == _UNIT:
             break  # neither a secret nor a measure names a thing
         actual = shape.actual((start + item.start(), start + item.end()))
+        if _TIME.match(shape.actual((start + item.start(), start + run[1]))):
+            break
+        if actual.startswith("<"):  # as <none>
+            parts.append([])
+            continue
         found = _LISTED_FORM.match(actual)
         form = (
             "1" if actual.isdigit() else re.sub(r"^[\da-f-]{32,}", "id", found[0]) if found else ""

@@ -67,8 +67,8 @@ _CALL = re.compile(
     r"(?: (?P<error>E[A-Z_\x04]+)\b)?"
 )
 _NOTICE = re.compile(r"--- (SIG\w+|stopped by \w+) .*---$")
-_ARGUMENT = re.compile(rf"""(?:({ATOM})(?:<[^>]*>)?|"({PATH})"|[\w|]+)(?:, |$)""")
-_PAIR_OF_ENDS = re.compile(rf"\[({INTEGER}), ({INTEGER})\]")
+_FIRST_NUMBERS = re.compile(rf"({INTEGER})|\[({INTEGER}), ({INTEGER})\]")
+_FIRST_THING = re.compile(rf"""({CODED})|[^",]*(?:, )?"({PATH})\"""")
 _FILE = re.compile(r".+\.(?!php|html?|aspx?|jsp|cgi)([a-z][a-z\d]{1,4})")
 _ID = re.compile(r"(?!v\d+$|[a-z]{2,}\d$).*[\d%@]")
 _MOST_SEGMENTS = 4
@@ -131,8 +131,8 @@ def read_call(text: str) -> Call | None:
     elif found["result"].isalpha() and found["result"] != "NULL":
         result = [(found["result"], ())]
     else:
-        result = [(VALUE, ((found.span("result"),),) * (found["result"] != "?"))]
-    arguments = tuple(_arguments(text, *found.span("arguments")))
+        result = [(VALUE, ((found.span("result"),),) * (found["result"] in (INTEGER, CODED)))]
+    arguments = _arguments(text, *found.span("arguments"))
     tokens = [(found["name"], ()), ("(", ()), (VALUE, arguments), (")", ()), ("=", ()), *result]
     spaced = tuple(at > 3 for at in range(len(tokens)))
     return Call(tuple(token for token, _ in tokens), spaced, tuple(part for _, part in tokens))
@@ -144,10 +144,11 @@ def _codes(text: str) -> Iterator[Kept]:
             yield Kept(found.span("code"), Telling.ERROR if found["error"] else Telling.CODE)
 
 
-def _arguments(text: str, at: int, end: int) -> Iterator[tuple[Span, ...]]:
-    """Up to the first that is a text or a structure, which may hold commas of its own."""
-    if found := _PAIR_OF_ENDS.match(text, at, end):
-        yield found.span(1), found.span(2)
-    while found := _ARGUMENT.match(text, at, end):
-        yield (found.span(found.lastindex),) if found.lastindex else ()
-        at = found.end()
+def _arguments(text: str, at: int, end: int) -> tuple[tuple[Span, ...], ...]:
+    """The number that a call acts on, or the two that it makes; then its first path or address."""
+    numbers = _FIRST_NUMBERS.match(text, at, end)
+    thing = _FIRST_THING.match(text, at, end)
+    return (
+        tuple(numbers.span(n) for n in (1, 2, 3) if numbers[n]) if numbers else (),
+        (thing.span(thing.lastindex or 0),) if thing else (),
+    )
