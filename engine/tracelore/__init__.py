@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from tracelore.api import classify as classify
     from tracelore.api import compare as compare
     from tracelore.api import explain as explain
+    from tracelore.api import inspect as inspect
     from tracelore.api import learn as learn
     from tracelore.api import learn_htn as learn_htn
     from tracelore.api import load as load
@@ -45,7 +46,7 @@ if TYPE_CHECKING:
     __version__: str
 
 _EXPORTS = {
-    "tracelore.api": "check classify compare explain learn learn_htn load mine",
+    "tracelore.api": "check classify compare explain inspect learn learn_htn load mine",
     "tracelore.deadline": "Deadline",
     "tracelore.views.saving": "save to_json",
     "tracelore.htn.result": "HtnResult",

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from tracelore.logic.explanation import Comparison, Explanation
     from tracelore.mining.result import MineResult
     from tracelore.traces.given_specs import Specs
+    from tracelore.traces.summary import Summary
 
 Traces: TypeAlias = Any
 """A path, folder or glob, a frame, a `Log`, a list of these, or a list or dict of traces."""
@@ -49,6 +50,23 @@ _READING = ReadOptions, OutputOptions
 def load(traces: Traces, negative: Traces = (), **options: Any) -> Log:
     """Read files, folders, globs, data frames, or lists of traces."""
     return read_log(traces, negative, options_from(ReadOptions, options), NO_READING)
+
+
+@takes(*_READING)
+def inspect(
+    traces: Traces,
+    negative: Traces = (),
+    *,
+    per: str | Iterable[str] = (),
+    top: int = 5,
+    **options: Any,
+) -> Summary:
+    """Count what a log holds, or its slices `per` some keys, and rank its candidate keys."""
+    from tracelore.model.slicing import keys_of
+    from tracelore.traces.summary import summarize
+
+    keys = keys_of(per)
+    return summarize(_read(traces, negative, options, keys=keys), top, keys)
 
 
 @takes(LearnOptions, *_READING)

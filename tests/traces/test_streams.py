@@ -68,6 +68,27 @@ FILES = {
     "numbered": ("a,1\nb,2\nc,1\n", {"format": "csv", "header": "no", "case": "2", "event": "1"}),
     "words": ("a b\nb a a\n", {"format": "words"}),
     "texada": ("a\nb\n--\nb\n--\na\n", {"format": "texada"}),
+    "names": (
+        "".join(f"10:00:00 req={n} sent for {n * 'a'}\n" for n in (2, 3, 4)),
+        {"case": "req"},
+    ),
+    "pieces": (
+        "2025-03-01T10:00:01Z stdout P req=1 resp\n2025-03-01T10:00:01Z stdout F onse sent\n"
+        "2025-03-01T10:00:02Z stdout P req=2 resp\n2025-03-01T10:00:02Z stdout F onse lost\n",
+        {"case": "req", "format": "log"},
+    ),
+    "calls": (
+        "7 read(3, <unfinished ...>\n8 close(4) = 0\n7 <... read resumed>0) = -1\n8 dup(4) = 5\n",
+        {"case": "pid", "format": "log"},
+    ),
+    "field": (
+        '{"log": "req=1 sent to 10.0.0.1"}\n{"log": "req=2 sent to 10.0.0.2"}\n',
+        {"case": "req"},
+    ),
+    "w3c": (
+        "#Fields: time cs-method cs-uri-stem\n10:00:01 GET /a\n10:00:02 GET /b\n10:00:03 PUT /b\n",
+        {"format": "log"},
+    ),
     "raw": (
         "starting up\n"
         "2024-03-01 10:00:00 INFO heartbeat\n"

@@ -96,7 +96,10 @@ class _Candidate:
         # Cases are stories already, and a key within them must do better.
         in_cases = len(self.log) > 1 and own.slices < 20 * len(self.log)
         most = 0.8 * own.unsliced if in_cases else own.unsliced + _SLACK
-        is_enough = own.told >= 5 or (own.told >= 3 and 3 * len(self.rows) > self._span)
+        # The fewer its stories, the more of the log they must be.
+        is_enough = own.told >= 20 or (
+            own.told >= 3 and own.told**2 * len(self.rows) > 2 * self._span
+        )
         return (
             is_enough
             and own.order >= _LEAST_ORDER
@@ -162,7 +165,7 @@ def _is_id_like(log: Log, name: str, column: Attribute) -> bool:
 def _divides_traces(own: _Candidate) -> bool:
     """Unlike an attribute of the whole case."""
     traces = np.searchsorted(own.log.offsets, own.rows, side="right")
-    return own.stories.slices > 1.1 * (1 + np.count_nonzero(np.diff(traces)))
+    return own.stories.slices > 1.1 * (1 + int(np.count_nonzero(np.diff(traces))))
 
 
 def _pair(one: _Candidate, other: _Candidate) -> tuple[_Candidate, _Candidate | None] | None:

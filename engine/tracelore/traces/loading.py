@@ -21,6 +21,7 @@ from tracelore.traces.objects import is_one_input, read_object
 from tracelore.traces.options import NONE, Format, ReadOptions
 from tracelore.traces.paths import expand
 from tracelore.traces.raw_parts import with_texts_read
+from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.readers import Part, reader_of
 from tracelore.traces.saved_reading import options_under
 from tracelore.traces.tables.table import Table
@@ -51,13 +52,15 @@ def load(
     saved: Reading = NO_READING,
     keys: Collection[str] | None = None,
     adjust: Callable[[Table], Table] | None = None,
+    stream: TextStream | None = None,
 ) -> Log:
     """Read files, folders, globs, frames, logs or lists of traces: one, or a list of them.
 
     `negative` takes the same, and adds to `options.negative`. Relative paths start at `folder`.
     With `keys`, the attributes that the log will be sliced by, a table needs no column of cases.
     `saved` is how an earlier log was read, and fills in the options that are not given.
-    `adjust` gets each table of rows before they are made into traces.
+    `adjust` gets each table of rows before they are made into traces. `stream` is for
+    an input that comes in batches.
     """
     if folder is not None and options.templates:
         options = replace(options, templates=str(Path(folder, options.templates)))
@@ -74,7 +77,7 @@ def load(
     if adjust:
         sides = [[adjust(p) if isinstance(p, Table) else p for p in side] for side in sides]
     reading.check_options(given, [*sides[0], *sides[1]])
-    sides, own, templates = with_texts_read(sides, reading.options, saved, keys, progress)
+    sides, own, templates = with_texts_read(sides, reading.options, saved, keys, progress, stream)
     progress("ordering events", 0, None)
     log = reading.log(sides[0])
     if labels and len(log):

@@ -8,6 +8,7 @@ from dataclasses import replace
 from tracelore.deadline import Progress
 from tracelore.model.reading import Reading
 from tracelore.traces.options import NONE, ReadOptions
+from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.readers import Part
 from tracelore.traces.saved_reading import settings_of
 from tracelore.traces.tables.free_text import free_text
@@ -20,6 +21,7 @@ def with_texts_read(
     saved: Reading,
     keys: Collection[str] | None,
     progress: Progress,
+    stream: TextStream | None = None,
 ) -> tuple[list[list[Part]], Reading, dict[str, str]]:
     """The parts, how they were read with each guess settled, and a template for each event."""
     tables = [part for side in sides for part in side if isinstance(part, Table)]
@@ -43,7 +45,9 @@ def with_texts_read(
         for table in tables
     }
     unread = {table: text for table, text in texts.items() if isinstance(text, RawText)}
-    reader = LineReader(options, saved, keys or ())
+    reader = (stream and stream.reader) or LineReader(options, saved, keys or (), stream)
+    if stream:
+        stream.reader = reader
     done: dict[Part, Part] = {}
     if unread:
         done.update(zip(unread, reader.read(list(unread.values()), progress), strict=True))

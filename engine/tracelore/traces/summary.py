@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from tracelore.model.attribute import Attribute
 from tracelore.model.displayed import Displayed
+from tracelore.model.keys import Key, rank_keys
 from tracelore.model.log import Label, Log, Origin, Trace, offsets_of, ranges
+from tracelore.model.slicing import slice_log
 from tracelore_grammar.source import Problem
 
 _EXAMPLE_VALUES = 4
@@ -55,9 +58,14 @@ class Summary(Displayed):
     commonest: tuple[Variant, ...]
     attributes: tuple[AttributeSummary, ...]
     notes: tuple[Problem, ...]
+    keys: tuple[Key, ...] = ()
+    """Candidates to slice by, best first."""
+    per: tuple[str, ...] = ()
+    """If there are any, the traces of this summary are the slices under these keys."""
 
 
-def summarize(log: Log, variants: int = 5) -> Summary:
+def summarize(log: Log, variants: int = 5, per: Sequence[str] = ()) -> Summary:
+    keys, log = () if per else tuple(rank_keys(log)), slice_log(log, per).log
     firsts, variant_of = log.variants()
     counts = np.bincount(variant_of)
     commonest = [
@@ -79,6 +87,8 @@ def summarize(log: Log, variants: int = 5) -> Summary:
         commonest=tuple(Variant(count, log.title(trace), log[trace]) for count, trace in commonest),
         attributes=tuple(_attribute(name, column) for name, column in log.attributes.items()),
         notes=log.notes,
+        keys=keys,
+        per=tuple(per),
     )
 
 

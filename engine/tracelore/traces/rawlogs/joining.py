@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -47,6 +47,9 @@ _FORMS = {
 _PREFIX = re.compile(r"([a-z]{3,})\d+$|([A-Za-z]{2,})[_-]-?(?:\d|[\da-f-]{4,}$)")
 _NAMES_NOTHING = re.compile(r"[-+]?\d*[.,]\d+%?|-?\d+%|-|\?|0+|-1|null|none")
 _SMALL_NUMBER = re.compile(r"-?\d{1,8}")
+_NO_NOUNS = frozenset(
+    {"took", "got", "wrote", "ran", "saw", "gave", "made", "after", "are", "than"}
+)
 _GENERAL_LABELS = frozenset({"id", "number", "no", "nr", "name", "key", "value"})
 _LEAST_OVERLAP = 0.5  # of the smaller set of values; logs are cut at both ends
 _HUBS = 4  # each value links its holders to this many, which keeps the pairs linear
@@ -102,8 +105,10 @@ def joined_names(
     sources: Sequence[Source], seen: Occurrences, taken: Collection[str]
 ) -> dict[Source, str]:
     groups = {source: [source] for source in sources}
-    for one, other in _links(sources, seen):
+    for one, other, are_numbers in _links(sources, seen):
         own, others = groups[one], groups[other]
+        if are_numbers and not all(_may_be_alike(a, b) for a in own for b in others if a.label):
+            continue
         if own is not others and not _clash(own, others):
             own += others
             groups.update(dict.fromkeys(others, own))
@@ -123,8 +128,8 @@ def joined_names(
     return names
 
 
-def _links(sources: Sequence[Source], seen: Occurrences) -> Iterator[tuple[Source, Source]]:
-    """The pairs that share most of their values, by more than chance; the surest first."""
+def _links(sources: Sequence[Source], seen: Occurrences) -> list[tuple[Source, Source, bool]]:
+    """The pairs that share most of their values, the surest first, and if those are numbers."""
     count, codes = len(sources), seen.values.codes.astype(np.int64)
     counts = seen.values.present & ~seen.values.where(_NAMES_NOTHING.fullmatch)
     value, holder = np.divmod(np.unique(codes[counts] * count + seen.sources[counts]), count or 1)
@@ -137,34 +142,36 @@ def _links(sources: Sequence[Source], seen: Occurrences) -> Iterator[tuple[Sourc
     links, link_of, shared = np.unique(pairs, return_inverse=True, return_counts=True)
     is_number = np.array([bool(_SMALL_NUMBER.fullmatch(v)) for v in seen.values.values], np.bool_)
     numbers = np.bincount(link_of, is_number[value.repeat(hubs)], len(links))
-    for link in np.argsort(-shared, kind="stable").tolist():
+    found = []
+    for link in np.flatnonzero(shared >= _LEAST_OVERLAP * sizes[links // max(count, 1)]).tolist():
         one, hub = divmod(int(links[link]), count)
-        if shared[link] < _LEAST_OVERLAP * sizes[one] or sizes[hub] < 2:
+        are_numbers = 2 * numbers[link] > shared[link]
+        if sizes[hub] < 2 or (are_numbers and shared[link] < 2):
             continue
-        if 2 * numbers[link] <= shared[link] or (
-            shared[link] > 1
-            and HANDLE not in (sources[one].label, sources[hub].label)
-            and _may_be_alike(sources[one].label, sources[hub].label)
-            and _go_together(seen, one, hub)
-        ):
-            yield sources[one], sources[hub]
+        if not are_numbers:
+            found.append((0.0, -int(shared[link]), one, hub))
+        elif _may_be_alike(sources[one], sources[hub]) and (apart := _distance(seen, one, hub)):
+            found.append((apart, 0, one, hub))
+    return [(sources[one], sources[hub], apart > 0) for apart, _, one, hub in sorted(found)]
 
 
-def _may_be_alike(one: str, other: str) -> bool:
+def _may_be_alike(one: Source, other: Source) -> bool:
     """Order 17 is not job 17, though both counters may run at one pace."""
-    stems = [re.sub(r"[_.-]?id$", "", label.casefold()) for label in (one, other)]
-    return stems[0][:3] == stems[1][:3] or any(s in _GENERAL_LABELS or not s for s in stems)
+    stems = [re.sub(r"[_.-]?id$", "", source.label.casefold()) for source in (one, other)]
+    is_vague = any(stem in _GENERAL_LABELS or not stem for stem in stems)
+    return HANDLE not in stems and (is_vague or stems[0][:3] == stems[1][:3])
 
 
-def _go_together(seen: Occurrences, one: int, other: int) -> bool:
-    """Small numbers recur by chance. These must be nearer in the log than others would be."""
+def _distance(seen: Occurrences, one: int, other: int) -> float | None:
+    """Small numbers recur by chance. If these are nearer in the log than that, how near."""
     few, many = sorted(map(seen.of, (one, other)), key=lambda part: part.stop - part.start)
     own, rows = seen.values.codes[few].astype(np.int64) << 32, seen.rows[few]
     places = np.sort((seen.values.codes[many].astype(np.int64) << 32) + seen.rows[many])
     real = _distances(places, own + rows)
     by_chance = _distances(places, np.roll(own, len(own) // 2) + rows)
     nearer, farther = np.count_nonzero(real < by_chance), np.count_nonzero(real > by_chance)
-    return bool(nearer >= 3 + 5 * farther and np.mean(real < 2**31) >= _LEAST_OVERLAP)
+    is_sure = nearer >= 3 + 5 * farther and np.mean(real < 2**31) >= _LEAST_OVERLAP
+    return float(np.log1p(real).mean()) + 1 if is_sure else None
 
 
 def _distances(places: Indices, wanted: Indices) -> Indices:
@@ -182,14 +189,15 @@ def _clash(one: Sequence[Source], other: Sequence[Source]) -> bool:
 
 
 def _name(group: Sequence[Source], values: Sequence[str]) -> str:
-    best = max(group, key=lambda source: (source.is_fixed, source.is_key, source.rows))
+    rows = sum(source.rows for source in group)
+    best = max(group, key=lambda own: (own.is_fixed, own.is_key and 20 * own.rows > rows, own.rows))
     if best.is_fixed or (best.is_key and best.label.casefold() not in _GENERAL_LABELS):
         return best.label
     labelled = [source for source in group if source.label]
     form = _commonest([_form(value) for value in values])
     best = max(labelled, key=lambda source: source.rows, default=best)
     # A label that few of the lines use is as likely a verb: "install x", "configure x".
-    is_usual = best.rows * (50 if form in ("id", "name") else 3) >= sum(own.rows for own in group)
+    is_usual = best.rows * (50 if form in ("id", "name") else 3) >= rows
     return best.label if best.label and is_usual else form
 
 
@@ -206,6 +214,4 @@ def _commonest(names: Sequence[str]) -> str:
 def _is_noun(word: str) -> bool:
     plain = word.casefold()
     is_word = word.isidentifier() and plain not in FILLERS and plain not in PREPOSITIONS
-    return (
-        is_word and (plain == "lock" or not tells(word)) and plain not in ("took", "after", "got")
-    )
+    return is_word and (plain == "lock" or not tells(word)) and plain not in _NO_NOUNS

@@ -133,7 +133,7 @@ def read_message(
 
 def masked_values(text: str) -> str:
     """Masks what is a value by its look alone."""
-    qualified = (found for found in _QUALIFIED.finditer(text) if not tells(found["name"]))
+    qualified = (found for found in _QUALIFIED.finditer(text) if not _is_outcome(found["name"]))
     text = _masked(text, [found.span() for found in qualified], _MASKED)
     text = _masked(text, [found.span() for found in _VALUES.finditer(text)], _MASKED)
     return _UNITS.sub(lambda found: found[1] + _UNIT * len(found[2]), text)
@@ -160,6 +160,10 @@ def text_of(tokens: Tokens, spaced: tuple[bool, ...]) -> str:
 def with_tokens(template: str, tokens: Tokens) -> str:
     replacements = iter(tokens)
     return _TEMPLATE_TOKEN.sub(lambda _: next(replacements), template)
+
+
+def _is_outcome(word: str) -> bool:
+    return word.isalpha() and tells(word)
 
 
 def _masked(text: str, spans: Iterable[Span], mark: str) -> str:

@@ -92,7 +92,7 @@ def _telling(template: Tokens) -> Iterator[str]:
             continue
         if following[:3] in ((":", VALUE, "]"),) and template[at - 1] == "[":
             continue
-        if said > 1 and is_announced(template, at) and may_be_value(template, at):
+        if said and is_announced(template, at) and may_be_value(template, at):
             continue
         if token == "user" and said > 1 and label_before(template, at)[0] in PREPOSITIONS:
             continue

@@ -50,7 +50,8 @@ _STATUS_AFTER = re.compile(
 )
 _STATUS_BEFORE = re.compile(rf"(?:^|[|\s\[])({INTEGER})\]?(?: +|(?:\s*\|[^|]*){{2}}\|\s*)$")
 _CODE_LABEL = (
-    r"\w{0,20}(?:status|code)|exit(?:ed)?(?: with)?|rc|ret(?:val)?|signal|http|responded(?: with)?"
+    r"(?:exit|return|result|response|http|ret|status|antwort)?(?:status|code)|(?-i:[a-z]+(?:Status|Code))"
+    r"|exit(?:ed)?(?: with)?|rc|ret(?:val)?|signal|http|responded(?: with)?"
     r"|c[oó]digo|codice|estado|statut|stato|(?:sortie|salida|saída)"
     r"|код\w*(?: \w+)?|статус|코드|상태"
 )

@@ -24,16 +24,35 @@ class Pieces:
     def __init__(self) -> None:
         self._held: dict[tuple[bytes, ...], tuple[bytes, list[bytes], int]] = {}
         self._is_needed = False
+        self._wholes: dict[bytes, bytes] = {}
 
-    def joined(self, blocks: list[bytes], *, is_last: bool = True) -> list[bytes]:
+    def copy(self) -> Pieces:
+        other = Pieces()
+        other._held, other._is_needed, other._wholes = (
+            dict(self._held),
+            self._is_needed,
+            self._wholes,
+        )
+        return other
+
+    def joined(
+        self, blocks: list[bytes], *, is_last: bool = True, repeated: int = 0
+    ) -> list[bytes]:
+        """The first `repeated` lines were in the blocks of the call before."""
         self._is_needed = self._is_needed or any(_SIGNS.search(b, 0, _GLANCE) for b in blocks[:1])
         if not self._is_needed:
             return blocks
         split = [block.split(b"\n") for block in blocks]
+        earlier, self._wholes = self._wholes, {}
         for lines in split:
             for at, line in enumerate(lines):
                 if b"...>" in line or b"<... " in line or b" std" in line:
-                    lines[at] = self._whole(line, lines, at)
+                    is_repeated = lines is split[0] and at < repeated
+                    lines[at] = (
+                        earlier.get(line, line) if is_repeated else self._whole(line, lines, at)
+                    )
+                    if not is_last:
+                        self._wholes[line] = lines[at]
         if is_last:
             for text, lines, at in self._held.values():
                 lines[at] = text if _STREAMED.match(text) else text + b") = ?"

@@ -23,6 +23,7 @@ from tracelore.traces.rawlogs.entries import Entries, are_stamps_rare, find_entr
 from tracelore.traces.rawlogs.forms import Form, Messages, Role
 from tracelore.traces.rawlogs.pieces import Pieces
 from tracelore.traces.rawlogs.shapes import Lines
+from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.rawlogs.template_files import read_templates, templates_text
 from tracelore.traces.rawlogs.templates import Template
 from tracelore.traces.rawlogs.texts import EVENT, RawText, case_column
@@ -45,15 +46,13 @@ class LineReader:
         options: ReadOptions,
         saved: Reading = NO_READING,
         keys: Collection[str] = (),
-        *,
-        is_stream: bool = False,
+        stream: TextStream | None = None,
     ) -> None:
-        self._options, self._keys, self._is_stream = options, keys, is_stream
+        self._options, self._keys, self._stream = options, keys, stream
         given = read_templates(options.templates) if options.templates else []
         own = [Template(name, text) for name, text in saved.templates]
         self.catalogue = Catalogue(list(dict.fromkeys([*own, *given])))
         self.unstamped = options.unstamped or ("join" if own else None)
-        self._pieces = Pieces()
         self._forms: dict[tuple[str, tuple[str, ...]], Form] = {}
         self._messages: Messages = {}
         self._stamping_sources: set[str] = set()
@@ -61,10 +60,7 @@ class LineReader:
 
     def read(self, texts: Sequence[RawText], progress: Progress = no_progress) -> list[Table]:
         progress("finding templates", 0, None)
-        is_last = not self._is_stream
-        lines = Lines(
-            b for text in texts for b in self._pieces.joined(text.blocks, is_last=is_last)
-        )
+        lines = Lines(block for text in texts for block in self._whole_entries(text))
         rules = {text: CaseRule(text) for own in texts for text in own.cases}
         forms = self._forms_of(lines, rules)
         batch = Batch(lines, forms, self._entries(lines, forms, texts))
@@ -87,6 +83,12 @@ class LineReader:
             write_output(self._options.save_templates, templates_text(self.catalogue.templates))
         return tables
 
+    def _whole_entries(self, text: RawText) -> list[bytes]:
+        if not (stream := self._stream):
+            return Pieces().joined(text.blocks)
+        stream.pieces = stream.settled_pieces.copy()
+        return stream.pieces.joined(text.blocks, is_last=False, repeated=stream.repeated)
+
     def _forms_of(self, lines: Lines, rules: Mapping[str, CaseRule]) -> list[Form]:
         if len(self._forms) > _FORMS_KEPT:
             self._forms, self._messages = {}, {}
@@ -106,7 +108,7 @@ class LineReader:
                 own[:] = np.where(is_entry, Role.ALONE, Role.FRAME)
         files = np.arange(len(texts)).repeat(np.diff(bounds))
         if not self.unstamped:
-            is_rare = not self._is_stream and are_stamps_rare(roles, files)
+            is_rare = not self._stream and are_stamps_rare(roles, files)
             self.unstamped = "keep" if is_rare else "join"
         spans = (form.header.fields.get("source") for form in forms)
         cuts = [span and form.shape.cut(span) for form, span in zip(forms, spans, strict=True)]
@@ -115,7 +117,7 @@ class LineReader:
         names = [*sources.values, ""]
         writers = files * len(names) + sources.codes % len(names)
         earlier = np.array([name in self._stamping_sources for name in names] * len(texts))
-        if self._is_stream:
+        if self._stream:
             stamping = np.unique(sources.codes[roles == Role.STAMPED]).tolist()
             self._stamping_sources.update(names[code] for code in stamping)
         return find_entries(roles, writers, earlier, join=self.unstamped == "join")
@@ -192,7 +194,7 @@ class LineReader:
                 slice(*np.searchsorted(chosen, [own.start, own.stop]).tolist())
             )
             table = self._timed(table, stamped[own], own_stamps, examples)
-            tables.append(keep_named_lines(table, text.cases, is_whole=not self._is_stream))
+            tables.append(keep_named_lines(table, text.cases))
         return tables
 
     def _timed(
@@ -200,14 +202,14 @@ class LineReader:
     ) -> Table:
         if not stamped.any():
             stamps = stamps.take(slice(0))
-        if self._is_stream and len(table):
+        if self._stream and len(table):
             if self._last_stamp and not stamped[0]:
                 stamps, stamped[0] = (
                     Attribute.concatenate([Attribute.of([self._last_stamp]), stamps]),
                     True,
                 )
                 examples = [*examples, self._last_stamp]
-            self._last_stamp = stamps[-1] if len(stamps) else None
+            self._last_stamp = stamps[len(stamps) - 1] if len(stamps) else None
         timed = with_stamps(table, stamped, stamps, examples, self._options)
         return replace(timed, in_order=True) if self.unstamped == "keep" else timed
 

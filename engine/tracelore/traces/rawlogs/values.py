@@ -44,8 +44,8 @@ def rewritten(column: Attribute, pattern: str, replacement: str) -> Attribute:
     )
 
 
-def keep_named_lines(table: Table, cases: Sequence[str], *, is_whole: bool = True) -> Table:
-    """Leave out and count the entries with no case or event. In a whole file, some must stay."""
+def keep_named_lines(table: Table, cases: Sequence[str]) -> Table:
+    """Leave out and count the entries with no case or event. Some must stay."""
     needs = [(case_column(rule), "with no case", f"--case '{rule}'") for rule in cases]
     if EVENT in table.columns:
         needs.append((EVENT, "that no --event matches", "--event"))
@@ -54,7 +54,7 @@ def keep_named_lines(table: Table, cases: Sequence[str], *, is_whole: bool = Tru
     for column, reason, flag in needs:
         lacking = kept & ~table.columns[column].present
         kept &= ~lacking
-        if lacking.any() and not kept.any() and is_whole:
+        if lacking.any() and not kept.any():
             raise table.error(f"no line matches {flag}; mend the key or the regular expression")
         lost[reason] = lost.get(reason, 0) + int(np.count_nonzero(lacking))
     for reason, count in lost.items():

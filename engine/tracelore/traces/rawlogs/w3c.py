@@ -22,13 +22,17 @@ from tracelore.traces.tables.table import Table
 if TYPE_CHECKING:
     import polars as pl
 
-FIELDS = re.compile(rb"^#Fields:.*", re.M)
+_DIRECTIVE = re.compile(rb"\s*#(?:Fields|Version|Software|Date|Remark):")
 _OUTCOMES = ("cs-method", "cs-uri-stem", "cs-uri", "sc-status", "action", "protocol")
 
 
 def read_w3c(text: RawText, options: ReadOptions) -> Table | None:
     """A request is named by its method, route and status, as in any access log."""
-    if not (text.blocks and text.blocks[0].startswith(b"#") and FIELDS.search(text.blocks[0])):
+    if not (text.blocks and _DIRECTIVE.match(text.blocks[0])):
+        return None
+    if not re.search(rb"(?m)^[^#\s]", text.blocks[0]):
+        return text.plain().take(np.zeros(0, np.intp))
+    if b"#Fields:" not in text.blocks[0]:
         return None
     import polars as pl
 

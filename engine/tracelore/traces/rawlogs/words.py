@@ -42,7 +42,7 @@ _THINGS = frozenset({"host", "node", "server", "client", "table", "queue", "topi
 _NAME_LABELS = frozenset({"name", "named", "id", "user", "username", "host", "tag"})
 _BEFORE_PEOPLE = PREPOSITIONS | {"invalid", "illegal", "unknown", "new"}
 # "waiting for lock" and "waiting for approval" are two events.
-_BEFORE_PURPOSES = re.compile(r"wait\w*|mark\w*|ready|eligible|due|scheduled|queued|caused|failed")
+_BEFORE_PURPOSES = re.compile(r"wait\w*|mark\w*|ready|eligible|due|scheduled|queued|failed")
 _TELLS = re.compile(
     rf"(?i:{LEVEL}|[a-z]{{3,}}(?:ed|ing)|used|(?:in|un)?(?:valid|known|active|available|healthy"
     r"|reachable)|not?|ok|on|off|up|down|in|out|true|false|yes|good|bad|stale|corrupt|broken|dead"
@@ -97,8 +97,10 @@ def is_announced(tokens: Tokens, at: int) -> bool:
         return earlier in _BEFORE_PEOPLE or following.endswith("ed") or following == "from"
     if following[:1].isalpha() and following not in PREPOSITIONS and not tells(following):
         return False
-    if label in ("for", "by", "from"):
-        return not _BEFORE_PURPOSES.fullmatch(earlier) and (label, following) != ("from", "to")
+    if label == "for":
+        return not _BEFORE_PURPOSES.fullmatch(earlier)
+    if label in ("by", "from"):
+        return earlier != "caused" and (label, following) != ("from", "to")
     return label == "named" or (label in _THINGS and earlier in PREPOSITIONS)
 
 

@@ -28,6 +28,7 @@ from tracelore.model.signals import is_blank
 from tracelore.traces.formats.dialect import find_layout
 from tracelore.traces.loading import load
 from tracelore.traces.options import NONE, ReadOptions
+from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.streams.chunks import LONGEST_LINE
 from tracelore.traces.streams.context import EarlierRows, Pauses, Row
 from tracelore.traces.tables.columns import roles_of
@@ -60,7 +61,7 @@ class BatchReader:
         self._columns: dict[str, None] = {}
         self._tested = list(_attributes_in(options.prop))
         self._table: Table | None = None
-        self._is_settled = False
+        self._is_settled, self._text = False, TextStream()
         self._last: Row | None = None
         self._last_time: int | None = None
         looks_back = options.blanks == "carry" or any("since_" in prop for prop in options.prop)
@@ -105,6 +106,9 @@ class BatchReader:
             if self._may_be_too_few(error) and not final:
                 return []
             raise
+        if not len(log) and not final:  # as when only the first piece of an entry has come
+            return []
+        self._text.settle()
         head = b"".join([self._header, *(text for _, text in context)]).count(b"\n")
         if not self._is_settled:
             self._settle(data)
@@ -112,7 +116,8 @@ class BatchReader:
         if len(arrivals) and not arrivals.ended:
             self._remember(arrivals, data, self._lines - head)
         self._take_notes(log.notes)
-        self._saved = replace(log.reading, settings=())
+        if text := dict(log.reading.settings).get("text"):
+            self._options = replace(self._options, text=text)
         self._held, self._lines = self._held[end:], self._lines + data.count(b"\n")
         return [self._pauses.split(arrivals) if self._pauses else arrivals]
 
@@ -128,10 +133,15 @@ class BatchReader:
     def _load(self, context: list[Row], data: bytes) -> Log:
         head = b"".join([self._header, *(text for _, text in context)])
         source = Source(STANDARD_INPUT, self._options.encoding, data=head + data)
-        self._table = None
+        self._table, self._text.repeated = None, head.count(b"\n")
         try:
             return load(
-                source, self._options, saved=self._saved, keys=self._keys, adjust=self._padded
+                source,
+                self._options,
+                saved=self._saved,
+                keys=self._keys,
+                adjust=self._padded,
+                stream=self._text,
             )
         except InputError as error:
             shift = self._lines - head.count(b"\n")
@@ -159,6 +169,8 @@ class BatchReader:
 
     def _settle(self, data: bytes) -> None:
         self._is_settled, options, table = True, self._options, self._table
+        if self._format == "log" and (fields := re.findall(rb"(?m)^#Fields:.*\n", data)):
+            self._header = fields[-1]
         if self._is_table:
             layout = find_layout(Source(STANDARD_INPUT, options.encoding, data=data).head, options)
             assert layout is not None
@@ -182,7 +194,7 @@ class BatchReader:
 
     def _arrivals(self, log: Log, head: int) -> Arrivals:
         """The steps that are new, in the order of their lines."""
-        source = log.sources[0]
+        source = log.sources[0] if len(log) else ""
         if not log.lines.all():
             raise InputError.because("a stream takes one JSON object a line; try jq -c '.[]'")
         order = stable_order(log.lines)

@@ -24,6 +24,19 @@ def summary_json(summary: Summary) -> dict[str, Any]:
             for v in summary.commonest
         ],
         "attributes": list(map(asdict, summary.attributes)),
+        "per": list(summary.per),
+        "keys": [
+            {
+                "per": list(key.per),
+                "good": key.is_good,
+                "order": key.order,
+                "slices": key.slices,
+                "events": key.events,
+                "kinds": key.kinds,
+                "examples": list(key.examples),
+            }
+            for key in summary.keys
+        ],
         "notes": [
             {
                 "severity": n.severity.value,
