@@ -11,4 +11,5 @@ from tracelore.traces.text import Source
 
 def read(source: Source, options: ReadOptions) -> Table:
     text = file_text(source, options)
-    return read_w3c(text, options) or text
+    table = read_w3c(text, options)
+    return text if table is None else table
