@@ -79,20 +79,14 @@ def learn(
     from tracelore.model.slicing import keys_of
 
     learning = options_from(LearnOptions, options)
-<<<<<<< Updated upstream
-    log, notes = with_signs(_read(traces, negative, options, keys=keys_of(learning.per)))
+    if not len(log := _read(traces, negative, options, keys=keys_of(learning.per))):
+        raise InputError.because("there are no traces to learn from; add some to the inputs")
+    log, notes = with_signs(log)
     learner = Learner(log, learning)
     caller().tell([*notes, *refuse_errors(learner.misspellings())])
     result = caller().follow(learner.improve(caller().searching(deadline)), learning.all)
     caller().tell(result.notes)
     return result
-=======
-    if not len(log := _read(traces, negative, options)):
-        raise InputError.because("there are no traces to learn from; add some to the inputs")
-    learner = Learner(log, learning)
-    caller().tell(refuse_errors(learner.misspellings()))
-    return caller().follow(learner.improve(caller().searching(deadline)), learning.all)
->>>>>>> Stashed changes
 
 
 @takes(MineOptions, *_READING)
