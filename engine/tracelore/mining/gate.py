@@ -42,7 +42,7 @@ QUIET = 0.002
 """Rules of a kind all stay if they stop no more of the held-out traces than this share. Otherwise
 the cut is at half of it, since whatever is chosen to look quiet does worse on new traces."""
 LEAST_IN_NOISE = 30
-"""Where other rules have exceptions, one that fewer traces tested has merely not met its own yet."""
+"""Where other rules have exceptions, one that fewer traces tested has yet to meet its own."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
 CHANGE = 0.0075
