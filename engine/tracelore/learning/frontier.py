@@ -143,7 +143,7 @@ class Frontier:
         state.tolerance = -1
         hints = [hint for hint in self._hints if task.can_judge(hint)]
         met = starts_of(state) + [(hint,) for hint in hints if sketch.is_any_formula]
-        self._judge(met)
+        self._judge(self._leaders(met, sample, objective, 2))
         yield
         yield from state.deepen(work / 10)
         if sketch.is_any_formula:
@@ -165,7 +165,7 @@ class Frontier:
             )
             met = self._leaders(seeds + met, sample, objective, 2 * width + 1)
             self._judge(self._leaders(met, sample, objective, 2))
-            if width == 1 and sketch.is_any_formula:
+            if width == 1 and sketch.is_any_formula and self._sieve.work < work:
                 met += yield from self._beside(state, hints, objective)
             width = 2 * width + 1
             yield

@@ -42,7 +42,7 @@ _QUICK_PROOF_NANOSECONDS = 1e9
 _SHORTENING_DUE = 40e9
 _SHORTENING_NANOSECONDS = 500e6
 # Beside a formula that may well be the true one, they get only this share of the work.
-_SHORTENING_SHARE = 0.03
+_SHORTENING_SHARE = 0.015
 
 
 class Learner:

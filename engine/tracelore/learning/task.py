@@ -70,7 +70,7 @@ class Task:
     def budget(self) -> int:
         return math.floor(self.options.noise * self.examples.total + 1e-9)
 
-    @property
+    @cached_property
     def is_contradictory(self) -> bool:
         return self.examples.least_errors > self.budget
 
@@ -79,7 +79,7 @@ class Task:
         timed = self.given.timed[self.given.labelled(Label.POSITIVE, Label.NEGATIVE)]
         return bool(len(timed) and timed.all())
 
-    @property
+    @cached_property
     def has_more_than_events(self) -> bool:
         return self.is_timed or self.has_columns
 

@@ -8,6 +8,7 @@ leave only a few.
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 import numba
@@ -36,19 +37,21 @@ ONE: Any = np.uint64(1)
 TOP: Any = np.uint64(63)
 
 
-def _rows_by_kind() -> Any:
-    """The table of operators, with `continues` and `settles` as truth tables over x and s."""
-    x, s, mask = 0b1100, 0b1010, 0b1111
-    rows = np.zeros((KIND_BITS + 1, 5), np.int64)
-    rows[LOAD, 4] = s
+def _tables() -> tuple[Any, Any]:
+    """The table of operators by kind, with `continues` and `settles` as polynomials in x and s."""
+    rows, terms = np.zeros((KIND_BITS + 1, 4), np.int64), np.zeros((KIND_BITS + 1, 2, 4), np.int64)
+    terms[LOAD, 1, 1] = 1
     for kind, (op, x_on_the_left) in OPERATOR_STEPS.items():
-        row, operands = OPERATORS[op], (x, s) if x_on_the_left or kind in UNARY_KINDS else (s, x)
-        halves = (half[op](*operands, mask) for half in (CONTINUES, SETTLES))
-        rows[kind] = row.direction, row.recurs, row.at_edge, *halves
-    return rows
+        row, order = OPERATORS[op], 1 if x_on_the_left or kind in UNARY_KINDS else -1
+        rows[kind, :3] = row.direction, row.recurs, row.at_edge
+        for half, truth in enumerate((CONTINUES[op], SETTLES[op])):
+            pairs = (pair[::order] for pair in product((0, 1), repeat=2))
+            none, s, x, both = (truth(a, b, 1) for a, b in pairs)
+            terms[kind, half] = none, none ^ s, none ^ x, none ^ s ^ x ^ both
+    return rows, (-terms).view(np.uint64)
 
 
-ROWS = _rows_by_kind()
+ROWS, TERMS = _tables()
 _inlined: Any = register_jitable(forceinline=True)
 _inlined(shift), _inlined(until)
 
@@ -64,11 +67,10 @@ def _mirrored(_: Any, word: Any) -> Any:
 
 
 @_inlined  # type: ignore[untyped-decorator]
-def _in_x(truths: int, s: Any, mask: Any) -> tuple[Any, Any]:
-    """With s fixed, a truth table is `(x & high) ^ low`, which needs no branch in a loop."""
-    low = (~s & np.uint64(-(truths & 1))) | (s & np.uint64(-(truths >> 1 & 1)))
-    high = (~s & np.uint64(-(truths >> 2 & 1))) | (s & np.uint64(-(truths >> 3 & 1)))
-    return (high ^ low) & mask, low & mask
+def _in_x(kind: int, half: int, s: Any, mask: Any) -> tuple[Any, Any]:
+    """With s fixed, either half is `(x & high) ^ low`, which needs no branch in a loop."""
+    high = TERMS[kind, half, 2] ^ (TERMS[kind, half, 3] & s)
+    return high, (TERMS[kind, half, 0] & mask) ^ (TERMS[kind, half, 1] & s)
 
 
 def sift(
@@ -104,7 +106,7 @@ def sift(
     hits = numba.carray(hit_data, (room, 3), np.int64)
     slack = numba.carray(scratch, stride, np.int64)
     rows = numba.carray(scratch, (4 + (1 + REGISTERS) * longest, stride), np.uint64)
-    alive, carry, side, values = rows[1], rows[2], rows[3], rows[4:]
+    alive, carry, values = rows[1], rows[2], rows[4:]
     found = 0
     # Rows are a cache line longer than a block, or those of a long trace would evict each other.
     for base in range(start, stop, stride - 8):
@@ -116,61 +118,12 @@ def sift(
             while end < words and count:
                 begin, run = end, np.int64(table[end, 6])
                 end += run
-                for lane in range(run):
-                    x = values[lane]
-                    if count == block:
-                        for j in range(count):
-                            x[j] = candidates[begin + lane, np.uint64(base + j)]
-                    else:
-                        for j in range(count):
-                            x[j] = candidates[begin + lane, alive[j]]
-
-                for position in range(length - 1, -1, -1):
-                    step = programs[job, position]
-                    kind, source, index = step & KIND_BITS, step & SOURCE_BITS, step >> INDEX_SHIFT
-                    if kind == NOTE:
-                        continue
-                    direction, recurs, at_edge = ROWS[kind, 0], ROWS[kind, 1], ROWS[kind, 2]
-                    continues, settles = ROWS[kind, 3], ROWS[kind, 4]
-                    for turn in range(run):
-                        lane = int(run - 1 - turn) if direction < 0 else turn
-                        word, x = begin + lane, values[lane]
-                        mask, linked = table[word, 0], ONE if turn else ZERO
-                        edge = table[word, 2 if direction < 0 else 1] if at_edge else ZERO
-                        if source == EXTRA:
-                            s = extras[word, index]
-                        elif source == REGISTER:
-                            s = ZERO
-                        else:
-                            s = bank[word, index] ^ (ZERO if source == BANK else mask)
-
-                        if kind == STORE:
-                            for j in range(count):
-                                values[(1 + index) * longest + lane, j] = x[j]
-                        elif direction and not recurs:
-                            _shift(x, count, direction, run, mask, edge, carry, linked)
-                        elif source == REGISTER:
-                            kept = values[(1 + index) * longest + lane]
-                            _any_step(x, kept, count, kind, mask, edge, carry, linked)
-                        elif direction < 0:
-                            for j in range(count):
-                                side[j] = s
-                            _any_step(x, side, count, kind, mask, edge, carry, linked)
-                        else:
-                            a_high, a_low = _in_x(continues, s, mask)
-                            b_high, b_low = _in_x(settles, s, mask)
-                            if not direction:
-                                for j in range(count):
-                                    x[j] = (x[j] & b_high) ^ b_low
-                            elif turn:
-                                below = values[lane - 1]
-                                for j in range(count):
-                                    a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
-                                    x[j] = until(a, b, edge | (below[j] >> TOP))
-                            else:
-                                for j in range(count):
-                                    a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
-                                    x[j] = until(a, b, edge)
+                data = candidates, bank, extras, table, programs[job], rows, longest
+                if run == 1:
+                    # Inlined with a constant, the loops over words vanish.
+                    _run_program(data, begin, 1, base, count, count == block)
+                else:
+                    _run_program(data, begin, run, base, count, count == block)
 
                 # With keys, a verdict is `G` over the first states of a trace's slices.
                 for lane in range(run if is_sliced else 0):
@@ -218,6 +171,67 @@ def sift(
 
 
 @_inlined  # type: ignore[untyped-decorator]
+def _run_program(data: Any, begin: int, run: Any, base: int, count: int, is_whole: bool) -> None:
+    """On a run of words, for a whole block of candidates or for those that are still alive."""
+    candidates, bank, extras, table, program, rows, longest = data
+    alive, carry, side, values = rows[1], rows[2], rows[3], rows[4:]
+    for lane in range(run):
+        x = values[lane]
+        if is_whole:
+            for j in range(count):
+                x[j] = candidates[begin + lane, np.uint64(base + j)]
+        else:
+            for j in range(count):
+                x[j] = candidates[begin + lane, alive[j]]
+
+    for position in range(len(program) - 1, -1, -1):
+        step = program[position]
+        kind, source, index = step & KIND_BITS, step & SOURCE_BITS, step >> INDEX_SHIFT
+        if kind == NOTE:
+            continue
+        direction, recurs, at_edge = ROWS[kind, 0], ROWS[kind, 1], ROWS[kind, 2]
+        for turn in range(run):
+            lane = int(run - 1 - turn) if direction < 0 else turn
+            word, x = begin + lane, values[lane]
+            mask, linked = table[word, 0], ONE if turn else ZERO
+            edge = table[word, 2 if direction < 0 else 1] if at_edge else ZERO
+            if source == EXTRA:
+                s = extras[word, index]
+            elif source == REGISTER:
+                s = ZERO
+            else:
+                s = bank[word, index] ^ (ZERO if source == BANK else mask)
+
+            if kind == STORE:
+                for j in range(count):
+                    values[(1 + index) * longest + lane, j] = x[j]
+            elif direction and not recurs:
+                _shift(x, count, direction, run, mask, edge, carry, linked)
+            elif source == REGISTER:
+                kept = values[(1 + index) * longest + lane]
+                _any_step(x, kept, count, kind, mask, edge, carry, linked)
+            elif direction < 0:
+                for j in range(count):
+                    side[j] = s
+                _any_step(x, side, count, kind, mask, edge, carry, linked)
+            else:
+                a_high, a_low = _in_x(kind, 0, s, mask)
+                b_high, b_low = _in_x(kind, 1, s, mask)
+                if not direction:
+                    for j in range(count):
+                        x[j] = (x[j] & b_high) ^ b_low
+                elif turn:
+                    below = values[lane - 1]
+                    for j in range(count):
+                        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
+                        x[j] = until(a, b, edge | (below[j] >> TOP))
+                else:
+                    for j in range(count):
+                        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
+                        x[j] = until(a, b, edge)
+
+
+@_inlined  # type: ignore[untyped-decorator]
 def _shift(
     x: Any, count: int, direction: int, run: int, mask: Any, edge: Any, carry: Any, linked: Any
 ) -> None:
@@ -237,11 +251,11 @@ def _any_step(
     x: Any, s: Any, count: int, kind: int, mask: Any, edge: Any, carry: Any, linked: Any
 ) -> None:
     """A connective is an until that never continues, and the past is the future in a mirror."""
-    past, continues, settles = ROWS[kind, 0] < 0, ROWS[kind, 3], ROWS[kind, 4]
+    past = ROWS[kind, 0] < 0
     edge = _mirrored(edge) if past else edge
     for j in range(count):
-        a_high, a_low = _in_x(continues, s[j], mask)
-        b_high, b_low = _in_x(settles, s[j], mask)
+        a_high, a_low = _in_x(kind, 0, s[j], mask)
+        b_high, b_low = _in_x(kind, 1, s[j], mask)
         a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
         if past:
             a, b = _mirrored(a), _mirrored(b)

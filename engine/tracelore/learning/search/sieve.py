@@ -89,7 +89,7 @@ class Sieve:
         """Each program and column in `span` that together cost at most the program's budget."""
         budgets = np.empty(len(programs), np.int64)
         budgets[:] = budget
-        work = len(programs) * program_work(columns.words, programs, span, objective, budgets)
+        work = len(programs) * program_work(columns.words, programs, span, objective, budget)
         self.work += work + _CALL_NANOSECONDS
         search = columns, programs, budgets, candidates, span, objective
         if kernel := KERNEL.if_worth(self._numpy_seconds + work * 1e-9 * _NUMPY_SLOWDOWN):
@@ -111,7 +111,7 @@ def program_work(
 ) -> float:
     """Roughly the nanoseconds that one of the programs takes."""
     width, words_read = len(words.weight), 1.8 * int(words.cuts[1])
-    if not all(objective) or np.any(budget):
+    if not all(objective) or (budget if isinstance(budget, int) else budget.any()):
         words_read += width / (2 if min(objective) == max(objective) else 4)
     return min(width, words_read) * (int(programs.shape[1]) + 3) * (0.05 * len(span) + 5)
 
@@ -152,7 +152,7 @@ def _threaded(
         if len(programs) < 4 * threads:
             every, offset = 1, 0
             share = span[len(span) * part // threads : len(span) * (part + 1) // threads]
-        mine, limits = np.ascontiguousarray(programs[offset::every]), budgets[offset::every].copy()
+        mine, limits = (np.ascontiguousarray(rows[offset::every]) for rows in (programs, budgets))
         arguments = (
             *(mine.ctypes.data, *mine.shape, limits.ctypes.data, *objective),
             *(candidates.ctypes.data, candidates.shape[1], share.start, share.stop),
@@ -165,9 +165,12 @@ def _threaded(
             hits
         ):
             hits = np.empty((count, 3), np.int64)
-        hits[:count, 0] = hits[:count, 0] * every + offset
+        if every > 1:
+            hits[:count, 0] = hits[:count, 0] * every + offset
         return hits[:count]
 
+    if threads == 1:
+        return run(0)
     others = [_pool().submit(run, part) for part in range(1, threads)]
     return np.concatenate([run(0), *(other.result() for other in others)])
 
@@ -176,7 +179,8 @@ def _aligned_scratch(words: int) -> int:
     """The address of this thread's own, which is kept so that its pages stay mapped."""
     if len(getattr(_scratch, "words", ())) < words + 8:
         _scratch.words = np.empty(words + 8, np.uint64)
-    return int(_scratch.words.ctypes.data + 63) & ~63
+        _scratch.address = (_scratch.words.ctypes.data + 63) & ~63
+    return int(_scratch.address)
 
 
 def _interpreted(
