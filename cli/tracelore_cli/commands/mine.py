@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,16 @@ from tracelore.outputs import guard
 from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Catalogue, Html, Inputs, Json
 from tracelore_grammar.source import InputError
+
+if TYPE_CHECKING:
+    from tracelore.mining.result import MineResult
+    from tracelore.views.outline import Outline
+
+
+def _report(result: "MineResult") -> "Outline":
+    from tracelore.views.reports.mine import outline
+
+    return outline(result)
 
 
 def mine(
@@ -33,7 +43,6 @@ def mine(
     from tracelore.queries.saving import save_mined
     from tracelore.traces.rule_files import rules_kind
     from tracelore.views.json.mine import mine_json
-    from tracelore.views.reports.mine import outline
     from tracelore_cli.presenting import present
 
     if exceptions and not json:
@@ -42,7 +51,7 @@ def mine(
     result = api.mine(inputs, catalogue=catalogue or [], **vars(options), **vars(read))
     try:
         document = partial(mine_json, exceptions=exceptions)
-        present(result, outline(result), document, json, html, inputs)
+        present(result, None if json else _report(result), document, json, html, inputs)
     finally:
         # A reader that closes the pipe early must not cost the file.
         if output and result.complete:

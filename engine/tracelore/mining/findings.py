@@ -18,7 +18,6 @@ from tracelore.mining.counterexamples import with_counterexamples
 from tracelore.mining.counts.counting import Stopped, Workers
 from tracelore.mining.listing import Listing
 from tracelore.mining.options import MineOptions
-from tracelore.mining.people import people_rules
 from tracelore.mining.population import Population
 from tracelore.mining.result import MineResult, Part, Rule, Separation, Unusual
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
@@ -61,6 +60,8 @@ class Findings:
         rules: list[Rule] = []
         with suppress(Stopped):
             if subject.people:
+                from tracelore.mining.people import people_rules
+
                 rules = people_rules(slices, population, self._parts[0][1].corpus)
             else:
                 rules = self._separating(subject) or listing.rules()

@@ -15,8 +15,6 @@ from tracelore.mining.open_patterns import DEFAULT_SIZE, OpenPattern, is_open
 from tracelore.mining.population import Population
 from tracelore.mining.proofs.implication import hide_implied
 from tracelore.mining.result import Rule
-from tracelore.mining.thresholds import threshold_rules
-from tracelore.mining.time_limits import with_delays, with_limits
 
 
 @dataclass
@@ -41,7 +39,9 @@ class Listing:
         kept = self.found if options.all else self._without_implied()
         self.implied = len(self.found) - len(kept)
         with suppress(Stopped):
-            if options.thresholds:
+            if options.thresholds and population.corpus.log.attributes:
+                from tracelore.mining.thresholds import threshold_rules
+
                 kept = kept + threshold_rules(self.asked, population)
             if options.deadlines and population.corpus.log.timed.all():
                 kept = self._timed(kept)
@@ -107,6 +107,8 @@ class Listing:
         population = self.population
         if not population.stopwatch.longest:
             return rules
+        from tracelore.mining.time_limits import with_delays, with_limits
+
         self.progress("measuring delays", 0, None)
         if not (self.asked or population.options.all):
             rules = with_limits(rules, population, self.significant)

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.evidence import FEW_TRACES
 from tracelore.mining.options import MineOptions
-from tracelore.mining.people import person_attribute
-from tracelore.model.keys import Key, rank_keys
 from tracelore.model.log import Log
 from tracelore.model.slicing import Slicer, Slices, keys_of, no_slices
 from tracelore_grammar.source import InputError
@@ -42,6 +40,9 @@ def subjects_of(
         return list(_sliced(Slicer(log, per), per, asked, log))
     if per or asked or labelled or not log.attributes:
         return [whole]
+    from tracelore.mining.people import person_attribute
+    from tracelore.model.keys import rank_keys
+
     keys, person = rank_keys(log), person_attribute(log)
     good = [key.per for key in keys if key.is_good and person not in key.per]
     slicers = [Slicer(log, per) for per in good]
@@ -53,7 +54,8 @@ def subjects_of(
         found = [whole, *keyed]
     if person and not options.hole:
         found.append(replace(next(_sliced(Slicer(log, [person]), [person], (), log)), people=True))
-    return [replace(subject, identifiers=_attributes_in(keys)) for subject in found]
+    names = {name for key in keys for name in key.per}
+    return [replace(subject, identifiers=names) for subject in found]
 
 
 def _sliced(
@@ -68,7 +70,3 @@ def _sliced(
         by_shared.setdefault(slicer.keyless.intersection(pattern.constants), []).append(pattern)
     for shared, patterns in by_shared.items():
         yield Subject(slicer.slices(shared), patterns, events, identifiers=per)
-
-
-def _attributes_in(keys: Sequence[Key]) -> set[str]:
-    return {name for key in keys for name in key.per}

@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tracelore.file_kinds import Kind
 from tracelore.logic.english import english, for_each
 from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
-from tracelore.mining.gate import Enforced
 from tracelore.mining.result import MineResult, Rule
-from tracelore.traces.declare.writing import constraint_text, write_declare
-from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.saved_reading import reading_lines
 from tracelore.traces.text import read_text
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
+
+if TYPE_CHECKING:
+    from tracelore.mining.gate import Enforced
 
 NAMES_PER_LINE = 4
 
@@ -39,6 +40,8 @@ def rules_kind(path: Path) -> Kind:
 
 def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
     """And the rules in it. Declare has no tolerances, so exceptions must have been asked for."""
+    from tracelore.traces.declare.writing import constraint_text, write_declare
+
     lenient = result.options.confidence is not None
     rules = [r for r in result.rules if (lenient or not r.cases.broken) and constraint_text(r.spec)]
     specs = [spec for rule in rules for spec in rule.specs if constraint_text(spec)]
@@ -47,6 +50,8 @@ def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
 
 def rules_text(result: MineResult, enforced: Iterable[Enforced]) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
+    from tracelore.traces.lore import write_props, write_spec
+
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
     if reading := reading_lines(result.spec_file.reading):
