@@ -184,6 +184,15 @@ def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | N
     met = whole.evaluator.steps(lead.goal.guarantee)[steps]
     levels, level = np.unique(values, return_inverse=True)
     cut = best_cut(levels, level, whole.trace[steps], met, population.demands, len(log))
+    if cut and population.corpus.one_event:
+        # Values that only one event has say nothing of what follows them.
+        above = steps[values > cut.value]
+        if any(
+            log.holds(name)[above].mean() > 0.5
+            for name in lead.goal.names
+            if lead.goal.guarantee.op is Op.EVENTUALLY
+        ):
+            return None
     return cut and _rule(lead, cut, population)
 
 

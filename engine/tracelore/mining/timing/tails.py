@@ -25,6 +25,8 @@ LEAST_RISK = 0.02
 """No tail is trusted further, since real delays mix causes of which some have yet to show."""
 SHARP = 0.05
 """With a tail this light the delays stop dead, and a round number just past them is the cause."""
+HICCUP = 10 * UNITS["ms"]
+"""A few ticks below this are two lines written at once, which any pause of the machine parts."""
 LEAST_FLOOR_SAMPLE = 50
 """A tenth of the delays tells a floor from a thin tail, and that takes five at least."""
 FLOOR_SPACINGS = 25
@@ -52,10 +54,12 @@ class Extreme(NamedTuple):
 
 def ceiling(delays: Ints, tick: int, wanted_risk: float) -> Extreme:
     slowest = max(int(delays.max()), tick)
+    if slowest < min(HICCUP, 10 * tick):
+        return Extreme(slowest, math.inf)
     # A clock's reading may fall short of the delay by a tick.
     weight = _weight(delays + tick)
     first = ROUND[min(bisect_left(ROUND, slowest), len(ROUND) - 1)]
-    if 0 < weight < SHARP and first <= slowest * (1 + weight / 2):
+    if 0 < weight < SHARP and tick < SHARP * slowest and first <= slowest * (1 + weight / 2):
         return Extreme(first, LEAST_RISK)
     needed = (delays.max() + tick) * max(HEADROOM, wanted_risk ** -min(weight, 2))
     limit = ROUND[min(bisect_left(ROUND, needed), bisect_left(ROUND, CLEARLY_LATE * slowest) - 1)]

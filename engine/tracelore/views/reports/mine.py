@@ -52,6 +52,8 @@ _ALIKE_LISTED = 4
 _MOST_IN_FULL = 40
 """A terminal gives a longer list a line for each rule."""
 _MOST_EQUIVALENTS = 5
+_SHORT_NAME = 24
+"""A longer one would not fit on the line of a rule's record."""
 _FIRST_GROUPS, _LATER_GROUPS = 5, 3
 """With several parts, these make about a screenful for the first two."""
 _PEOPLE = {SAME_PERSON: "same person", FOUR_EYES: "four eyes"}
@@ -128,12 +130,13 @@ def _explorable(part: Part, hidden: Iterable[tuple[Rule, str]], page: Page) -> O
 def _screenful(rules: Sequence[Rule], room: int) -> tuple[Outline, int]:
     """And how many rules it shows."""
     shown = list(islice(groups(rules), room))
+    # A response and a precedence of the same events share their limits, and either may lead.
+    limited = [next((r for r in (g.leader, *g.related) if r.limits), g.leader) for g in shown]
     entries = (
-        replace(_entry(rank, group.leader), below=_companions(group))
-        for rank, group in enumerate(shown, 1)
+        replace(_entry(rank, replace(g.leader, limits=rule.limits)), below=_companions(g))
+        for rank, (g, rule) in enumerate(zip(shown, limited, strict=True), 1)
     )
-    leaders = {group.leader for group in shown}
-    limits = further_limits([rule for rule in rules if rule not in leaders], room // 2)
+    limits = further_limits([rule for rule in rules if rule not in limited], room // 2)
     count = sum(1 + len(g.related[:1]) + len(g.alike[:_ALIKE_LISTED]) for g in shown)
     return [_entries(entries), limits], count
 
@@ -205,7 +208,8 @@ def _record(rule: Rule) -> str:
         return f"no trace activates it with {rule.activation}"
     match rule.activation:
         case Formula(Op.EVENTUALLY, [Formula(Op.PROP) as event]):
-            cause = f" activated by {quote(event.name)}"
+            short = len(event.name) <= _SHORT_NAME
+            cause = f" activated by {quote(event.name)}" if short else " that trigger it"
         case activation:
             cause = "" if activation is TRUE else f" activated by {activation}"
     tested = counted(rule.cases.triggered, "slice" if rule.per else "trace")
@@ -233,8 +237,8 @@ def _companions(group: Group) -> Iterator[Paragraph]:
     # The same pattern with its names swapped is not worth a line.
     own = leader.pattern, set(leader.names)
     same = [rule for rule in leader.equivalents if (rule.pattern, set(rule.names)) != own]
-    remarks = [f"Equivalent: {rule.english}" for rule in same[:1]]
-    remarks += (f"Also ({percent(rule.confidence)}): {rule.english}" for rule in group.related[:1])
+    remarks = [f"Equivalent: {_in_section(rule)}" for rule in same[:1]]
+    remarks += (f"Also ({percent(r.confidence)}): {_in_section(r)}" for r in group.related[:1])
     if group.alike:
         names = [
             f"{quote(rule.names[group.varying])} ({percent(rule.confidence)})"
@@ -244,6 +248,11 @@ def _companions(group: Group) -> Iterator[Paragraph]:
         replaced = quote(leader.names[group.varying])
         remarks.append(f"Likewise, in place of {replaced}: {', '.join(names)}{more}")
     return (Paragraph(remark, hang=2) for remark in remarks)
+
+
+def _in_section(rule: Rule) -> str:
+    """Its English, where its keys have just been said."""
+    return replace(rule, per=()).english
 
 
 def _caveat(result: MineResult) -> str:
