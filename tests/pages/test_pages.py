@@ -178,6 +178,7 @@ def test_a_slice_keeps_the_step_numbers_of_its_trace():
     data = embedded(tl.check(rows, "G(open -> F close)", per="fd").page())
     [[case, step, *_]] = data["lists"][0]["rows"]
     assert step == 2 and "fd=4" in data["cases"][case][0] and data["cases"][case][3] == [2]
+    assert any(title.endswith("fd=3") for title, *_ in data["cases"])
 
 
 def test_a_full_page_says_so_and_leaves_each_rule_some_cases(monkeypatch):

@@ -6,15 +6,15 @@
 
 from __future__ import annotations
 
-import textwrap
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracelore.redaction import for_sharing
 from tracelore.views import svg
 
-_NAME_WIDTH = 22
-"""In characters. A longer name takes more lines, and is never cut."""
+_LINES = re.compile(r".{1,22}$|.{0,21}[\W_]|.{22}")
+"""A long name is never cut. It takes more lines, broken between words if it can be."""
 _LINE, _PORT, _GAP, _LANE, _MARGIN = 17, 15, 9, 9, 4
 
 
@@ -28,7 +28,7 @@ class Arrow(NamedTuple):
 
 def map_svg(names: Sequence[str], arrows: Sequence[Arrow]) -> str:
     # A secret that is broken over two lines could no longer be found.
-    lines = {name: textwrap.wrap(for_sharing(name), _NAME_WIDTH) or [name] for name in names}
+    lines = {name: _LINES.findall(for_sharing(name)) or [name] for name in names}
     right = _MARGIN + 20 + max(svg.label_width(row) for rows in lines.values() for row in rows)
     lanes = _lanes(names, arrows)
     first_lane = right + 20 + max([0, *(svg.label_width(arrow.label) * 0.85 for arrow in arrows)])

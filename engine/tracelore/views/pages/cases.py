@@ -67,14 +67,14 @@ class Casebook:
         self._lists: list[dict[str, Any]] = []
         self._numbers: dict[Hashable, int] = {}
         self._identities: Numbering[Hashable] = Numbering()
-        self._whole: Log | None = None
+        self._among: dict[tuple[str, ...], Slices] = {}
         self._bytes = self._blamed = 0
         self._state = cache(lambda state: self._states[tuple(self.names[n] for n in sorted(state))])
 
-    def case(self, log: Log, trace: int) -> int | None:
+    def case(self, log: Log, trace: int, among: Slices | None = None) -> int | None:
         """Its number, unless the page is full."""
         steps = np.arange(min(log.lengths[trace], LONGEST_CASE)) + 1
-        return self._case(log, trace, steps) if self._bytes < MOST_BYTES else None
+        return self._case(log, trace, steps, among) if self._bytes < MOST_BYTES else None
 
     def listing(self, cases: Cases) -> tuple[int, str]:
         """The list's number, and what it leaves out."""
@@ -86,7 +86,7 @@ class Casebook:
                 cut = f"The page is full, and has only the first {len(rows) - 1:,}; {cases.rest}."
                 del rows[-1]
                 break
-        self._whole = self._whole if cases.failures.among.per else cases.failures.among.log
+        self._among.setdefault(cases.failures.among.per, cases.failures.among)
         about = [self.names[name] for name in cases.formula.propositions()]
         noun = "failure" if len(rows) > len(cases.failures) else "case"
         self._lists.append(
@@ -96,8 +96,8 @@ class Casebook:
 
     def add_the_rest(self, log: Log) -> str:
         """The cases that break nothing, for the filter to find. Says what is left out."""
-        log = log if self._whole is None else self._whole
-        full = any(self.case(log, trace) is None for trace in range(len(log)))
+        every = {(): Slices.unsliced(log), **self._among}.values()
+        full = any(self.case(a.log, index, a) is None for a in every for index in range(len(a)))
         return "The page is full, so the filter cannot find every case that breaks no rule." * full
 
     def as_json(self) -> str:

@@ -41,6 +41,13 @@ if (!window.traceloreReports) {
     return exact >= 0 ? exact : names.findIndex((name) => name.toLowerCase() === query.toLowerCase());
   }
 
+  /** A slice such as `pid=7` is also found by its value alone. */
+  function caseNamed(data, query) {
+    const titles = data.cases.map(([title]) => title);
+    const exact = named(titles, query);
+    return exact >= 0 ? exact : titles.findIndex((title) => title.endsWith(`=${query}`));
+  }
+
   function textOf(body) {
     const walker = document.createTreeWalker(body.rows[0], NodeFilter.SHOW_TEXT);
     const pieces = [];
@@ -57,7 +64,7 @@ if (!window.traceloreReports) {
     const query = input.value.trim().replace(/^"(.*)"$/, "$1");
     const ofRules = query && "about" in bodies[0].dataset;
     const activity = ofRules ? named(data.names, query) : -1;
-    const found = ofRules ? named(data.cases.map(([title]) => title), query) : -1;
+    const found = ofRules ? caseNamed(data, query) : -1;
     let kept = listed;
     if (activity >= 0) {
       kept = bodies.filter((body) => body.dataset.about.split(" ").includes(String(activity)));

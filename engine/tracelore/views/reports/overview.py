@@ -30,6 +30,7 @@ def with_overview(
         return table
     shown = sorted(names[:_MOST_NODES], key=lambda name: _usual_step(log, name))
     arrows = _arrows(rules, shown)
+    shown.sort(key=lambda name: not any(name in arrow[:2] for arrow in arrows))
     key = "Choose an activity to see every rule about it."
     if arrows:
         key += " An arrow is one of the best rules of order, dashed if it has exceptions."
