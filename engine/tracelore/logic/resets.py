@@ -1,7 +1,8 @@
 """Rules that are not in force during reset, as under SystemVerilog's `disable iff`.
 
 With the reset `rst`, `G(pop -> N valid)` means `G((pop & !rst) -> N(valid | rst))`: no cycle of
-reset triggers a rule, and a reset ends whatever is still owed.
+reset triggers a rule, and a reset ends whatever is still owed. A rule that looks k cycles back
+rests for k cycles more, since a design forgets what came before its reset.
 """
 
 from __future__ import annotations
@@ -9,9 +10,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from tracelore.logic.normal_form import negation, nnf
+from tracelore.model.condition_syntax import steps_back
 from tracelore.model.reading import Reading
 from tracelore.model.spec import Spec
-from tracelore_grammar.formula import Formula, Op, prop
+from tracelore_grammar.formula import TRUE, Formula, Op, prop
 from tracelore_grammar.operators import FUTURE, OPERATORS, RECURRING, TEMPORAL
 
 NO_RESET = "none"
@@ -37,10 +39,31 @@ def under_reset(formula: Formula, reset: Formula) -> Formula:
         return formula.with_children(under_reset(part, reset) for part in formula.children)
     if formula.op is not Op.ALWAYS:
         return _until_reset(formula, reset) | reset
-    body, running = formula.children[0], negation(reset)
+    body, running = formula.children[0], running_for(reset, cycles_back(formula))
     if body.op is Op.IMPLIES and not _looks_ahead(body.children[0]):
         running, body = body.children[0] & running, body.children[1]
     return formula.with_children([Formula(Op.IMPLIES, running, _until_reset(body, reset))])
+
+
+def running_for(reset: Formula | None, cycles: int) -> Formula:
+    """That there is no reset now, and that there were so many cycles with none just before."""
+    now = running = negation(reset) if reset else TRUE
+    for _ in range(cycles):
+        earlier = Formula(Op.YESTERDAY, running)
+        running = now & earlier if reset else earlier
+    return running
+
+
+def cycles_back(formula: Formula) -> int:
+    """How far before a cycle it looks, by fixed steps."""
+
+    def reach(node: Formula, parts: list[int]) -> int:
+        if node.op is Op.PROP:
+            return steps_back(node.name)
+        is_step = parts and node.op in TEMPORAL and node.op not in RECURRING
+        return max(max(parts, default=0) - (OPERATORS[node.op].direction if is_step else 0), 0)
+
+    return formula.fold(reach)
 
 
 def _until_reset(formula: Formula, reset: Formula) -> Formula:

@@ -76,6 +76,14 @@ class Miner:
         mined = log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
         if not len(mined):
             raise InputError.because("there is no positive trace to mine; add or relabel some")
+        if log.wires or log.has_signal_columns:
+            from tracelore.mining.signals.mining import mine_signals, suits_signals
+
+            if suits_signals(log, self.options, self._patterns):
+                found = mine_signals(log, self.options, self._patterns, deadline, progress)
+                # A table's rows may be no cycles at all, and then the patterns have their turn.
+                if found.rules or log.wires or self._patterns:
+                    return found
         limits = HoleLimits(self.options.hole, log.propositions)
         limits.check_holes(self._patterns or default_patterns(one_event=True))
         progress("indexing", 0, None)

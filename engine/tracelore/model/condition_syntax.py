@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 
-from lark import Lark, Token, Tree
+from lark import Lark, Token, Tree, UnexpectedInput
 
 _NAME = r"[^\W\d][\w:.]*"
 _WORDS = ("and", "or", "not", "in", "contains", "matches", "true", "false", "abs", "has")
@@ -56,6 +57,20 @@ _TESTS_KEPT = 1 << 10
 def parse_test(test: str) -> Tree[Token]:
     """Raises lark's `UnexpectedInput`."""
     return _parser().parse(test)
+
+
+def steps_back(name: str) -> int:
+    """How far a proposition's name looks back, if it is a test with `past`."""
+
+    def depth(tree: Tree[Token]) -> int:
+        own = int(str(tree.children[1] or 1)) if tree.data == "past" else 0
+        return own + max(
+            (depth(part) for part in tree.children if isinstance(part, Tree)), default=0
+        )
+
+    with suppress(UnexpectedInput, ValueError, RecursionError):
+        return depth(parse_test(name)) if "past" in name else 0
+    return 0
 
 
 def write_attribute(name: str) -> str:

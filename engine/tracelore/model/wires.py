@@ -13,6 +13,7 @@ _DECLARED = re.compile(r"(.*?)(?:\[(\d+):0\])?", re.S)
 class Role(Enum):
     INPUT = auto()
     DRIVEN = auto()  # an output, or state inside the design
+    STORED = auto()  # a variable outside the test bench: the design's, or an interface's
     BENCH = auto()  # a test bench's own variable, such as its seed
     UNDECLARED = auto()
 

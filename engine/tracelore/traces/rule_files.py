@@ -12,8 +12,12 @@ from tracelore.logic.english import english, for_each
 from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
+from tracelore.mining.signals.result import SignalResult
+from tracelore.traces.declare.writing import constraint_text, write_declare
+from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.saved_reading import reading_lines
 from tracelore.traces.text import read_text
+from tracelore.wording import counted
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.parser import parse_document
 from tracelore_grammar.source import InputError, Place
@@ -40,7 +44,6 @@ def rules_kind(path: Path) -> Kind:
 
 def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
     """And the rules in it. Declare has no tolerances, so exceptions must have been asked for."""
-    from tracelore.traces.declare.writing import constraint_text, write_declare
 
     lenient = result.options.confidence is not None
     rules = [r for r in result.rules if (lenient or not r.cases.broken) and constraint_text(r.spec)]
@@ -50,7 +53,7 @@ def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
 
 def rules_text(result: MineResult, enforced: Iterable[Enforced]) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
-    from tracelore.traces.lore import write_props, write_spec
+    from tracelore.traces.lore import write_spec
 
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
@@ -70,6 +73,17 @@ def rules_text(result: MineResult, enforced: Iterable[Enforced]) -> str:
         for spec in rule.specs[1:]:
             said = for_each(rule.per, english(spec.formula, events=rule.one_event))
             lines += [*_comments(said), write_spec(spec)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def signal_rules_text(result: SignalResult) -> str:
+    saved = result.spec_file
+    heading = f"# Mined from {counted(result.traces, 'run')} of {result.events:,} cycles."
+    lines = [heading, "", *reading_lines(saved.reading)]
+    for rule, spec in zip(result.signal_rules, saved.specs, strict=True):
+        role = "An assumption on the environment. It held" if rule.is_assumption else "Held"
+        record = f"{role} at all {counted(rule.events.met, 'trigger')}."
+        lines += ["", *_comments(rule.english, record), write_spec(spec)]
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -102,6 +102,7 @@ def _log(stack: Stack, options: ReadOptions) -> Log:
         ),
         times=None if order.times is None else order.times[kept],
         origin=_origin(parts),
+        has_signal_columns=all(part.names is None for part in parts),
         object_types=tuple(
             dict.fromkeys(n for part in parts for n in part.table.object_types if n in attributes)
         ),

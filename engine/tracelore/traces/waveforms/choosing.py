@@ -103,4 +103,6 @@ def role_of(declarations: Sequence[Variable], bench: str | None) -> Role:
         return Role.DRIVEN
     if ports or (outer.scope == bench and outer.kind != "Wire"):
         return Role.INPUT
-    return Role.DRIVEN if outer.scope == bench else Role.UNDECLARED
+    if outer.scope == bench:
+        return Role.DRIVEN
+    return Role.UNDECLARED if all(each.kind == "Wire" for each in declarations) else Role.STORED

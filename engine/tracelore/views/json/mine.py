@@ -11,6 +11,7 @@ from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import groups
 from tracelore.mining.result import Delays, Detection, MineResult, Reason, Rule, Separation
+from tracelore.mining.signals.result import SignalResult, SignalRule
 from tracelore.model.log import Log
 from tracelore.views.json.check import failures_json, tally_json
 from tracelore_grammar.durations import SECOND
@@ -44,6 +45,25 @@ def mine_json(result: MineResult, *, exceptions: bool = False) -> dict[str, Any]
             for each in result.unusual
         ],
         "complete": result.complete,
+        **(_signals_json(result) if isinstance(result, SignalResult) else {}),
+    }
+
+
+def _signals_json(result: SignalResult) -> dict[str, Any]:
+    return {
+        "reset": result.reset and str(result.reset),
+        "signals": list(result.signals),
+        "inputs": list(result.input_signals),
+        "unexplained": list(result.unexplained),
+        "missed": list(map(result.log.title, result.missed)),
+    }
+
+
+def _signal_rule_json(rule: SignalRule, log: Log) -> dict[str, Any]:
+    return {
+        "plain": str(rule.plain),
+        "role": "assumption" if rule.is_assumption else "guarantee",
+        "catches": list(map(log.title, rule.catches)),
     }
 
 
@@ -93,6 +113,7 @@ def _rule_json(rule: Rule, log: Log) -> dict[str, Any]:
             for limit in rule.limits
         ],
         "equivalents": [other.text for other in rule.equivalents],
+        **(_signal_rule_json(rule, log) if isinstance(rule, SignalRule) else {}),
     }
 
 

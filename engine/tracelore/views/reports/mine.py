@@ -16,6 +16,7 @@ from tracelore.mining.miner import hidden_rules
 from tracelore.mining.options import SCREENFUL
 from tracelore.mining.people import FOUR_EYES, SAME_PERSON
 from tracelore.mining.result import Detection, MineResult, Part, Rule, Separation
+from tracelore.mining.signals.result import SignalResult
 from tracelore.model.log import Log
 from tracelore.views.outline import (
     MOST_ROWS,
@@ -63,6 +64,11 @@ Page = Mapping[Rule, Failures] | None
 
 
 def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
+    if isinstance(result, SignalResult):
+        from tracelore.views.reports import signals
+
+        yield signals.outline(result, full)
+        return
     counts = counted(result.traces, "trace"), counted(result.events, "event")
     kinds = counted(len(result.propositions), "kind")
     figures = [counted(len(result.rules), "rule"), *counts, f"{kinds} of event"]

@@ -1,0 +1,1 @@
+"""Assume-guarantee rules of clocked signals, found by a guided search from each guarantee."""
