@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SIMULATORS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/tracelore-simulators
 
-.PHONY: demo test test-pages test-editors lint
+.PHONY: demo test test-pages test-editors test-simulators lint
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
@@ -20,6 +21,13 @@ test-pages: .venv/installed
 
 test-editors: .venv/installed
 	$(MAKE) -C editors test
+
+test-simulators: .venv/installed $(SIMULATORS)/installed
+	PATH="$(SIMULATORS)/bin:$$PATH" $(BIN)/pytest -q -m simulators
+
+$(SIMULATORS)/installed:
+	micromamba create --yes --quiet --prefix "$(SIMULATORS)" --channel conda-forge verilator iverilog
+	touch $@
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ from tracelore.traces.options import ReadOptions
 from tracelore_cli.flags import Inputs
 from tracelore_grammar.source import InputError
 
-_FORMATS = "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes or decl"
+_FORMATS = "lore, trace, bolt, words, texada, csv, tsv, jsonl, parquet, xes, decl or sv"
 
 
 def convert(
@@ -40,10 +40,11 @@ def convert(
     ] = None,
     plain: Annotated[bool, typer.Option("--plain", help="Leave out times and attributes.")] = False,
 ) -> None:
-    """Write traces in another format, or specs as or from a Declare model."""
+    """Write traces in another format, or specs as SystemVerilog or to and from Declare."""
     from tracelore import api
     from tracelore.traces.text import plain_suffix
     from tracelore.traces.writing import (
+        assertions_bytes,
         format_for,
         log_bytes,
         only_events,
@@ -55,7 +56,9 @@ def convert(
 
     _check_paths(inputs, output)
     to = to or ("lore" if output == "-" else format_for(output))
-    if to == "decl" or all(plain_suffix(Path(name)) == ".decl" for name in inputs):
+    if to == "sv":
+        data = assertions_bytes(inputs, reading)
+    elif to == "decl" or all(plain_suffix(Path(name)) == ".decl" for name in inputs):
         data = specs_bytes(inputs, to)
     else:
         log = api.load(inputs, **vars(reading))

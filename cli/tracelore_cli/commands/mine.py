@@ -30,7 +30,9 @@ def mine(
     catalogue: Catalogue = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Save the rules as .lore or .decl."),
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Save the rules as .lore, .decl or .sv."
+        ),
     ] = None,
     exceptions: Annotated[
         bool, typer.Option("--exceptions", help="With --json, list every trace that breaks a rule.")

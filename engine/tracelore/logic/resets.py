@@ -40,7 +40,7 @@ def under_reset(formula: Formula, reset: Formula) -> Formula:
     if formula.op is not Op.ALWAYS:
         return _until_reset(formula, reset) | reset
     body, running = formula.children[0], running_for(reset, cycles_back(formula))
-    if body.op is Op.IMPLIES and not _looks_ahead(body.children[0]):
+    if body.op is Op.IMPLIES and not looks_ahead(body.children[0]):
         running, body = body.children[0] & running, body.children[1]
     return formula.with_children([Formula(Op.IMPLIES, running, _until_reset(body, reset))])
 
@@ -83,16 +83,16 @@ def _until_reset(formula: Formula, reset: Formula) -> Formula:
             return met | Formula(op, *kept, reset, bound=bound._replace(low=0, strict=False))
         return met
 
-    if not _looks_ahead(formula):
+    if not looks_ahead(formula):
         return formula
     denies = (
-        node.op in (Op.NOT, Op.IMPLIES, Op.IFF) and _looks_ahead(node)
+        node.op in (Op.NOT, Op.IMPLIES, Op.IFF) and looks_ahead(node)
         for node in formula.subformulas()
     )
     return (nnf(formula) if any(denies) else formula).fold(relaxed)
 
 
-def _looks_ahead(formula: Formula) -> bool:
+def looks_ahead(formula: Formula) -> bool:
     return any(
         node.children and node.op in TEMPORAL and OPERATORS[node.op].direction is FUTURE
         for node in formula.subformulas()

@@ -14,6 +14,7 @@ from tracelore.mining.counts.cluster import workers_at
 from tracelore.mining.discovery import default_patterns
 from tracelore.mining.domains import HoleLimits, absent_constants
 from tracelore.mining.findings import Findings
+from tracelore.mining.open_patterns import is_open
 from tracelore.mining.options import MineOptions
 from tracelore.mining.population import Population
 from tracelore.mining.result import MineResult, Rule
@@ -76,7 +77,7 @@ class Miner:
         mined = log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
         if not len(mined):
             raise InputError.because("there is no positive trace to mine; add or relabel some")
-        if log.wires or log.has_signal_columns:
+        if log.wires or log.has_signal_columns or any(map(is_open, self._patterns)):
             from tracelore.mining.signals.mining import mine_signals, suits_signals
 
             if suits_signals(log, self.options, self._patterns):

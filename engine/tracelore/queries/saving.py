@@ -22,9 +22,13 @@ if TYPE_CHECKING:
 
 def save_mined(result: MineResult, path: Path) -> None:
     from tracelore.mining.gate import gates
+    from tracelore.mining.signals.result import SignalResult
     from tracelore.traces.rule_files import declare_text, rules_kind, rules_text
 
     _require_whole(result.complete, path)
+    is_of_signals = isinstance(result, SignalResult) and rules_kind(path) is Kind.RULES
+    if is_of_signals or rules_kind(path) is Kind.ASSERTIONS:
+        return _save_every_rule(result, path)
     if rules_kind(path) is Kind.DECLARE:
         text, saved = declare_text(result)
         count, limits, said = len(saved), 0, list(_of_declare(result, saved))
@@ -43,6 +47,22 @@ def save_mined(result: MineResult, path: Path) -> None:
     timed = f" and {counted(limits, 'time limit')}" * bool(limits)
     said.insert(0, f"saved {counted(count, 'rule')}{timed} to {path}")
     caller().tell([Problem(message, severity=Severity.NOTE) for message in said])
+
+
+def _save_every_rule(result: MineResult, path: Path) -> None:
+    """Rules of signals have no exceptions to allow for, and assertions can allow for none."""
+    from tracelore.mining.signals.result import SignalResult
+    from tracelore.traces.rule_files import rules_kind, signal_rules_text
+    from tracelore.traces.systemverilog.module import write_assertions
+
+    if not result.rules:
+        raise InputError.at(Place(str(path)), "this was not written, since no rule was found")
+    if isinstance(result, SignalResult) and rules_kind(path) is Kind.RULES:
+        write_output(path, signal_rules_text(result))
+    else:
+        write_output(path, write_assertions(result.spec_file))
+    message = f"saved {counted(len(result.spec_file.specs), 'rule')} to {path}"
+    caller().tell([Problem(message, severity=Severity.NOTE)])
 
 
 def _of_declare(result: MineResult, saved: Sequence[Rule]) -> Iterator[str]:

@@ -36,9 +36,11 @@ def read_own_patterns(paths: Iterable[str], inputs: Iterable[str] = ()) -> Itera
 
 
 def rules_kind(path: Path) -> Kind:
-    kind = {".lore": Kind.RULES, ".decl": Kind.DECLARE}.get(path.suffix.lower())
+    kind = {".lore": Kind.RULES, ".decl": Kind.DECLARE, ".sv": Kind.ASSERTIONS}.get(
+        path.suffix.lower()
+    )
     if kind is None:
-        raise InputError.at(Place(str(path)), "rules are saved as .lore or .decl; name it so")
+        raise InputError.at(Place(str(path)), "rules are saved as .lore, .decl or .sv; name it so")
     return kind
 
 

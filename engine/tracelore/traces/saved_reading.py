@@ -21,6 +21,7 @@ from tracelore_grammar.syntax import EventLine, ReadLine
 # Labels say what today's traces are, and `check` uses them only when asked. A templates file is
 # saved as `event` lines.
 _NOT_SAVED = ("label", "positive", "templates")
+_LINE_LENGTH = 100
 
 
 def settings_of(options: ReadOptions) -> tuple[tuple[str, str], ...]:
@@ -76,12 +77,16 @@ def joined_readings(readings: Iterable[Reading]) -> Reading:
 
 
 def reading_lines(reading: Reading) -> list[str]:
-    settings = " ".join(f"{name}={write_value(text)}" for name, text in reading.settings)
+    rows = ["read"]
+    for setting in (f"{name}={write_value(text)}" for name, text in reading.settings):
+        if "=" in rows[-1] and len(rows[-1]) + len(setting) >= _LINE_LENGTH:
+            rows.append("   ")
+        rows[-1] += f" {setting}"
     texts: dict[str, list[str]] = {}
     for name, text in sorted(reading.templates):
         texts.setdefault(name, []).append(quote(text))
     return [
-        *([f"read {settings}"] if settings else []),
+        *(rows if reading.settings else []),
         *(f"event {write_name(name)}: " + ",\n    ".join(own) for name, own in texts.items()),
     ]
 

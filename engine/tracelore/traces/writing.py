@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tracelore.model.log import Label, Log
+from tracelore.model.reading import Reading
 from tracelore.outputs import write_output
 from tracelore.redaction import is_credential
 from tracelore.traces.detection import BY_SUFFIX
+from tracelore.traces.options import ReadOptions
 from tracelore.traces.text import plain_suffix
 from tracelore.traces.writers import sequences, tables, xes
 from tracelore.wording import listed
@@ -47,6 +49,8 @@ _BY_SUFFIX = {
     ".ndjson": "jsonl",
     ".txt": "words",
     ".decl": "decl",
+    ".sv": "sv",
+    ".sva": "sv",
 }
 
 
@@ -64,7 +68,7 @@ def write_bytes(path: str | Path, data: bytes) -> None:
 
 def format_for(path: str | Path) -> str:
     found = _BY_SUFFIX.get(plain_suffix(Path(path)), "")
-    if found not in (*_WRITERS, "decl") or Path(path).suffix.lower() in (".bz2", ".xz"):
+    if found not in (*_WRITERS, "decl", "sv") or Path(path).suffix.lower() in (".bz2", ".xz"):
         raise InputError.because(
             f'"{path}" names no format to write; give --to {"|".join(_WRITERS)}'
         )
@@ -107,6 +111,27 @@ def specs_bytes(paths: Sequence[str], format: str) -> bytes:
     lines = [write_props(declared), ""] if all(file.declared for file in files) else []
     unique = {(spec.name, spec.class_name, spec.written): spec for spec in specs}.values()
     return "".join(f"{line}\n" for line in [*lines, *map(write_spec, unique)]).encode()
+
+
+def assertions_bytes(paths: Sequence[str], options: ReadOptions) -> bytes:
+    """The specs of these files as SystemVerilog. Options may name the clock, scope and reset."""
+    from tracelore.traces.given_specs import any_specs
+    from tracelore.traces.saved_reading import options_under, settings_of
+    from tracelore.traces.systemverilog.module import write_assertions
+
+    if any(plain_suffix(Path(path)) not in (".lore", ".decl") for path in paths):
+        raise InputError.because(
+            "assertions are written from specs; find some with tracelore mine -o rules.lore"
+        )
+    saved = any_specs(list(map(Path, paths)))
+    # A saved name is the full one, of which the same flag again may give only the end.
+    known = dict(saved.reading.settings)
+    clock, scope = (
+        None if given and given in known.get(name, "") else given
+        for name, given in (("clock", options.clock), ("scope", options.scope))
+    )
+    settings = settings_of(options_under(saved.reading, replace(options, clock=clock, scope=scope)))
+    return write_assertions(replace(saved, reading=Reading(settings))).encode()
 
 
 def log_bytes(log: Log, format: str) -> tuple[bytes, list[Problem]]:

@@ -31,7 +31,7 @@ from tracelore_grammar.source import InputError, Place
 _OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
     LearnResult: (".lore",),
     ClassifyResult: (".lore",),
-    MineResult: (".lore", ".decl"),
+    MineResult: (".lore", ".decl", ".sv"),
     HtnResult: (".hddl", ".lore"),
 }
 
@@ -78,7 +78,7 @@ def _write(result: Displayed, path: Path) -> None:
             caller().tell(write_log(log, path))
         case ".json", _:
             write_output(path, json.dumps(to_json(result), allow_nan=False) + "\n")
-        case ".lore" | ".decl", MineResult() as mined:
+        case ".lore" | ".decl" | ".sv", MineResult() as mined:
             save_mined(mined, path)
         case ".lore", LearnResult() | ClassifyResult() as learned:
             save_learned(learned, path)

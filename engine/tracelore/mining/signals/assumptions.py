@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from tracelore.mining.signals.literals import Literal
 from tracelore.mining.signals.recording import Recording, Words, count, episodes, tested
-from tracelore_grammar.formula import Formula
+from tracelore_grammar.formula import Formula, Op, operands
 
 MOST_LITERALS = 5
 FEW_LITERALS = 3
@@ -53,7 +53,7 @@ class Assumption(NamedTuple):
     evidence: float
     worth: float
     sway: float
-    """How often the rule would fail without its least telling literal, of those that are doubtful."""
+    """How often the rule would fail without the least telling of its doubtful literals."""
 
     @property
     def cost(self) -> float:
@@ -66,7 +66,7 @@ class AssumptionSearch:
     ) -> None:
         self.literals = literals
         self._words = np.array([recording.words(tested(each.formula, reset)) for each in literals])
-        self._rows = {literal: row for row, literal in enumerate(literals)}
+        self._rows = {literal.formula: row for row, literal in enumerate(literals)}
         self._costs = np.array([literal.cost for literal in literals])
 
     def best(
@@ -96,7 +96,7 @@ class AssumptionSearch:
         return None
 
     def exclude(self, a: Literal, b: Literal) -> bool:
-        return not (self._words[self._rows[a]] & self._words[self._rows[b]]).any()
+        return not (self._words[self._rows[a.formula]] & self._words[self._rows[b.formula]]).any()
 
     def avoiding(self, assumption: Assumption, others: Sequence[Literal]) -> Assumption:
         """With the literal that keeps most of its triggers, of those that deny one of `others`."""
@@ -111,7 +111,7 @@ class AssumptionSearch:
         narrowed = (
             assumption._replace(
                 literals=(*assumption.literals, literal),
-                triggers=assumption.triggers & self._words[self._rows[literal]],
+                triggers=assumption.triggers & self._words[self._rows[literal.formula]],
             )
             for literal in denials
         )
@@ -146,7 +146,9 @@ class AssumptionSearch:
             beam, sets = [rows for rows, _ in kept], np.array([each for _, each in kept])
 
     def _pruned(self, rows: tuple[int, ...], goal: Goal) -> tuple[int, ...]:
-        """Without the literals that later ones have made needless."""
+        """Without the literals that later ones have made needless. An edge is its two halves."""
+        halves = (part for row in rows for part in operands(self.literals[row].formula, Op.AND))
+        rows = tuple(dict.fromkeys(self._rows[part] for part in halves))
         for row in sorted(rows, key=lambda row: -self._costs[row]):
             rest = tuple(other for other in rows if other != row)
             if not self._within(rest, goal.broken).any():

@@ -18,7 +18,7 @@ from tracelore.mining.signals.explaining import Explainer
 from tracelore.mining.signals.latencies import Latencies
 from tracelore.mining.signals.literals import literals_of
 from tracelore.mining.signals.lockstep import is_varied, situations_in_lockstep
-from tracelore.mining.signals.recording import Recording, Signal
+from tracelore.mining.signals.recording import Recording, Signal, signals_in
 from tracelore.mining.signals.resets import reset_state
 from tracelore.model.wires import Role
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
@@ -55,7 +55,7 @@ class DefaultSearch:
 
     def drafts(self, progress: Progress) -> Iterator[Draft]:
         if self._situations is None:
-            yield from self._every_kind(progress)
+            yield from _without_restated(list(self._every_kind(progress)))
             return
         for signal in self.signals:
             for draft in self._circuit.behaviour(signal):
@@ -116,6 +116,16 @@ def with_inputs(signals: Sequence[Signal], patterns: Sequence[str]) -> list[Sign
     inputs = {name for own in fitting.values() for name in own}
     roles = {name: Role.INPUT if name in inputs else Role.DRIVEN for name in names if patterns}
     return [replace(s, role=roles[s.name]) if patterns else s for s in signals]
+
+
+def _without_restated(drafts: list[Draft]) -> Iterator[Draft]:
+    """What signals of one exclusive group say of each other within a cycle, the group says too."""
+    groups = [set(d.subjects) for d in drafts if d.kind is Kind.INVARIANT and d.subjects[1:]]
+    for draft in drafts:
+        is_within = any(signals_in(draft.formula) <= group for group in groups)
+        is_now = not any(n.op in TEMPORAL for n in draft.formula.children[0].subformulas())
+        if draft.kind is Kind.INVARIANT or not (is_within and is_now):
+            yield draft
 
 
 def _order_of_definition(signal: Signal) -> tuple[bool, bool]:

@@ -7,6 +7,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from tracelore.mining.signals.explaining import Finding
+from tracelore.mining.signals.recording import before
 from tracelore_grammar.formula import TRUE, Formula, Op, conjunction, disjunction, operands
 
 
@@ -38,8 +39,10 @@ class Draft(NamedTuple):
 
 
 def trigger_of(finding: Finding) -> Formula:
-    parts = (operands(literal.formula, Op.AND) for literal in finding.assumption.literals)
-    return conjunction(dict.fromkeys(part for own in parts for part in own))
+    parts = [literal.formula for literal in finding.assumption.literals]
+    # This spelling of a rising edge is exactly SystemVerilog's `$rose`.
+    rising = {before(~part): ~before(part) for part in parts if part.op is Op.PROP}
+    return conjunction(rising.get(part, part) for part in parts)
 
 
 def drafts_of(findings: Iterable[Finding], subject: str, kind: Kind) -> list[Draft]:
@@ -57,7 +60,7 @@ def drafts_of(findings: Iterable[Finding], subject: str, kind: Kind) -> list[Dra
 
 
 def merged(drafts: Sequence[Draft], most: int) -> list[Draft]:
-    """Towards `most` rules: the last ones join others that have their guarantee or their trigger."""
+    """Towards `most` rules: the last ones join others with their guarantee or trigger."""
     kept = list(drafts)
     for same_trigger in (True, False):
         for index in reversed(range(len(kept))):

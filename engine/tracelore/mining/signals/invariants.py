@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, permutations
 
 from tracelore.mining.signals.buses import FEW_VALUES, LONG_ENOUGH, number
 from tracelore.mining.signals.drafts import Draft, Kind
@@ -12,23 +12,22 @@ from tracelore.mining.signals.recording import Signal, count, episodes
 from tracelore_grammar.formula import TRUE, conjunction, disjunction, prop
 
 MISSED_MEETINGS = 15
-"""Unrelated signals would have been high together this often. Chance misses all once in 3 million."""
+"""Unrelated signals would have been high together this often. Chance misses all once in 3e6."""
 MOST_EXCLUSIVE = 8
 
 
 def exclusions(
     explainer: Explainer, signals: Sequence[Signal], sources: Mapping[str, frozenset[str]]
 ) -> Iterator[Draft]:
-    """Groups of which at most one, or exactly one, is high. Logic that says so itself is skipped."""
+    """Groups of which at most one, or exactly one, is high. A signal and its source are no pair."""
     recording = explainer.recording
     running = recording.words(explainer.running)
     high = {s.name: recording.words(prop(s.name)) & running for s in signals if s.width == 1}
 
     def exclude(a: str, b: str) -> bool:
         missed = min(episodes(high[x]) * count(high[y]) for x, y in ((a, b), (b, a)))
-        is_derived = a in sources.get(b, ()) or b in sources.get(a, ())
         is_evident = missed >= MISSED_MEETINGS * count(running)
-        return is_evident and not is_derived and not (high[a] & high[b]).any()
+        return is_evident and not (high[a] & high[b]).any()
 
     left = list(high)
     while left:
@@ -38,7 +37,8 @@ def exclusions(
                 group.append(left.pop(left.index(name)))
         parts = [~(prop(a) & prop(b)) for a, b in combinations(group, 2)]
         is_one_hot = sum(count(high[name]) for name in group) == count(running)
-        if len(group) > 1 + is_one_hot:
+        is_derived = any(a in sources.get(b, ()) for a, b in permutations(group, 2))
+        if len(group) > (2 if is_one_hot or is_derived else 1):
             rule = conjunction([disjunction(map(prop, group))] * is_one_hot + parts)
             yield Draft(TRUE, rule, tuple(group), Kind.INVARIANT)
 

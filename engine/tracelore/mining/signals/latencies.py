@@ -22,6 +22,7 @@ LEAST_SHARE_AT_EDGE = 0.15
 """A limit that the design keeps is met often. Delays that merely thin out have no limit."""
 LEAST_EVIDENCE = 20.0
 """In nats. There are thousands of pairs to choose from, and periodic signals flatter them."""
+FALLING_EDGE_WEIGHT = 0.7
 
 
 class _Limit(NamedTuple):
@@ -53,7 +54,7 @@ class Latencies:
                 if len(cycles) >= FEWEST_TRIGGERS
             ]
             for rivals in zip(*limits, strict=True):
-                best = max(filter(None, rivals), key=lambda limit: limit.evidence, default=None)
+                best = max(filter(None, rivals), key=_merit, default=None)
                 if best and best.evidence >= LEAST_EVIDENCE:
                     yield Draft(best.trigger, best.guarantee, (signal.name,), Kind.LATENCY)
 
@@ -89,6 +90,11 @@ class Latencies:
                 _surprise(len(waits), usual >= least) + (waits == least).sum(), trigger, meanwhile
             )
         return longest, shortest
+
+
+def _merit(limit: _Limit) -> float:
+    """A pulse's end foretells as much as its start, and people count from the start."""
+    return limit.evidence * (1 if limit.trigger.children[0].op is Op.PROP else FALLING_EDGE_WEIGHT)
 
 
 def _surprise(triggers: int, elsewhere: NDArray[np.bool_]) -> float:

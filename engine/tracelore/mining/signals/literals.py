@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracelore.mining.signals.buses import bits_of, number, sample, telling_values
-from tracelore.mining.signals.recording import Signal, before, falls, rises
+from tracelore.mining.signals.recording import Signal, before
 from tracelore_grammar.formula import Formula, prop
 
 CYCLES_BACK = 2
@@ -40,7 +40,8 @@ def literals_of(signals: Sequence[Signal]) -> list[Literal]:
                 formula = before(formula)
                 found.append(Literal(formula, own, cost + back * EACH_CYCLE_BACK, True))
         if signal.width == 1:
-            edges = rises(prop(signal.name)), falls(signal.name)
+            high, low = prop(signal.name), ~prop(signal.name)
+            edges = high & before(low), low & before(high)
             found += (Literal(edge, own, PLAIN + 2 * EACH_CYCLE_BACK, True) for edge in edges)
     buses = [signal for signal in signals if signal.width > 1][:MOST_BUSES_COMPARED]
     for a, b in combinations(buses, 2):

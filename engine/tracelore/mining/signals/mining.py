@@ -35,7 +35,7 @@ MOST_RULES = 60
 MOST_SIGNALS = 120
 """The time grows as the square, and outer signals come first."""
 LONG_RUN = 100
-"""Tables of shorter runs are stories with a start and an end, which the patterns describe better."""
+"""Shorter runs in a table are stories with a start and an end, which patterns describe better."""
 
 
 def suits_signals(log: Log, options: MineOptions, patterns: Sequence[Pattern]) -> bool:
@@ -48,7 +48,10 @@ def suits_signals(log: Log, options: MineOptions, patterns: Sequence[Pattern]) -
     if not all(guarantee_of(pattern.formula) for pattern in patterns):
         return False
     is_long = log.lengths[mined].mean() >= LONG_RUN
-    return bool(log.wires) or (log.has_signal_columns and is_long)
+    has_states = log.has_signal_columns or (
+        bool(patterns) and any(each[1:] for each in log.letters)
+    )
+    return bool(log.wires) or (has_states and bool(is_long))
 
 
 def mine_signals(
@@ -77,8 +80,9 @@ class _Mining:
         )
         if self._search.is_lockstep:
             self._note(
-                "this run is short and repeats one script, so signals may agree by chance; only rules"
-                " about the next cycle that held in several situations are kept (--all lists more)"
+                "this run is short and repeats one script, so signals may agree by chance; only"
+                " rules about the next cycle that held in several situations are kept"
+                " (--all lists more)"
             )
 
     def result(self, patterns: Sequence[Pattern], progress: Progress) -> SignalResult:

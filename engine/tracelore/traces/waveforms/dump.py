@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -68,11 +69,11 @@ class Dump(NamedTuple):
     variables: list[Variable]
     femtoseconds: int | None
     """In a tick of its time, if the file says."""
+    warnings: list[str]
 
 
 @contextmanager
 def opened(source: Source) -> Iterator[Dump]:
-    """The body is parsed only when changes are asked for, so its faults arise in the block."""
     try:
         import pywellen
     except ImportError as error:
@@ -80,7 +81,11 @@ def opened(source: Source) -> Iterator[Dump]:
         raise source.error(f"reading waveforms needs one more library: {remedy}") from error
     with _plain_file(source) as path:
         try:
-            yield _dump(pywellen.Waveform(str(path), multi_threaded=False))
+            with _printed_aside() as printed:
+                waveform = pywellen.Waveform(str(path), multi_threaded=False)
+                # Asking for any signal parses the whole body.
+                _ = [len(variable.signal) for variable in waveform.all_vars()[:1]]
+            yield _dump(waveform, [line for line in printed if line.startswith("WARN")])
         except BaseException as error:
             # A panic in the library is no Exception.
             if type(error) is not RuntimeError and type(error).__name__ != "PanicException":
@@ -88,6 +93,24 @@ def opened(source: Source) -> Iterator[Dump]:
             cause = " ".join(str(error).split())[:200]
             remedy = "if the simulation was cut short, dump it again"
             raise source.error(f"cannot read this waveform: {cause}; {remedy}") from None
+
+
+@contextmanager
+def _printed_aside() -> Iterator[list[str]]:
+    """The library prints its remarks, which would land in the middle of a report or of JSON."""
+    lines: list[str] = []
+    with tempfile.TemporaryFile() as aside:
+        usual = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+        try:
+            for descriptor in usual:
+                os.dup2(aside.fileno(), descriptor)
+            yield lines
+        finally:
+            for descriptor, copy in usual.items():
+                os.dup2(copy, descriptor)
+                os.close(copy)
+        aside.seek(0)
+        lines += aside.read().decode(errors="replace").splitlines()
 
 
 @contextmanager
@@ -106,7 +129,7 @@ def _plain_file(source: Source) -> Iterator[Path]:
         yield path
 
 
-def _dump(waveform: Any) -> Dump:
+def _dump(waveform: Any, warnings: list[str]) -> Dump:
     variables = [
         Variable(
             normalize(each.full_name),
@@ -122,4 +145,5 @@ def _dump(waveform: Any) -> Dump:
     ]
     scale = waveform.timescale
     exponent = scale and scale.unit.to_exponent()
-    return Dump(variables, None if exponent is None else int(scale.factor * 10 ** (exponent + 15)))
+    tick = None if exponent is None else int(scale.factor * 10 ** (exponent + 15))
+    return Dump(variables, tick, warnings)

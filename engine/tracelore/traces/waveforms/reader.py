@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.attribute import MISSING, Attribute, Kind
 from tracelore.model.building import log_of_arrays, states_of_matrix
 from tracelore.model.log import Log
 from tracelore.model.reading import Reading
@@ -34,6 +34,8 @@ def read(source: Source, options: ReadOptions) -> Log:
     with opened(source) as dump:
         if not dump.variables:
             raise source.error("this waveform declares no signal; dump some, as with $dumpvars")
+        if dump.warnings:
+            raise source.error(f"this waveform is damaged ({dump.warnings[0]}); dump it again")
         scope = choosing.scope_of(dump.variables, options.scope, source)
         variables = choosing.inside(dump.variables, scope)
         paths, idle = choosing.chosen(options.signal, variables, source)
@@ -128,8 +130,9 @@ def _sampled(changes: Changes, instants: Times, width: int, *, before: bool) -> 
     values: NDArray[Any] = np.append(changes.values, UNKNOWN)[latest]
     known = values != UNKNOWN if width else latest >= 0
     if values.dtype == object:
+        kind = Kind.INTEGER if width else Kind.UNTYPED
         cells = zip(values.tolist(), known.tolist(), strict=True)
-        return Attribute.of([str(value) if is_known else "" for value, is_known in cells])
+        return Attribute.of([str(value) if is_known else "" for value, is_known in cells], kind)
     return Attribute.of_integers(values, known)
 
 

@@ -91,8 +91,8 @@ def _extent(result: SignalResult) -> Iterator[str]:
     if result.unexplained or not total:
         yield (
             f"The search was guided, not exhaustive: it tried assumptions of up to {MOST_LITERALS}"
-            f" literals, over a cycle and the {CYCLES_BACK} before, and kept those that never failed"
-            f" in {result.fewest_triggers} or more triggers and were unlikely to be chance."
+            f" literals, over a cycle and the {CYCLES_BACK} before, and kept those that never"
+            f" failed in {result.fewest_triggers} or more triggers and were unlikely to be chance."
         )
 
 
