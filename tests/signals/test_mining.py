@@ -166,3 +166,14 @@ def test_the_command_reports_json(in_process, runs):
     assert (rule["formula"], rule["role"]) == ("G((pop & !empty & !rst) -> N valid)", "guarantee")
     triggers = sum(c["pop"] and not (c["empty"] or c["rst"]) for c in queue(0))
     assert rule["events"] == {"triggered": triggers, "met": triggers, "broken": 0}
+
+
+def test_a_failure_is_drawn_as_a_waveform(in_process, tmp_path):
+    cycles = [{"rst": 0, "go": int(n == 2), "n": [None, 5, 5, 7, 70000][n]} for n in range(5)]
+    (tmp_path / "a.vcd").write_text(vcd(cycles, {"n": 20}))
+    formula = 'G(go -> N "n == past(n)")'
+    printed = in_process("check", "a.vcd", "-f", formula, "--reset", "rst", "--html", "a.html")[1]
+    assert "When go is high, in the next cycle n is unchanged." in printed
+    assert "▁" * 18 + "▔" * 9 + "▁" * 18 in printed
+    assert "│x       │5                │7       │0x11170" in printed
+    assert ">0x11170</text>" in (tmp_path / "a.html").read_text()

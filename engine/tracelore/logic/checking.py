@@ -218,7 +218,11 @@ class CheckResult(Displayed):
     def english(self, spec: Spec) -> str:
         from tracelore.logic.english import english, for_each
 
-        return for_each(spec.per, english(spec.formula, events=self.events))
+        if self.log.is_sampled and not spec.per:
+            from tracelore.logic.cycle_english import cycle_sentence
+
+            return cycle_sentence(spec.shown)
+        return for_each(spec.per, english(spec.shown, events=self.events))
 
     def _union(self, groups: list[Traces]) -> Traces:
         member = np.zeros(len(self.log), np.bool_)

@@ -77,7 +77,7 @@ class Miner:
         mined = log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
         if not len(mined):
             raise InputError.because("there is no positive trace to mine; add or relabel some")
-        if log.wires or log.has_signal_columns or any(map(is_open, self._patterns)):
+        if log.is_sampled or any(map(is_open, self._patterns)):
             from tracelore.mining.signals.mining import mine_signals, suits_signals
 
             if suits_signals(log, self.options, self._patterns):

@@ -23,7 +23,9 @@ from tracelore.model.log import NO_TIME, Log
 from tracelore.model.numbers import DECIMAL_COMMA, read_number
 from tracelore.model.regexes import compile_regex
 from tracelore.model.signals import Signals, is_on, is_switch
+from tracelore.model.wires import unknown_signal
 from tracelore_grammar.durations import SECOND, read_duration
+from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -143,6 +145,12 @@ def with_signals(log: Log, signals: Signals) -> Log:
     states = log.letters, log.steps
     letters, steps = states_with_signals(states, len(log.propositions), signals.values())
     return replace(log, propositions=(*log.propositions, *signals), letters=letters, steps=steps)
+
+
+def signals_in(formula: Formula) -> frozenset[str]:
+    """The propositions and attributes whose values its truth rests on."""
+    names = (unknown_signal(name) or name for name in formula.propositions())
+    return frozenset(signal for name in names for signal in tested_attributes(name) or [name])
 
 
 def tested_attributes(name: str) -> tuple[str, ...]:

@@ -30,6 +30,8 @@ NO_TIME = int(np.iinfo(np.int64).min)
 _BYTE = 256
 _NO_LETTER = np.int32(-1).tobytes()
 
+LONG_RUN = 100
+
 
 class Label(IntEnum):
     POSITIVE = 0
@@ -235,6 +237,12 @@ class Log(Displayed):
         if self.times is None or self.origin is Origin.UNKNOWN:
             return None
         return self.times.view("datetime64[ns]")
+
+    @property
+    def is_sampled(self) -> bool:
+        """Whether its steps are cycles of signals. Short runs of a table are stories instead."""
+        is_long = len(self.steps) >= LONG_RUN * len(self)
+        return bool(self.wires) or (self.has_signal_columns and is_long)
 
     def word(self, trace: int) -> NDArray[np.int32]:
         return self.steps[self.offsets[trace] : self.offsets[trace + 1]]

@@ -36,6 +36,11 @@ class Spec:
         return self.name or self.written
 
     @property
+    def shown(self) -> Formula:
+        """Where the spec fails this does too, and no reset clutters its English or its blame."""
+        return self.plain or self.formula
+
+    @property
     def written(self) -> str:
         formula = self.plain or self.formula
         return f"{formula} per={','.join(self.per)}" if self.per else str(formula)

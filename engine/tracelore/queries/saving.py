@@ -28,7 +28,8 @@ def save_mined(result: MineResult, path: Path) -> None:
     _require_whole(result.complete, path)
     is_of_signals = isinstance(result, SignalResult) and rules_kind(path) is Kind.RULES
     if is_of_signals or rules_kind(path) is Kind.ASSERTIONS:
-        return _save_every_rule(result, path)
+        _save_every_rule(result, path)
+        return
     if rules_kind(path) is Kind.DECLARE:
         text, saved = declare_text(result)
         count, limits, said = len(saved), 0, list(_of_declare(result, saved))

@@ -142,7 +142,7 @@ def write_spec(spec: Spec) -> str:
     per = f" per={write_value(keys)}" if keys else ""
     share = np.format_float_positional(spec.tolerance, trim="-")
     settings = per + " window=true" * spec.window + f" tolerance={share}" * bool(spec.tolerance)
-    return f"spec{scope}{name} {spec.plain or spec.formula}{settings}"
+    return f"spec{scope}{name} {spec.shown}{settings}"
 
 
 def _keys_in(document: Document) -> tuple[str, ...]:

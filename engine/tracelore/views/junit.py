@@ -42,11 +42,11 @@ def _add_spec(suite: Element, checked: SpecResult, result: CheckResult) -> None:
     )
     if checked.violated:
         counts = f"{checked.violated} of {checked.violated + checked.satisfied} {checked.unit}s"
-        message = f"{counts} break {spec.formula}: {result.english(spec)}"
+        message = f"{counts} break {spec.shown}: {result.english(spec)}"
         lines = (
             f"{failure.title}, step {step}: {found.reason}"
             for failure in checked.violations
-            for step, found in zip(failure.steps, failure.blames(spec.formula), strict=True)
+            for step, found in zip(failure.steps, failure.blames(spec.shown), strict=True)
         )
         _fail(case, message, lines, int(checked.violations.own_steps.counts.sum()))
 

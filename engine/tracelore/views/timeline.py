@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,9 @@ from tracelore.wording import first_few
 from tracelore_grammar.durations import say_duration
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import Place
+
+if TYPE_CHECKING:
+    from tracelore.views.waveform import Waveform
 
 MOST_COLUMNS = 4
 SHOWN_WHOLE = 10
@@ -70,6 +74,8 @@ class Timeline:
     blame: Blame | None
     columns: tuple[Formula, ...]
     moments: tuple[Moment, ...]
+    waveform: Waveform | None = None
+    """For clocked signals, in place of the moments."""
 
     @property
     def summary(self) -> str:
@@ -114,8 +120,13 @@ def timeline(
             notes[found.trigger.step] = "triggered"
         notes[step] = "fails here" if found.step <= step else "triggered"
     columns = _columns(formula, found)
-    moments = tuple(_moments(log, trace, truth, columns, notes, step))
     place = log.place(trace, (step or 1) - 1)
+    if log.is_sampled and numbers is None:
+        from tracelore.views.waveform import waveform
+
+        drawn = waveform(formula, log, trace, notes, max(found.step, step or 1) if found else None)
+        return Timeline(log.title(trace), place, step, found, columns, (), drawn)
+    moments = tuple(_moments(log, trace, truth, columns, notes, step))
     return Timeline(log.title(trace), place, step, found, columns, moments)
 
 
@@ -173,6 +184,10 @@ def _telling(state: State, named: State) -> State:
 
 def timeline_svg(view: Timeline) -> str:
     """Time runs downwards, so that long event names fit a narrow panel."""
+    if view.waveform:
+        from tracelore.views.waveform import waveform_svg
+
+        return waveform_svg(view.waveform, f"{view.title} {view.summary}")
     left = MARGIN + max(svg.label_width(moment.steps) for moment in view.moments) + 20
     centres = [left + COLUMN * column for column in range(len(view.columns))]
     text_at = centres[-1] + COLUMN

@@ -90,7 +90,7 @@ def _timeline(spec: Spec, log: Log, trace: int) -> Iterator[Outline]:
     checked = check_specs(alone, [replace(spec, class_name=None, tolerance=0)])
     [result] = checked.specs
     if result.violated:
-        yield failure_timeline(spec.formula, result.violations[0])
+        yield failure_timeline(spec.shown, result.violations[0])
     elif len(result.slices):
         yield timeline_of(spec.formula, result.slices.log, 0)
 

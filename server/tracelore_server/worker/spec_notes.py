@@ -67,13 +67,11 @@ def _violations(answer: SpecAnswer, page: Page) -> Iterator[Problem]:
     marks = (
         (failure, step, found)
         for failure in map(result.violations.__getitem__, np.flatnonzero(is_here).tolist())
-        for step, found in zip(failure.steps, failure.blames(spec.formula), strict=True)
+        for step, found in zip(failure.steps, failure.blames(spec.shown), strict=True)
     )
     for failure, step, found in islice(marks, MOST_MARKED):
         key = f" for {write_key(failure.key)}" if failure.key else ""
-        message = (
-            f"breaks {spec.name or spec.plain or spec.formula}{key} at step {step}: {found.reason}"
-        )
+        message = f"breaks {spec.name or spec.shown}{key} at step {step}: {found.reason}"
         misses = [found.near_miss.step] if found.near_miss else []
         steps = [step, *(int(failure.among.whole_steps(failure.index, own)) for own in misses)]
         place, *related = (page.place_of(log, failure.trace, each) for each in steps)
@@ -83,7 +81,7 @@ def _violations(answer: SpecAnswer, page: Page) -> Iterator[Problem]:
         message = (
             f"broken by {counted(len(used), result.unit)} of used files, such as "
             f"{page.failure_title(linked[0])} at step {linked[0].step}: "
-            f"{linked[0].why(spec.formula).reason}"
+            f"{linked[0].why(spec.shown).reason}"
         )
         places = tuple(page.place_of(log, failure.trace, failure.step) for failure in linked)
         yield Problem(message, spec.place, related=places)

@@ -8,7 +8,8 @@ from itertools import permutations
 from tracelore.logic.patterns.pattern import invariant_sides
 from tracelore.mining.signals.drafts import Draft, Kind, trigger_of
 from tracelore.mining.signals.explaining import Explainer
-from tracelore.mining.signals.recording import Signal, signals_in
+from tracelore.mining.signals.recording import Signal
+from tracelore.model.conditions import signals_in
 from tracelore_grammar.formula import LAST, TRUE, Formula, Op, prop
 from tracelore_grammar.operators import TEMPORAL
 

@@ -18,8 +18,9 @@ from tracelore.mining.signals.explaining import Explainer
 from tracelore.mining.signals.latencies import Latencies
 from tracelore.mining.signals.literals import literals_of
 from tracelore.mining.signals.lockstep import is_varied, situations_in_lockstep
-from tracelore.mining.signals.recording import Recording, Signal, signals_in
+from tracelore.mining.signals.recording import Recording, Signal
 from tracelore.mining.signals.resets import reset_state
+from tracelore.model.conditions import signals_in
 from tracelore.model.wires import Role
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
 from tracelore_grammar.names import quote

@@ -13,7 +13,8 @@ from tracelore.deadline import Deadline
 from tracelore.logic.resets import cycles_back, running_for
 from tracelore.mining.signals.assumptions import Assumption, AssumptionSearch, Goal, Standard
 from tracelore.mining.signals.literals import Literal
-from tracelore.mining.signals.recording import Recording, Words, count, next_cycle, signals_in
+from tracelore.mining.signals.recording import Recording, Words, count, next_cycle
+from tracelore.model.conditions import signals_in
 from tracelore.model.wires import unknown
 from tracelore_grammar.formula import Formula, Op, prop
 

@@ -18,10 +18,11 @@ from tracelore.mining.signals.asked import asked_drafts, guarantee_of
 from tracelore.mining.signals.default_search import DefaultSearch, with_inputs
 from tracelore.mining.signals.drafts import Draft, Kind, merged
 from tracelore.mining.signals.faults import GUARANTEED_SHARES, Faults, smallest_cover, telltales
-from tracelore.mining.signals.recording import Recording, Signal, before, signals_in
+from tracelore.mining.signals.recording import Recording, Signal, before
 from tracelore.mining.signals.resets import find_reset
 from tracelore.mining.signals.result import SignalResult, SignalRule
-from tracelore.model.log import Label, Log
+from tracelore.model.conditions import signals_in
+from tracelore.model.log import LONG_RUN, Label, Log
 from tracelore.model.slicing import Slices
 from tracelore.model.spec import Spec
 from tracelore.model.wires import Role, unknown
@@ -34,8 +35,6 @@ MOST_RULES = 60
 """About what a person will review before putting assertions into a design."""
 MOST_SIGNALS = 120
 """The time grows as the square, and outer signals come first."""
-LONG_RUN = 100
-"""Shorter runs in a table are stories with a start and an end, which patterns describe better."""
 
 
 def suits_signals(log: Log, options: MineOptions, patterns: Sequence[Pattern]) -> bool:
@@ -48,10 +47,8 @@ def suits_signals(log: Log, options: MineOptions, patterns: Sequence[Pattern]) -
     if not all(guarantee_of(pattern.formula) for pattern in patterns):
         return False
     is_long = log.lengths[mined].mean() >= LONG_RUN
-    has_states = log.has_signal_columns or (
-        bool(patterns) and any(each[1:] for each in log.letters)
-    )
-    return bool(log.wires) or (has_states and bool(is_long))
+    has_states = bool(patterns and is_long) and any(each[1:] for each in log.letters)
+    return log.is_sampled or has_states
 
 
 def mine_signals(

@@ -100,11 +100,6 @@ class Recording:
         return holds_in_log(name, log) if is_test else log.holds(name)
 
 
-def signals_in(formula: Formula) -> frozenset[str]:
-    names = (unknown_signal(name) or name for name in formula.propositions())
-    return frozenset(signal for name in names for signal in tested_attributes(name) or [name])
-
-
 def count(words: Words) -> int:
     return int(np.bitwise_count(words).sum())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from tracelore.logic.phrasing.cycles import cycle_sentence
+from tracelore.logic.cycle_english import cycle_sentence
 from tracelore.logic.resets import spec_under_reset
 from tracelore.mining.result import MineResult, Rule
 from tracelore.model.spec import Spec, SpecFile
@@ -60,7 +60,7 @@ class SignalResult(MineResult):
     @property
     def spec_file(self) -> SpecFile:
         """It lists the signals that its rules need, so no other counts as a new event."""
-        from tracelore.mining.signals.recording import signals_in
+        from tracelore.model.conditions import signals_in
 
         specs = tuple(spec_under_reset(Spec(rule.plain), self.reset) for rule in self.signal_rules)
         used = {name for spec in specs for name in signals_in(spec.formula)}

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from lark import Token, Tree
 
+from tracelore.logic.cycle_english import exclusive_signals
 from tracelore.logic.limits import Budget
 from tracelore.logic.normal_form import negation
-from tracelore.logic.phrasing.cycles import exclusive_signals
 from tracelore.logic.unrolling import unrolled
 from tracelore.model.condition_syntax import parse_test, steps_back
 from tracelore.model.conditions import tested_attributes

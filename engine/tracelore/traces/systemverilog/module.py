@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from tracelore.logic.phrasing.cycles import cycle_sentence
+from tracelore.logic.cycle_english import cycle_sentence
 from tracelore.logic.resets import cycles_back, reset_of, spec_under_reset
 from tracelore.model.reading import Reading
 from tracelore.model.spec import Spec, SpecFile
@@ -83,7 +83,7 @@ def _assertion(
 ) -> list[str]:
     if spec.per or spec.class_name or spec.tolerance:
         raise NoFaithfulForm("an assertion has no keys, classes or tolerance")
-    formula = spec.plain or spec.formula
+    formula = spec.shown
     is_always = formula.op is Op.ALWAYS and not formula.bound
     disabled = rest = ""
     expressions.cycles_past = 0

@@ -46,7 +46,7 @@ def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
     spec = result.spec
     violations = list(failures_json(result.violations))
     for entry, failure in zip(violations[:MOST_EXPLAINED], result.violations, strict=False):
-        found = failure.why(spec.formula)
+        found = failure.why(spec.shown)
         step = int(failure.among.whole_steps(failure.index, found.step))
         entry["blame"] = {"formula": str(found.formula), "step": step, "reason": found.reason}
     return {

@@ -86,13 +86,13 @@ def _row(checked: SpecResult, result: CheckResult, rank: int) -> Entry:
     evidence: list[Outline] = [Line(_breakers(checked) if broken else "", "quiet")]
     if rank < MOST_ILLUSTRATED:
         evidence += _timelines(checked, _TIMELINES if rank < _SPECS_WITH_SEVERAL else 1)
-        evidence.append(automaton_of(checked.spec.formula, one_event=result.events))
+        evidence.append(automaton_of(checked.spec.shown, one_event=result.events))
     title = "Counterexamples and automaton" if broken else "Automaton"
     spec, claim = checked.spec, _claim(checked, result)
     rule = f"{claim.label} {claim.english}".strip()
     below: list[Outline] = [
-        failing_cases(rule, spec.formula, checked.violations),
-        failing_cases(rule, spec.formula, checked.caught, "caught negative"),
+        failing_cases(rule, spec.shown, checked.violations),
+        failing_cases(rule, spec.shown, checked.caught, "caught negative"),
         Section(title, evidence, "unfolded" if broken and not rank else "folded"),
     ]
     written = Line(f"{spec.place.source}, line {spec.place.line}" * bool(spec.place.line), "quiet")
@@ -110,7 +110,7 @@ def _claim(checked: SpecResult, result: CheckResult) -> Claim:
 
 
 def _written(checked: SpecResult) -> Inline:
-    return Span(checked.spec.written, "formula") if checked.spec.per else checked.spec.formula
+    return Span(checked.spec.written, "formula") if checked.spec.per else checked.spec.shown
 
 
 def _label(checked: SpecResult) -> str:
@@ -165,7 +165,7 @@ def _catches(checked: SpecResult) -> Line:
 
 def _timelines(checked: SpecResult, count: int) -> Iterator[Outline]:
     for failure in telling_failures(checked.violations, count):
-        yield failure_timeline(checked.spec.formula, failure)
+        yield failure_timeline(checked.spec.shown, failure)
         yield _other_triggers(checked, failure)
     if checked.violated and not checked.earliest:
         yield Line("The automaton is too large to show that no earlier step was fatal.", "quiet")
@@ -175,7 +175,7 @@ def _other_triggers(checked: SpecResult, failure: Failure) -> Iterator[Line]:
     """A log is often one long trace, whose first failure is not all that there is to know."""
     if len(failure.own_steps) == 1:
         return
-    steps, blames = failure.steps, failure.blames(checked.spec.formula)
+    steps, blames = failure.steps, failure.blames(checked.spec.shown)
     for number, found in islice(enumerate(blames), 1, _TRIGGERS_LISTED):
         line = failure.among.log.place(failure.index, int(failure.own_steps[number]) - 1).line
         at = f" (line {line})" * (line != failure.place.line)

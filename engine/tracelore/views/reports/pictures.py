@@ -58,6 +58,11 @@ def _timeline_picture(view: Timeline) -> Picture:
 
 def _timeline_lines(view: Timeline) -> Iterator[Line]:
     """Time runs downwards, with a column of dots for each subformula."""
+    if view.waveform:
+        from tracelore.views.waveform import waveform_lines
+
+        yield from waveform_lines(view.waveform)
+        return
     width = max(len(moment.steps) for moment in view.moments) + 2
     clock = max(len(moment.time) + 2 * bool(moment.time) for moment in view.moments)
     margin = " " * (width + 2)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from tracelore.logic.vocabulary import with_comparisons
 from tracelore.mining.signals.assumptions import MOST_LITERALS
 from tracelore.mining.signals.literals import CYCLES_BACK
 from tracelore.mining.signals.result import SignalResult, SignalRule
@@ -41,13 +42,14 @@ def outline(result: SignalResult, full: bool = False) -> Iterator[Outline]:
         yield Section(title, Entries(("#", "Rule"), entries, len(entries), spaced=False), "flush")
     yield Section("", Paragraph(" ".join(_extent(result)), "quiet" if numbers else "unsure"))
     for separation in result.separations:
+        log, _ = with_comparisons(result.log, [each.rule.spec for each in separation.rules if full])
         missed = f"No rule catches {_runs(result, result.missed, full)}." if result.missed else ""
         lines: list[Outline] = []
         for rule, caught, newly, example in separation.rules:
             assert isinstance(rule, SignalRule)
             more = f", {newly:,} of them new" * (newly < caught)
             lines.append(Line((f"{numbers[rule]:>3}. ", rule.plain, f"  catches {caught:,}{more}")))
-            lines.append(timeline_of(rule.formula, result.log, example) if full else None)
+            lines.append(timeline_of(rule.formula, log, example) if full else None)
         faulty = counted(separation.fitted.caught + separation.fitted.missed, "faulty run")
         enough = f"; {counted(len(separation.rules), 'rule')} will do" * bool(lines)
         title = f"{separation.fitted.caught:,} of {faulty} caught{enough}"
