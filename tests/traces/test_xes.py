@@ -2,6 +2,7 @@ import pytest
 
 from tests.traces.shown import named, notes, traces
 from tracelore.traces.formats import xml
+from tracelore.traces.writing import log_bytes
 
 
 def text(key, value, inside=""):
@@ -112,3 +113,9 @@ def test_a_loose_event_is_counted_and_a_missing_time_costs_only_its_trace(read):
     log = read("a.xes", log_of(trace("k", *timed), trace("j", *timed, event("c")), event("x")))
     assert (traces(log), log.timed.tolist()) == (["a b", "a b c"], [True, False])
     assert "1 event outside any trace" in notes(log) and "1 trace read without times" in notes(log)
+
+
+def test_a_key_with_values_of_two_types_is_written_with_one_that_holds_both(read):
+    values = '<int key="n" value="1"/>', '<float key="n" value="1.5"/>'
+    log = read("a.xes", log_of(trace("k", *(event("a", value) for value in values))))
+    assert log_bytes(log, "xes")[0].count(b'<float key="n"') == 2

@@ -22,7 +22,7 @@ from tracelore.outputs import guard
 from tracelore_grammar.source import InputError, Place
 
 STANDARD_INPUT = "-"
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 23
 WORTH_POLARS = 800_000
 """About the bytes that Python parses in the time that it takes to import polars."""
 HEAD_BYTES = 1 << 18

@@ -77,7 +77,9 @@ class _Elements:
             for codes, at in ((self._keys, 1), (self._values, 3))
         )
         self._codes.append(np.array([rows, keys, values], np.int32))
-        self._tags.update(zip(self.pending[1::4], self.pending[::4], strict=True))
+        # One look at each key in a block: a look at every attribute costs a tenth more time.
+        firsts = (4 * np.unique(keys, return_index=True)[1]).tolist()
+        self._tags.update((self.pending[at + 1], self.pending[at]) for at in firsts)
         self.pending.clear()
         self.starts.clear()
 

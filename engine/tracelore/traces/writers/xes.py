@@ -37,6 +37,12 @@ _SHAPES = {
     "float": re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?"),
     "boolean": re.compile("true|false"),
 }
+_LEGAL = {
+    "int": re.compile(r"[-+]?\d+"),
+    "float": re.compile(r"[-+]?(\d+\.?\d*|\.\d+|inf(inity)?|nan)(e[-+]?\d+)?", re.I),
+    "boolean": re.compile("true|false|0|1", re.I),
+    "date": re.compile(r"\d{4}-.*"),
+}
 
 
 def write_xes(log: Log) -> str:
@@ -76,7 +82,11 @@ def _traces(log: Log) -> Iterator[str]:
 
 def _elements(key: str, column: Attribute) -> list[str]:
     fitting = (tag for tag, shape in _SHAPES.items() if all(map(shape.fullmatch, column.values)))
-    start = f"<{_TAGS.get(column.kind) or next(fitting, 'string')} key={_quoted(key)}"
+    tag = _TAGS.get(column.kind)
+    # A key may have had values of several types.
+    if tag is None or (tag in _LEGAL and not all(map(_LEGAL[tag].fullmatch, column.values))):
+        tag = next(fitting, "string")
+    start = f"<{tag} key={_quoted(key)}"
     return column.map(lambda value: f"{start} value={_quoted(value)}/>").cells()
 
 
