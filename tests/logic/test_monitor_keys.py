@@ -8,15 +8,18 @@ from random import Random
 
 import pytest
 
+import tracelore
 from tests.logic.slices import random_keyed_traces
 from tests.logic.streams import Watched
 from tests.logic.test_checking_keys import NAMES, naive_failures, random_rule
 from tracelore.logic import monitor as monitoring
 from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import Monitor
+from tracelore.logic.monitoring import routing
 from tracelore.logic.options import MonitorOptions
 from tracelore.model.spec import Spec
 from tracelore_grammar.parser import parse_formula as parse
+from tracelore_grammar.source import InputError
 
 PROMPT = "G(ask -> F[<=2s] reply)"
 SECOND = 10**9
@@ -161,3 +164,33 @@ def test_a_tolerance_is_of_the_cases_that_trigger_the_rule(late, passed):
 
 def test_a_reset_suspends_the_rules():
     assert Watched("G(ask -> N reply)", "ask rst\n", reset="rst", props=["reply"]).run.passed
+
+
+def test_shared_steps_times_slices_has_a_limit_and_harmless_ones_are_not_replayed(monkeypatch):
+    monkeypatch.setattr(routing, "MOST_COPIES", 1000)
+    monkeypatch.setattr(routing, "MOST_COPIES_A_STEP", 5)
+    text = "event,id\n" + "".join(f"tick,\nask,{n}\nreply,{n}\n" for n in range(300))
+    assert Watched("G(ask -> F(reply | tick))", text, per="id", end="reply").run.passed
+    with pytest.raises(InputError, match="go to more slices than the limit"):
+        Watched("G(ask -> O tick)", text, per="id", end="reply")
+
+
+def test_a_misspelt_ending_event_is_an_error():
+    assert 'did you mean "close"' in Watched("F paid", "open close\n", end="clsoe").errors[0]
+
+
+def test_mined_rules_need_no_flags_on_a_raw_log(tmp_path):
+    def log(jobs):
+        steps = [(job, text) for job in jobs for text in ("queued", "started", "finished")]
+        stamps = (f"2024-03-01 10:{n // 60:02}:{n % 60:02}" for n in range(len(steps)))
+        return [
+            f"{s} INFO job={job} {text}\n" for s, (job, text) in zip(stamps, steps, strict=True)
+        ]
+
+    (tmp_path / "monday.log").write_text("".join(log(range(1000, 1060))))
+    tracelore.save(tracelore.mine(tmp_path / "monday.log"), tmp_path / "rules.lore")
+    tuesday = log(range(2000, 2012))
+    assert Watched(tmp_path / "rules.lore", "".join(tuesday[1:]), alone=True).run.passed
+    del tuesday[19]
+    found = violations(Watched(tmp_path / "rules.lore", "".join(tuesday), alone=True))
+    assert {report.key for report in found} == {(("job", "2006"),)}

@@ -46,9 +46,10 @@ def test_traces_that_are_given_as_negative_stay_so(write):
         ("@day a\nspec @night F a\n", "no spec applies"),
     ],
 )
-def test_checking_nothing_is_an_error(write, text, fault):
+def test_checking_nothing_is_an_error(write, in_process, text, fault):
     with pytest.raises(InputError, match=fault):
         tracelore.check(write("own.lore", text))
+    assert in_process("run", "own.lore")[0] == 2
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,9 @@ from tracelore.logic.monitor import Monitor
 from tracelore.logic.monitoring.reports import ClassReport, EventReport, Report, SpecReport
 from tracelore.model.slicing import write_key
 from tracelore.model.spec import Spec
-from tracelore_cli.terminal import line, out, table, text
+from tracelore.views.reports.monitor import summary
+from tracelore_cli.drawing import draw
+from tracelore_cli.terminal import line, out, text
 from tracelore_grammar.names import escape_unprintable, quote
 
 LINES_HELD = 10_000
@@ -88,12 +90,8 @@ class TextWriter(_Writer):
         super().close()
         specs, tallies = self._monitor.specs, self._monitor.tallies()
         if any(t.total() > 1 or s.per or s.window for s, t in zip(specs, tallies, strict=True)):
-            verdicts = [verdict.value for verdict in Verdict]
-            rows = table("spec", *verdicts, numeric=verdicts)
-            for spec, tally in zip(specs, tallies, strict=False):
-                rows.add_row(text(spec.title, "formula"), *(f"{tally[v]:,}" for v in Verdict))
             line()
-            out.print(rows)
+            draw(summary(self._monitor))
 
     def _worth_a_line(self, spec: Spec) -> set[Verdict]:
         """Slices and mined rules are many, and the summary counts those that hold."""

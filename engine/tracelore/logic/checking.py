@@ -388,8 +388,8 @@ class _Checker:
                 self._slicers[spec.per] = Slicer(self._log, spec.per)
             if not (slicer := self._slicers[spec.per]).count:
                 raise InputError.because(no_slices(spec.per))
-        except InputError:
-            if any(self._log.holds(name).any() for name in named):
+        except InputError as error:
+            if error.problems[0].fixes or any(self._log.holds(name).any() for name in named):
                 raise
             # A quiet day's log may have neither the events of some story nor their key.
             message = f"no step has {listed(spec.per)} or an event that this spec names"

@@ -21,6 +21,7 @@ from tracelore.logic.monitoring.routing import Cell, Router, bindings
 from tracelore.logic.monitoring.watch import MET, Counts, Record, Step, Watch
 from tracelore.logic.options import MonitorOptions
 from tracelore.logic.tolerance import tolerates
+from tracelore.logic.vocabulary import likely_meant
 from tracelore.model.arrivals import Arrivals
 from tracelore.model.attribute import Attribute, Kind, list_members
 from tracelore.model.column_names import find_column, unknown_column
@@ -55,7 +56,7 @@ class Monitor:
         given = list(specs)
         self.specs = tuple(spec for spec in given if spec.class_name is None)
         self.classes = tuple(dict.fromkeys(s.class_name for s in given if s.class_name is not None))
-        self.names = Names(given, declared, allow_new, options.one_event)
+        self.names = Names(given, declared, allow_new, options)
         self._whole, *keyed = (
             self._watch(per, given) for per in dict.fromkeys([(), *(spec.per for spec in given)])
         )
@@ -179,6 +180,9 @@ class Monitor:
             yield Problem("no step came, so there is nothing to check", Place(self._source))
             return
         yield from self.names.problems()
+        for name in sorted(self._ends - self.names.seen):
+            if meant := likely_meant(name, sorted(self.names.seen - self._ends)):
+                yield Problem(f"--end {name}: no such event came").guessing(name, [meant])
         for watch, router in self._routers.items():
             if not router.founded:
                 is_quiet = self.names.seen.isdisjoint(watch.named) and len(self._records()) > 1
@@ -282,6 +286,7 @@ class Monitor:
                 self._set_alarm(clock, whole, record)
             for router, cells in routes:
                 records = router.route(case, cells[row], step, reports)
+                router.require_pace(self.steps + row)
                 for routed in records if self.needs_times else ():
                     self._set_alarm(clock, router.watch, routed)
                 if len(router.slices) > self._free_at:

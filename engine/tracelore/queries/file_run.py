@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore.queries.answers import Answer
+from tracelore.queries.answers import Answer, Refusal, SpecAnswer
 from tracelore.queries.session import Session
 from tracelore.traces.detection import BY_SUFFIX
 from tracelore.traces.lore_uses import Stamp, stamp_of
@@ -36,7 +36,8 @@ class FileRun:
         if BY_SUFFIX.get(source.suffix, "lore") != "lore":
             raise source.error("run answers the questions of a .lore file; for a log, use mine")
         self._document = parse_document(source.text(), source.name, self._document)
-        return self._session.answers(require_sound(self._document), deadline, progress)
+        answers = self._session.answers(require_sound(self._document), deadline, progress)
+        return map(_unless_on_nothing, answers)
 
     def edited(self) -> bool:
         return stamp_of([self._path]) != self._stamp
@@ -63,3 +64,12 @@ class FileRun:
             yield deadline
         finally:
             over.set()
+
+
+def _unless_on_nothing(answer: Answer) -> Answer:
+    """In an editor, specs without traces are an unfinished file. In a run they must not pass."""
+    if isinstance(answer, SpecAnswer):
+        faults = [p for p in answer.checked.problems if p.is_error and not p.place.source]
+        if faults:
+            return Refusal(answer.block, problems=tuple(faults))
+    return answer

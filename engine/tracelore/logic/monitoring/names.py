@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from tracelore.logic import vocabulary
+from tracelore.logic.options import MonitorOptions
 from tracelore.model.arrivals import Arrivals
 from tracelore.model.attribute import Attribute
 from tracelore.model.column_names import find_column, unknown_column
@@ -24,12 +25,17 @@ _STATES_KEPT = 1 << 16
 
 class Names:
     def __init__(
-        self, specs: Sequence[Spec], declared: Collection[str], allow_new: bool, one_event: bool
+        self,
+        specs: Sequence[Spec],
+        declared: Collection[str],
+        allow_new: bool,
+        options: MonitorOptions,
     ) -> None:
         refuse_errors(vocabulary.others_operators(specs, declared))
-        self._specs, self._declared, self._one_event = specs, frozenset(declared), one_event
+        self._specs, self._declared, self._one_event = specs, frozenset(declared), options.one_event
         self._seeks_new = bool(declared) and not allow_new
         self._named = {name for spec in specs for name in spec.formula.propositions()}
+        self._named.update(options.end)
         self._tests = vocabulary.comparisons_in(specs, declared)
         refuse_looking_back(self._tests)
         self._measured: set[str] = set()

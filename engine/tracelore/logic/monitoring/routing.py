@@ -7,16 +7,22 @@ yet to begin: `login(user=7)` comes before anything says which files user 7 will
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from tracelore.logic.monitoring.reports import Report
 from tracelore.logic.monitoring.watch import Binding, Record, Step, Watch
 from tracelore.model.log import NO_TIME, State
+from tracelore.model.slicing import TooManyCopies
 from tracelore.wording import listed
 from tracelore_grammar.source import InputError
 
 # At some 300 bytes each, a gigabyte.
 MOST_KEPT_STEPS = 3_000_000
+# A shared step is taken by each slice, at a microsecond or two. A stream that causes more copies
+# than a few seconds' worth, and then than so many for each step, would fall ever further behind.
+MOST_COPIES, MOST_COPIES_A_STEP = 3_000_000, 200
+_STATES_KEPT = 1 << 10
 
 Cell = str | tuple[str, ...]
 Shape = tuple[bool, ...]
@@ -40,6 +46,8 @@ class Router:
         """The slices that agree with each partial binding of the shapes that have come."""
         self._kept: dict[str, dict[Binding, list[Kept]]] = {}
         self._kept_steps = 0
+        self._copies = 0
+        self._is_harmless = lru_cache(_STATES_KEPT)(self._leaves_at_rest)
 
     def route(
         self, case: str, cells: Sequence[Cell], step: Step, reports: list[Report]
@@ -63,9 +71,18 @@ class Router:
             else:
                 records += self._agreeing_with(binding)
                 self._keep(binding, (step, only))
+        self._copies += len(records)
         for record in records:
             reports += self.watch.advance(record, step, only)
         return records
+
+    def require_pace(self, steps: int) -> None:
+        if self._copies > MOST_COPIES + MOST_COPIES_A_STEP * steps:
+            raise TooManyCopies.because(
+                f"steps that lack some of {listed(self.watch.per)} go to more slices than the "
+                f"limit of {MOST_COPIES_A_STEP} each; end slices with --end or --idle, or split "
+                "the stream with --case"
+            )
 
     def end(self, binding: Binding) -> Iterator[Report]:
         """Close the slices that agree with it, and forget the steps that were kept for them."""
@@ -97,14 +114,15 @@ class Router:
         """The slices whose verdicts would not change if they were forgotten and begun again."""
         watch = self.watch
         # A later step with only some keys, or none, would pass a forgotten slice by.
-        unsure = watch.named - self.keyed
-        if self._kept or not all(self._is_harmless(frozenset([name])) for name in unsure):
+        unsure = (frozenset([name]) for name in watch.named - self.keyed)
+        if self._kept or not all(self._is_harmless(s, watch.naming(s)) for s in unsure):
             return []
         return [record for record in self.slices.values() if watch.is_at_rest(record)]
 
-    def _is_harmless(self, state: State) -> bool:
+    def _leaves_at_rest(self, state: State, only: frozenset[int] | None) -> bool:
+        """Whether a slice that begins with this step is as if it had not begun."""
         record = self.watch.open(("",) * (1 + len(self.watch.per)))
-        self.watch.advance(record, (state, 1, NO_TIME, 0, 0), self.watch.naming(state))
+        self.watch.advance(record, (state, 1, NO_TIME, 0, 0), only)
         return self.watch.is_at_rest(record)
 
     def _found(self, binding: Binding, reports: list[Report]) -> Record:
@@ -115,6 +133,7 @@ class Router:
             for partial in self._partials(binding):
                 self._agreeing.setdefault(partial, {})[binding] = record
                 earlier += self._kept.get(binding[0], {}).get(partial, ())
+            self._copies += len(earlier)
             for step, only in sorted(earlier, key=lambda kept: kept[0][1]):
                 reports += self.watch.advance(record, step, only)
         return record
@@ -130,6 +149,8 @@ class Router:
         return [_cut_to(shape, binding) for shape in self._shapes]
 
     def _keep(self, binding: Binding, kept: Kept) -> None:
+        if binding[0] not in self._kept and self._is_harmless(kept[0][0], kept[1]):
+            return
         self._kept.setdefault(binding[0], {}).setdefault(binding, []).append(kept)
         self._kept_steps += 1
         if self._kept_steps > MOST_KEPT_STEPS:
