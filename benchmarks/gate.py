@@ -3,7 +3,7 @@
 python -m benchmarks.gate --shared ../shared [--only halves,hdfs,unusual] [--logs NAME,NAME]
 
 A real log is written out in order of time and cut at a line. Rules are saved from one side and
-checked on the other, with new events allowed.
+checked on the other, leaving aside the traces that have new events.
 """
 
 from __future__ import annotations
@@ -39,14 +39,13 @@ def saved(old: object, folder: Path) -> tuple[Path, list[float]]:
 
 
 def stopped(checked: CheckResult) -> tuple[int, int]:
-    """Of the traces, or in a raw log of the slices under the first key, how many fail."""
-    per = checked.specs[0].spec.per
-    if not per:
-        return len(checked.failing), len(checked.log)
-    specs = [each for each in checked.specs if each.spec.per == per]
-    return len({i for each in specs for i in each.violations.indices.tolist()}), len(
-        specs[0].slices
-    )
+    """Of the traces with no new event, or the slices under the first key, how many fail."""
+    specs = [each for each in checked.specs if each.spec.per == checked.specs[0].spec.per]
+    log, known = specs[0].slices.log, np.ones(len(specs[0].slices), np.bool_)
+    for event in checked.new_events:
+        known &= ~np.logical_or.reduceat(log.holds(event.name), log.offsets[:-1])
+    failing = np.unique(np.concatenate([each.violations.indices for each in specs]))
+    return int(known[failing].sum()), int(known.sum())
 
 
 def as_lines(log: Log) -> list[str]:
@@ -72,12 +71,12 @@ def halves(data: Path, names: list[str], folder: Path) -> Iterator[list[object]]
                 path.write_text(header + "".join(part))
             for old, new in (sides, sides[::-1]):
                 rules, promised = saved(old, folder)
-                checked = tracelore.check(new, rules, allow_new=True)
+                checked = tracelore.check(new, rules)
                 failing, traces = stopped(checked)
                 strict = sum(not each.spec.tolerance for each in checked.specs)
                 own = "yes" if tracelore.check(old, rules) else "NO"
                 promise = f"{promised[0]}%" if promised else "too few"
-                alarms = f"{failing} of {traces:,} ({failing / traces:.1%})"
+                alarms = f"{failing} of {traces:,} ({failing / max(1, traces):.1%})"
                 yield [name, cut, old.stem, len(checked.specs), strict, own, promise, alarms]
 
 

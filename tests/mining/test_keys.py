@@ -5,6 +5,7 @@ import random
 import pytest
 
 import tracelore
+from benchmarks.stories import write_log
 from tests.mining.helpers import formulas, log_of, mine
 from tracelore.model.log import Log, Trace
 
@@ -65,6 +66,31 @@ def test_the_same_person_and_four_eyes_are_found_and_enforced(tmp_path):
 def test_a_rule_that_never_fails_is_not_hidden_by_ones_that_do():
     log = log_of(*["a b c"] * 95, *["a c"] * 5, *["x"] * 50)
     assert "G(a -> F c)" in formulas(mine(log, "response", confidence=0.9))
+
+
+def test_with_no_flags_a_raw_log_gives_rules_for_each_kind_of_story(tmp_path):
+    old, new, rules = (tmp_path / name for name in ("old.log", "new.log", "rules.lore"))
+    write_log(old, 0, 120)
+    leaked = write_log(new, 1, 120, leaks=3)
+    result = tracelore.mine(old)
+    assert {rule.per for rule in result.rules if rule.pattern.name != "heartbeat"} == {
+        ("session",),
+        ("lease",),
+    }
+    tracelore.save(result, rules)
+    failures = [f for each in tracelore.check(new, rules).specs for f in each.violations]
+    assert {value for failure in failures for value in failure.key.values()} == leaked
+
+
+def test_a_stream_has_no_rule_about_its_ends_or_about_one_late_event(tmp_path):
+    rng = random.Random(0)
+    lines = [
+        rng.choice(["probe refused", "cache swept", "disk read\nINFO disk done"])
+        for _ in range(400)
+    ]
+    (path := tmp_path / "a.log").write_text("".join(f"INFO {line}\n" for line in [*lines, "login"]))
+    found = formulas(tracelore.mine(path))
+    assert "G(disk_read -> X disk_done)" in found and not any("login" in text for text in found)
 
 
 def test_an_unknown_key_is_an_error():

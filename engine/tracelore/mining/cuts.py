@@ -26,7 +26,13 @@ class Cut(NamedTuple):
 
 
 def best_cut(
-    levels: Floats, level: Ints, trace: Ints, met: NDArray[np.bool_], demands: Demands, traces: int
+    levels: Floats,
+    level: Ints,
+    trace: Ints,
+    met: NDArray[np.bool_],
+    demands: Demands,
+    traces: int,
+    far_reaching: bool,
 ) -> Cut | None:
     """The exact best cut. Step `i` has the value `levels[level[i]]`, and `levels` ascends."""
 
@@ -44,7 +50,7 @@ def best_cut(
     contrast = Contrast(triggered, fulfilled, len(level) - triggered, met.sum() - fulfilled)
     allowed = broken <= demands.allowed_breaches(activated, traces)
     # A trace's values are far from independent, so together they count as one observation.
-    worth = activated / triggered if traces >= FEW_TRACES else 1.0
+    worth = activated / triggered if traces >= FEW_TRACES or far_reaching else 1.0
     bits = np.where(allowed, contrast.bits * worth, 0)
     if not bits.any():
         return None

@@ -60,7 +60,7 @@ def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Nu
 def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
     pattern, rows = found.pattern, found.rows
     obligation = pattern.obligation
-    if real.traces < FEW_TRACES and obligation and not _is_far_reaching(obligation.guarantee):
+    if real.traces < FEW_TRACES and obligation and not is_far_reaching(obligation.guarantee):
         tried, met = _triggers(found, obligation, real, found.broken > 0)
         tried_by, met_by = _triggers(found, obligation, chance, np.ones(len(found), np.bool_))
     else:
@@ -72,7 +72,7 @@ def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
 
 def at_best(found: Instances, real: Counts) -> Floats:
     """A cheap bound on the score: the margin that each instance would have with no exception."""
-    flawless = replace(found, broken=np.zeros_like(found.broken))
+    flawless = replace(found, broken=np.zeros_like(found.broken), pending=None)
     ideal = contrast(flawless, real)
     ideal = ideal._replace(met_elsewhere=ideal.met_elsewhere.clip(min=0))
     return ideal.margin
@@ -83,7 +83,9 @@ def contrast(found: Instances, real: Counts) -> Contrast:
     pattern, rows = found.pattern, found.rows
     triggered, met = found.activated, found.activated - found.broken
     if obligation := pattern.obligation:
-        triggered, met = _triggers(found, obligation, real, found.broken > 0)
+        pending = 0 if found.pending is None else found.pending
+        triggered, met = _triggers(found, obligation, real, found.broken + pending > 0)
+        triggered = np.where(found.broken > 0, triggered - pending, met)
         measure, total = steps_where(obligation.guarantee), real.steps
     elif (sides := implication_sides(pattern.formula)) and sides[0] is pattern.activation:
         measure, total = traces_where(sides[1]), real.traces
@@ -92,7 +94,7 @@ def contrast(found: Instances, real: Counts) -> Contrast:
     return Contrast(triggered, met, total - triggered, real.of(measure, pattern.holes, rows) - met)
 
 
-def _is_far_reaching(guarantee: Formula) -> bool:
+def is_far_reaching(guarantee: Formula) -> bool:
     """One late b meets every trigger of `F b`, so those of a trace are a single observation."""
     unbounded = (node for node in guarantee.subformulas() if not node.bound)
     return any(node.op in RECURRING and len(node.children) == 1 for node in unbounded)

@@ -47,16 +47,16 @@ class Findings:
     def add(self, subject: Subject, population: Population) -> None:
         options, slices = self.options, subject.slices
         mined = slices.log.labelled(Label.POSITIVE, Label.CLASS_MEMBER)
-        if not len(mined) or (subject.left_over and not subject.events):
+        if not len(mined) or (subject.endless and not subject.events):
             return
         window = options.window
         if window is None:
-            window = not subject.patterns and (subject.left_over or is_window(slices))
+            window = not subject.patterns and (subject.endless or is_window(slices))
         edges = telling_edges(slices) if window else None
         events = subject.events if subject.patterns or options.hole else self._commonest(subject)
         population.update(slices.log, mined, self.deadline, self.workers, events, edges)
         population.identifiers, corpus = subject.identifiers, population.corpus
-        listing = Listing(population, subject.patterns, self.progress, subject.left_over)
+        listing = Listing(population, subject.patterns, self.progress, subject.endless)
         rules: list[Rule] = []
         with suppress(Stopped):
             if subject.people:
@@ -102,7 +102,9 @@ class Findings:
             log=log,
             options=self.options,
             patterns=tuple(asked),
-            parts=tuple(part for n, part in enumerate(parts) if part.rules or part.found or not n),
+            parts=tuple(
+                part for n, part in enumerate(parts) if part.rules or not (n and part.people)
+            ),
             traces=len(mined),
             events=len(steps),
             propositions=tuple(name for name in log.propositions if name in occurring),

@@ -43,6 +43,8 @@ QUIET = 0.002
 the cut is at half of it, since whatever is chosen to look quiet does worse on new traces."""
 LEAST_IN_NOISE = 30
 """Where other rules have exceptions, one that fewer traces tested has yet to meet its own."""
+LEAST_TRIGGERS = 5
+"""Fewer make a coincidence. In fewer traces than this, triggers come in bursts and count less."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
 CHANGE = 0.0075
@@ -88,10 +90,20 @@ def gates(result: MineResult) -> list[Gate]:
     return [
         _tested(part, [rule for other in rivals if other.per == part.per for rule in other.found])
         if part in tested
-        else Gate(part, tuple(Enforced(r, _tolerance([r.cases])) for r in part.rules), None)
+        else _untested(
+            part, bool(options.holdout) and not (options.pattern or options.all or result.separates)
+        )
         for part in result.parts
         if part.rules
     ]
+
+
+def _untested(part: Part, choosy: bool) -> Gate:
+    """Too few traces to hold out. Of a real log's rules, those that few triggers tested go."""
+    least = LEAST_IN_NOISE if part.traces < LEAST_TRIGGERS else LEAST_TRIGGERS
+    tried = [r for r in part.rules if not r.window or r.events.triggered >= least]
+    kept = tried if choosy and (tried or part.traces < LEAST_TRIGGERS) else part.rules
+    return Gate(part, tuple(Enforced(rule, _tolerance([rule.cases])) for rule in kept), None)
 
 
 def _tested(part: Part, found: Sequence[Rule]) -> Gate:

@@ -56,14 +56,16 @@ class Instances:
     """Columns follow the pattern's holes."""
     activated: Ints
     broken: Ints
+    pending: Ints | None = None
+    """The traces that activate each, but that the log's edge cut. `activated` leaves them out."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def take(self, chosen: NDArray[np.bool_] | Ints) -> Instances:
-        return Instances(
-            self.pattern, self.rows[chosen], self.activated[chosen], self.broken[chosen]
-        )
+        counts = self.activated[chosen], self.broken[chosen]
+        pending = None if self.pending is None else self.pending[chosen]
+        return Instances(self.pattern, self.rows[chosen], *counts, pending)
 
 
 @cache

@@ -18,7 +18,6 @@ from tracelore.mining import evidence
 from tracelore.mining.counts.chance import ChanceModel
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.counting import Counts, Vocabulary, Workers
-from tracelore.mining.counts.measures import traces_where
 from tracelore.mining.domains import HoleLimits
 from tracelore.mining.instances import Demands, Domains, Filter, Instances, find_instances
 from tracelore.mining.options import MineOptions
@@ -109,12 +108,7 @@ class Population:
         hopeful = scores >= least_score
         by_chance = evidence.against_chance(found.take(hopeful), counts, self._chance_counts())
         scores[hopeful] = np.minimum(scores[hopeful], by_chance)
-        pending = np.zeros_like(found.activated)
-        if self.edges:
-            pending = (
-                counts.of(traces_where(found.pattern.activation), found.pattern.holes, found.rows)
-                - found.activated
-            )
+        pending = np.zeros_like(found.broken) if found.pending is None else found.pending
         columns = (found.rows, scores, found.activated, found.broken, pending, *contrast)
         names = self.corpus.vocabulary.names
         return [

@@ -13,6 +13,8 @@ from tracelore.model.slicing import Slicer, Slices, keys_of, no_slices
 from tracelore_grammar.source import InputError
 
 NO_KEYS = ("none",)
+LONG = 1000
+"""A lone trace with more steps is rather a recording than a run."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Subject:
     patterns: Sequence[Pattern]
     events: frozenset[str]
     """What holes range over."""
-    left_over: bool = False
-    """Its traces interleave many stories, so only events that belong to none can have rules."""
+    endless: bool = False
+    """Each trace is a stretch of a stream, where stories interleave and ends are accidents."""
     people: bool = False
     identifiers: Collection[str] = ()
     """Attributes that are no quantities."""
@@ -38,6 +40,8 @@ def subjects_of(
     )
     if per and per != NO_KEYS:
         return list(_sliced(Slicer(log, per), per, asked, log))
+    if not asked and _is_stream(log):
+        whole = replace(whole, endless=True)
     if per or asked or labelled or not log.attributes:
         return [whole]
     from tracelore.mining.people import person_attribute
@@ -48,14 +52,22 @@ def subjects_of(
     slicers = [Slicer(log, per) for per in good]
     keyed = [next(_sliced(slicer, per, (), log)) for slicer, per in zip(slicers, good, strict=True)]
     if keyed and len(log) < FEW_TRACES:
+        # How the stories happen to interleave is no rule.
         keyless = frozenset.intersection(*(slicer.keyless for slicer in slicers))
-        found = [*keyed, replace(whole, events=keyless, left_over=True)]
+        found = [*keyed, replace(whole, events=keyless, endless=True)]
     else:
         found = [whole, *keyed]
     if person and not options.hole:
         found.append(replace(next(_sliced(Slicer(log, [person]), [person], (), log)), people=True))
     names = {name for key in keys for name in key.per}
     return [replace(subject, identifiers=names) for subject in found]
+
+
+def _is_stream(log: Log) -> bool:
+    """Whether each of a few files is one trace, of raw lines or of very many events."""
+    if len(log) >= FEW_TRACES or len(set(log.sources)) < len(log):
+        return False
+    return bool(log.templates) or (log.lengths.min() >= LONG and max(map(len, log.letters)) == 1)
 
 
 def _sliced(

@@ -20,7 +20,7 @@ from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_side
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
-from tracelore.mining.evidence import Contrast, Floats
+from tracelore.mining.evidence import Contrast, Floats, is_far_reaching
 from tracelore.mining.population import Population
 from tracelore.mining.result import Rule
 from tracelore.model.attribute import Attribute
@@ -183,7 +183,15 @@ def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | N
     values = values * lead.sign
     met = whole.evaluator.steps(lead.goal.guarantee)[steps]
     levels, level = np.unique(values, return_inverse=True)
-    cut = best_cut(levels, level, whole.trace[steps], met, population.demands, len(log))
+    cut = best_cut(
+        levels,
+        level,
+        whole.trace[steps],
+        met,
+        population.demands,
+        len(log),
+        is_far_reaching(lead.goal.guarantee),
+    )
     if cut and population.corpus.one_event:
         # Values that only one event has say nothing of what follows them.
         above = steps[values > cut.value]

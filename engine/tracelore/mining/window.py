@@ -90,7 +90,7 @@ class Uncut(Counts):
             kept = fill(~breach(pattern), dict(zip(pattern.holes, names, strict=True)))
             pending[place] = cut.broken[place] - np.count_nonzero(~self.lenient.verdicts(kept))
         activated, broken = found.activated + cut.activated, found.broken + cut.broken
-        return Instances(pattern, found.rows, activated - pending, broken - pending)
+        return Instances(pattern, found.rows, activated - pending, broken - pending, pending)
 
 
 @cache

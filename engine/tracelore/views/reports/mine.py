@@ -89,7 +89,7 @@ def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
 
 def _rules(result: MineResult, page: Page) -> Iterator[Outline]:
     parts, listed = [part for part in result.parts if part.rules], 0
-    yield Paragraph(_keys(result, parts), "quiet")
+    yield Paragraph(_keys(result), "quiet")
     hidden = hidden_rules(result) if page is not None else []
     for number, part in enumerate(parts):
         title = _title(part) if part.per or len(parts) > 1 else ""
@@ -107,8 +107,8 @@ def _rules(result: MineResult, page: Page) -> Iterator[Outline]:
     yield Section("", [Banner(_caveat(result), "unsure"), omitted])
 
 
-def _keys(result: MineResult, parts: Sequence[Part]) -> str:
-    keys = [",".join(part.per) for part in parts if part.per]
+def _keys(result: MineResult) -> str:
+    keys = [",".join(part.per) for part in result.parts if part.per]
     if result.options.per or not keys:
         return ""
     return f"Keys found: {', '.join(keys)}. --per KEY picks another, and --per none turns this off."
