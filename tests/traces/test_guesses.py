@@ -202,3 +202,20 @@ def test_a_spoilt_signal_and_an_empty_file_pass_nothing(in_process, tmp_path):
     assert status == 2 and '"req" is an attribute' in shown
     status, shown = in_process("learn", "empty.lore")
     assert status == 2 and "no traces" in shown
+
+
+def test_a_bit_named_like_an_id_is_the_case_only_if_its_rows_show_it(read, refusal):
+    assert len(read("a.csv", "req_id,p\n0,1\n0,0\n1,1\n")) == 2
+    assert "may be the case or a signal" in refusal("a.csv", "req_id,p\n0,1\n1,0\n0,1\n")
+    assert traces(read("a.csv", "time,at,when\n0,0,1\n1,1,0\n2,0,1\n")) == ["when at when"]
+
+
+@pytest.mark.parametrize("cells", [("{'x', 'y'}", "('y',)"), ("[x, y]", "[y]")])
+def test_lists_of_cases_in_other_spellings(read, cells):
+    content = 'case,event\n"{}",make\n"{}",pick\n'.format(*cells)
+    assert named(read("a.csv", content)) == {"x": "make", "y": "make pick"}
+
+
+def test_chains_are_told_by_their_recurring_parts(read):
+    assert traces(read("a.csv", "case,event\nk,a > b > c\nj,a > c\n")) == ["a b c", "a c"]
+    assert len(read("a.csv", "case,event\nk,a > b\nj,c > d\n").steps) == 2

@@ -53,6 +53,8 @@ class BatchReader:
     def __init__(self, options: ReadOptions, saved: Reading, keys: Collection[str]) -> None:
         """`options` has the format, and what `saved` says is already in it."""
         self._options = replace(options, order="file", gap=None, label=None)
+        if options.format in ("csv", "tsv", "jsonl"):  # in a batch, any case may have one row
+            self._options = replace(self._options, lists=options.lists or "state")
         self._saved, self._keys = replace(saved, settings=()), keys or None
         self._format, self._own_clocks = options.format, options.order == "file"
         self._pauses = Pauses(options.gap) if options.gap else None

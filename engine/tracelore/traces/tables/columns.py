@@ -65,7 +65,8 @@ def may_get_a_role(name: str, column: Attribute) -> bool:
     """Whether this column would compete with those named `case`, `event` and `time`."""
     patterns = (*_CASE[:2], *_EVENT[:2], *_TIME[:2], *_LABEL, "message|msg")
     return any(re.fullmatch(p, plain(name)) for p in patterns) or (
-        not is_switch(column) and (is_time_name(name) or holds_dates(column))
+        not is_switch(column)
+        and (is_time_name(name) or holds_dates(column) or _counts_from_1970(column))
     )
 
 
@@ -173,7 +174,12 @@ class _Guesser:
         return roles
 
     def _case(self, roles: Roles) -> tuple[str, ...]:
-        vague = [name for name in self.free if re.fullmatch(_VAGUE, plain(name))]
+        vague = [
+            name
+            for name, column in self.free.items()
+            if re.fullmatch(_VAGUE, plain(name))
+            or (re.fullmatch("|".join(_CASE[2:]), plain(name)) and is_switch(column))
+        ]
         is_sure = any(re.fullmatch(p, plain(name)) for p in _CASE[:2] for name in self.free)
         unfit = {
             name: self.free.pop(name)
@@ -187,7 +193,7 @@ class _Guesser:
     def _names_cases(self, name: str, roles: Roles) -> bool:
         """Whether a column such as `req`, `run` or `flow` is the case, and not a signal."""
         column, is_run = self.free[name], bool(re.fullmatch(_RUNS, plain(name)))
-        numbers = column.numbers
+        numbers, is_id = column.numbers, not re.fullmatch(_VAGUE, plain(name))
         if numbers is None:
             return bool(roles.event) or not is_switch(column)
         if (numbers[column.present] % 1 > 0).any():
@@ -198,7 +204,10 @@ class _Guesser:
             return False
         blocks = 1 + np.count_nonzero(np.diff(numbers))
         in_blocks = blocks == len(np.unique(numbers))
-        if is_switch(column):
+        if is_id:
+            if in_blocks:
+                return True
+        elif is_switch(column):
             if not (is_run and in_blocks):
                 return False
             if blocks == 1:
@@ -215,7 +224,9 @@ class _Guesser:
     def _event(self) -> tuple[str, ...]:
         # A step that is a number counts rows, and beside switches a "state" is one more signal.
         signals = [name for name, column in self.free.items() if _may_be_signal(name, column)]
-        is_wide = self.options.prop or signals
+        is_wide = self.options.prop or any(
+            self.free[name].values[1:] or self.free[name].numbers is None for name in signals
+        )
         name = (
             self._take("event", _EVENT[:2], lambda c: c.numbers is None and not _is_boolean(c))
             or self._take(
@@ -240,8 +251,10 @@ class _Guesser:
             self.free = {name: c for name, c in self.free.items() if name not in parts}
             return parts
         name = (
-            self._take("time", _TIME[:2], lambda column: bool(column.values))
+            self._take("time", _TIME[:2], lambda c: bool(c.values) and not is_switch(c))
+            or self._take("time", [f"(?!ts$|when|at)({p})" for p in _TIME[:2]], is_switch)
             or self._take("time", [*_TIME[2:3], "(?!case).*"], holds_dates)
+            or self._take("time", _TIME[2:3], _counts_from_1970)
             or self._take("time", _TIME[3:], lambda c: c.numbers is not None and not is_switch(c))
         )
         return (name,) if name else ()
@@ -309,7 +322,8 @@ def _usual_label(columns: Mapping[str, Attribute], cases: Attribute) -> str | No
 def _may_be_signal(name: str, column: Attribute) -> bool:
     if re.fullmatch(_VAGUE, plain(name)):
         return is_switch(column) and len(column.values) > 1
-    return is_switch(column) and not any(re.fullmatch(p, plain(name)) for p in (*_CASE, *_LABEL))
+    roles = (*_CASE, *_LABEL, "[ptu]id")
+    return is_switch(column) and not any(re.fullmatch(role, plain(name)) for role in roles)
 
 
 def _is_boolean(column: Attribute) -> bool:
@@ -319,6 +333,10 @@ def _is_boolean(column: Attribute) -> bool:
 
 def _can_be_case(column: Attribute) -> bool:
     return not (is_switch(column) and column.numbers is None and len(column.values) > 1)
+
+
+def _counts_from_1970(column: Attribute) -> bool:
+    return bool(column.values) and bool(re.fullmatch(r"1\d{9}(\d{3})*(\.\d+)?", column.values[0]))
 
 
 def _repeats(column: Attribute) -> bool:

@@ -51,11 +51,12 @@ def read_dates(values: Sequence[str], order: str | None) -> Instants:
 
 def _split(texts: pl.Series) -> tuple[Attribute, NDArray[np.int64]]:
     # Web servers put a colon before the hour, and some countries write 10.05.00 for the time.
-    text = pl.first().str.replace(
-        r"^([^: T]*[-/.][^: ]*[-/.][0-9]{2,4})[:_]([0-9]{1,2}[.:])", "$1 $2"
-    )
-    text = text.str.replace(r"^([^:]*[0-9]{2}[ T][0-9]{1,2})\.([0-9]{2})\.([0-9]{2})", "$1:$2:$3")
-    text = text.str.replace(r"^([^:]*[0-9]{2}[ T][0-9]{1,2})\.([0-9]{2})$", "$1:$2")
+    date = r"^([0-9]+[-/.][0-9A-Za-z]+[-/.][0-9]{2,4})"
+    text = pl.first().str.replace(rf"{date}[:_]([0-9]+[-.:])", "$1 $2")
+    text = text.str.replace(rf"{date}-([0-9]{{2}}[.:])", "$1 $2")
+    hour = r"^([^:]*[0-9]{2}[ T][0-9]{1,2})"
+    text = text.str.replace(rf"{hour}[-.]([0-9]{{2}})[-.]([0-9]{{2}})", "$1:$2:$3")
+    text = text.str.replace(rf"{hour}[-.]([0-9]{{2}})$", "$1:$2")
     part = pl.col("parts").struct.field
     minutes, seconds = (part(name).cast(pl.Int64).fill_null(0) for name in "ms")
     fraction = part("f").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0)

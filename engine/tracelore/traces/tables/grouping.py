@@ -54,7 +54,7 @@ def _check_flags(parts: Sequence[Events], options: ReadOptions) -> None:
         fault = "--blanks is for tables of signals, and this one has events"
     elif options.wide and options.event:
         fault = "--wide is for tables with no column of events, and --event names one"
-    elif options.lists and all(part.names is None for part in parts):
+    elif options.lists == "sequence" and all(part.names is None for part in parts):
         fault = "--lists is for a column of events, and this table has signals"
     elif (options.time_unit or options.time_format) and not any(
         part.roles.time or part.instants for part in parts

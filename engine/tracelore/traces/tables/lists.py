@@ -18,19 +18,24 @@ from tracelore.traces.tables.table import Table
 
 SEQUENCE_NAMES = "(event|activity|action)?(sequence|seq|list)|events|activities|actions|steps"
 _BARE_LIST = re.compile(r"\[[\w.:-]+(?:,? ?[\w.:-]+)*+\]")
+_SET_OR_TUPLE = re.compile(r"[({]'[^']*'(?:, '[^']*')*+,?[)}]")
 # Best first, since a name may have a space or a comma in it.
 _DELIMITERS = ("->", "→", ">", ";", "|", ",", " ")
+_LINK = re.compile("->|[→>;|,]")
 # A column is taken for lists by its first few values, so that other columns cost nothing.
 _GLANCE = 200
 
 
 def with_lists(table: Table) -> Table:
     """Mark the columns of lists, as JSON or Python writes them, and spell them all as JSON."""
-    found = {
-        name: column.map(as_json_list).typed(Kind.LIST)
-        for name, column in table.columns.items()
-        if column.kind is not Kind.LIST and any(map(is_list, column.values[:_GLANCE]))
-    }
+    found = {}
+    for name, column in table.columns.items():
+        sample = list(column.values[:_GLANCE]) if column.kind is not Kind.LIST else []
+        if any(map(is_list, sample)):
+            found[name] = column.map(as_json_list).typed(Kind.LIST)
+        elif any(map(is_bracketed, sample)) and all(map(_BARE_LIST.fullmatch, sample)):
+            lists = column.map(lambda cell: json.dumps(_events_in(cell, None), ensure_ascii=False))
+            found[name] = lists.typed(Kind.LIST)
     return table.with_columns(found) if found else table
 
 
@@ -45,7 +50,8 @@ def is_list(cell: str) -> bool:
 def holds_sequences(name: str, events: Attribute, cases: Attribute) -> bool:
     """Whether each cell is a run of events, rather than one event or the events of one state."""
     is_named_so = bool(re.fullmatch(f"{SEQUENCE_NAMES}|trace|variant", plain(name)))
-    if not (is_named_so or any(map(is_bracketed, events.values[:_GLANCE]))):
+    sample = list(events.values[:_GLANCE])
+    if not (is_named_so or any(map(is_bracketed, sample)) or _are_chains(sample)):
         return False
     if not _one_row_each(cases):
         lists = map(list_members, events.values[:_GLANCE] if events.kind is Kind.LIST else ())
@@ -71,6 +77,16 @@ def _delimiter(events: Attribute) -> str | None:
     return next(filter(text.__contains__, _DELIMITERS), None)
 
 
+def may_be_chain(cell: str) -> bool:
+    return bool(_LINK.search(cell))
+
+
+def _are_chains(cells: list[str]) -> bool:
+    """As `a > b > c` and `a > c`, whose parts recur."""
+    parts = [part.strip() for cell in cells for part in _LINK.split(cell)]
+    return sum(map(may_be_chain, cells)) > 1 and len(set(parts)) < len(parts)
+
+
 def _one_row_each(cases: Attribute) -> bool:
     return len(cases.compact().values) == len(cases)
 
@@ -81,6 +97,8 @@ def is_bracketed(cell: str) -> bool:
 
 def _parsed(cell: str) -> str | None:
     """The cell as JSON, if it is a list. A lone number in brackets, as `[404]`, is text."""
+    if _SET_OR_TUPLE.fullmatch(cell):
+        cell = f"[{cell[1:-1]}]"
     if not (cell.startswith("[") and cell.endswith("]")) or cell[1:-1].isdigit():
         return None
     with suppress(ValueError, RecursionError):

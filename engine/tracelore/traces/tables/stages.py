@@ -65,5 +65,4 @@ def _holds_stages(column: Attribute) -> bool:
     if len(column.values) > len(_STAGES):
         return False
     values = set(map(str.casefold, column.values))
-    has_both_ends = values & _STARTS and values & _ENDS
-    return values <= _STAGES and bool(has_both_ends or COMPLETE in values)
+    return bool(values & _STARTS and values & _ENDS) or (values <= _STAGES and COMPLETE in values)

@@ -75,6 +75,8 @@ def _parse(values: Sequence[str], time_format: str | None, unit: str | None) -> 
         from tracelore.traces.tables.numeric_times import read_numeric_times
 
         return (None if unit else _compact_dates(values)) or read_numeric_times(values, unit)
+    if re.fullmatch(r"\d\d?:\d\d[.,]\d+", values[0]):
+        raise BadTimeError(0, "has no hour, as a spreadsheet may show a time")
     if read_duration(values[0]) is not None:
         return _durations(values)
     if iso := _packed_iso(values) if isinstance(values, PackedText) else _iso(values):
@@ -94,7 +96,8 @@ def _durations(values: Sequence[str]) -> Instants:
 
 
 def _iso(values: Sequence[str]) -> Instants | None:
-    if re.search(r"\.\d{7}", "".join(values)):  # `datetime` would drop the nanoseconds
+    # `datetime` would drop nanoseconds, and take 10.06 for a fraction of a second past ten.
+    if re.search(r"\.\d{7}|[T ]\d\d[.-]", "|".join(values)):
         return None
     try:
         return instants_of(parse_each(values, datetime.fromisoformat))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracelore.model.attribute import MISSING, Attribute, Kind, tidy
 from tracelore.model.log import NO_TIME, Label, Log, Origin
 from tracelore.traces.tables import labels
-from tracelore.traces.tables.lists import is_bracketed
+from tracelore.traces.tables.lists import is_bracketed, may_be_chain
 from tracelore_grammar.durations import SECOND, UNITS
 from tracelore_grammar.source import InputError
 
@@ -78,8 +78,13 @@ def event_cells(log: Log) -> Attribute:
 
 
 def text_cell(names: list[str], depth: int = 1) -> str:
-    if len(names) == 1 and tidy(names[0]) == names[0] and not is_bracketed(names[0]):
-        return names[0]
+    name = names[0] if len(names) == 1 else ""
+    if (
+        name
+        and tidy(name) == name
+        and not (is_bracketed(name) or (depth > 1 and may_be_chain(name)))
+    ):
+        return name
     return json.dumps([names] if depth > 1 else names, ensure_ascii=False)
 
 
