@@ -15,6 +15,7 @@ if CHROMIUM is None:
 from playwright.sync_api import sync_playwright  # noqa: E402
 
 ORDERS = Path(__file__).parents[2] / "examples/orders.csv"
+RULES = "tbody[data-about]:not(.left-out)"
 QUIET = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
     *("--disable-gpu", "--disable-quic", "--no-first-run"),
@@ -60,7 +61,9 @@ def notebook(*results):
 
 
 def column(tab, number):
-    return tab.locator(f"tbody:visible > tr:first-child > td:nth-child({number})").all_inner_texts()
+    return tab.locator(
+        f"{RULES}:visible > tr:first-child > td:nth-child({number})"
+    ).all_inner_texts()
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -83,7 +86,7 @@ def test_rules_sort_by_value_in_both_directions(show, mined):
         ranks = [int(rank) for rank in column(tab, 1)]
         supports = [mined.rules[rank - 1].support for rank in ranks]
         assert supports == sorted((rule.support for rule in mined.rules), reverse=descending)
-    tab.get_by_role("button", name="Rule").press("Enter")
+    tab.get_by_role("button", name="Rule").first.press("Enter")
     sentences = [text.lower() for text in column(tab, 2) if text[0].isalpha()]
     assert [text[0] for text in sentences] == sorted(text[0] for text in sentences)
 
@@ -91,14 +94,14 @@ def test_rules_sort_by_value_in_both_directions(show, mined):
 def test_the_filter_keeps_the_rules_with_every_word(show, mined):
     tab = show(mined.page())
     wanted = [text for text in column(tab, 2) if "ship" in text and "pack" in text]
-    tab.get_by_label("Filter").fill("SHIP pack")
+    tab.get_by_label("Filter").first.fill("SHIP pack")
     assert column(tab, 2) == wanted and 0 < len(wanted) < len(mined.rules)
 
 
 def test_a_counterexample_stays_with_its_rule(show, mined):
     tab = show(mined.page())
-    tab.get_by_role("button", name="Broken").click()
-    worst, first = max(mined.rules, key=lambda rule: rule.cases.broken), tab.locator("tbody").first
+    tab.get_by_role("button", name="Broken").first.click()
+    worst, first = max(mined.rules, key=lambda rule: rule.cases.broken), tab.locator(RULES).first
     assert not first.locator("svg").first.is_visible()
     first.get_by_text("Counterexample and").click()
     assert first.locator("svg").first.is_visible()
@@ -126,6 +129,6 @@ def test_notebook_outputs_sort_alone_and_style_nothing_else(show, mined):
     tab = show(notebook(mined, mined))
     tab.get_by_role("button", name="#").last.click()
     ranks = [str(rank) for rank in range(1, len(mined.rules) + 1)]
-    assert column(tab, 1) == ["own", *ranks, *reversed(ranks)]
+    assert column(tab, 1) == [*ranks, *reversed(ranks)]
     assert tab.locator("#own td").evaluate("node => getComputedStyle(node).padding") == "1px"
     assert tab.locator("th.wide").first.evaluate("th => getComputedStyle(th).textAlign") == "left"
