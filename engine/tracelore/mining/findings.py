@@ -80,6 +80,7 @@ class Findings:
             events=corpus.counts.steps,
             cut=len(mined) - population.uncut.traces,
             people=subject.people,
+            endless=subject.endless,
             found=tuple(listing.found),
             significant_score=listing.significant,
         )

@@ -44,7 +44,7 @@ the cut is at half of it, since whatever is chosen to look quiet does worse on n
 LEAST_IN_NOISE = 30
 """Where other rules have exceptions, one that fewer traces tested has yet to meet its own."""
 LEAST_TRIGGERS = 5
-"""Fewer make a coincidence. In fewer traces than this, triggers come in bursts and count less."""
+"""Fewer make a coincidence. In a stream, triggers come in bursts and count for less."""
 MARGIN = 3
 """A tolerance lies this many standard errors above the rate that was seen."""
 CHANGE = 0.0075
@@ -100,9 +100,9 @@ def gates(result: MineResult) -> list[Gate]:
 
 def _untested(part: Part, choosy: bool) -> Gate:
     """Too few traces to hold out. Of a real log's rules, those that few triggers tested go."""
-    least = LEAST_IN_NOISE if part.traces < LEAST_TRIGGERS else LEAST_TRIGGERS
+    least = LEAST_IN_NOISE if part.endless else LEAST_TRIGGERS
     tried = [r for r in part.rules if not r.window or r.events.triggered >= least]
-    kept = tried if choosy and (tried or part.traces < LEAST_TRIGGERS) else part.rules
+    kept = tried if choosy and (tried or part.endless) else part.rules
     return Gate(part, tuple(Enforced(rule, _tolerance([rule.cases])) for rule in kept), None)
 
 

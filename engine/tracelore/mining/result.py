@@ -216,6 +216,8 @@ class Part:
     cut: int = 0
     """Those of them that an edge of the log may have cut short."""
     people: bool = False
+    endless: bool = False
+    """Whether its traces are stretches of a stream."""
     found: tuple[Rule, ...] = ()
     """Every evident rule, implied or not."""
     significant_score: float = 0.0

@@ -39,9 +39,11 @@ def save_mined(result: MineResult, path: Path) -> None:
         text, said = rules_text(result, enforced), list(_of_gates(result, found))
         count = sum(each.tolerance is not None for each in enforced)
         limits = sum(len(each.rule.limits) for each in enforced)
+    if not text:
+        message = "this was not written, since no rule is one that Declare can say"
+        raise InputError.at(Place(str(path)), f"{message}; save them as .lore")
     if not count + limits:
-        cause = said[0] if said else "a lower --confidence may find some"
-        raise InputError.at(Place(str(path)), f"there is no rule to save; {cause}")
+        said.append("with no rule, it catches only events that are new")
     write_output(path, text)
     timed = f" and {counted(limits, 'time limit')}" * bool(limits)
     said.insert(0, f"saved {counted(count, 'rule')}{timed} to {path}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,7 +53,7 @@ def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
     return write_declare(specs, sorted(result.propositions)) if specs else "", rules
 
 
-def rules_text(result: MineResult, enforced: Iterable[Enforced]) -> str:
+def rules_text(result: MineResult, enforced: Sequence[Enforced]) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
     from tracelore.traces.lore import write_spec
 
