@@ -37,8 +37,10 @@ class Kind(StrEnum):
     SPECS = "written specs"
     TABLE = "a table"
     LOG = "a log"
+    WAVEFORM = "a waveform"
     OTHER = "other data"
     TEXT = "plain text"
+    SENTENCE = "one line of text"
 
 
 _TRACE = r"^[-+?@]"
@@ -55,6 +57,7 @@ _SIGNS: list[tuple[Kind, *tuple[str, ...]]] = [
     (Kind.PICTURE, r'\A\{\n  "propositions": '),
     (Kind.JSON, r'\A[\s\[]*\{\s*"[^"]*"\s*:'),
     (Kind.OTHER, "\0"),
+    (Kind.WAVEFORM, r"\$enddefinitions\b"),
     (Kind.TEMPLATES, r"^\[templates\]"),
     (Kind.ASSERTIONS, r"^endmodule\b|^\s*(?:\w+: )?assert property\b"),
     (Kind.HDDL, r"(?i)^\s*\(define\s+\(domain\b"),
@@ -74,8 +77,8 @@ _SIGNS: list[tuple[Kind, *tuple[str, ...]]] = [
 ]
 
 
-def kind_of(data: bytes) -> Kind | None:
-    """None if there is nothing in it to lose."""
+def kind_of(data: bytes, *, by_lines: bool = False) -> Kind | None:
+    """None if there is nothing in it to lose. `by_lines` tells a sentence from other text."""
     head = data[:HEAD_BYTES]
     if head.startswith(b"\x1f\x8b"):
         with suppress(zlib.error):
@@ -88,4 +91,4 @@ def kind_of(data: bytes) -> Kind | None:
     if not text.strip():
         return None
     found = (kind for kind, *signs in _SIGNS if all(re.search(s, text, re.M) for s in signs))
-    return next(found, Kind.TEXT)
+    return next(found, Kind.SENTENCE if by_lines and "\n" not in text.strip() else Kind.TEXT)

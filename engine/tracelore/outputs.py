@@ -58,11 +58,11 @@ class Guard:
             if kind is not None:
                 self._refuse_other_kind(path, kind)
 
-    def write(self, path: str | Path, data: bytes) -> None:
+    def write(self, path: str | Path, data: bytes, by_lines: bool = False) -> None:
         if not _is_stream(path):
             _refuse_input(path, self.inputs)
             if Path(path).exists():
-                self._refuse_other_kind(path, kind_of(data) or Kind.TEXT)
+                self._refuse_other_kind(path, kind_of(data, by_lines=by_lines) or Kind.TEXT)
         with replacing(path) as stream:
             stream.write(data)
 
@@ -70,7 +70,7 @@ class Guard:
         if self.force or not Path(path).is_file():
             return
         with Path(path).open("rb") as stream:
-            held = kind_of(stream.read(HEAD_BYTES))
+            held = kind_of(stream.read(HEAD_BYTES), by_lines=kind is Kind.SENTENCE)
         if held not in (None, kind):
             cause = f"this file holds {held}, not {kind}"
             raise _refusal(path, cause, "give another name, or --force to replace it")

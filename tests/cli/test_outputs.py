@@ -24,6 +24,8 @@ FILES = {
     "classes.lore": "@good ask reply\n@bad ask\n",
     "uses.lore": 'use "a.csv"\nspec F reply\n',
     "index.html": "<!doctype html>\n<p>My site</p>\n",
+    "runs.words": "ask reply\nask\n",
+    "dump.vcd": "$var wire 1 ! clk $end\n$enddefinitions $end\n",
     "notes.txt": "Remember the milk.\n",
 }
 
@@ -85,6 +87,8 @@ def test_an_input_is_never_replaced_even_by_force(command, in_process):
         "htn delivery.lore -o delivery-friday.hddl",
         "explain 'F a' --to dot -o notes.txt",
         "explain 'F a' --to english -o a.csv",
+        "explain 'F a' --to spot -o runs.words",
+        "convert a.csv --to words -o dump.vcd",
     ],
 )
 def test_another_kind_of_file_is_replaced_only_by_force(command, in_process):

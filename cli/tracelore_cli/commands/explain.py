@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tracelore.logic.options import AutomatonOptions, Export
-from tracelore.outputs import write_output
+from tracelore.outputs import guard
 from tracelore_cli.flags import Html, Json
 from tracelore_grammar.source import InputError
 
@@ -72,7 +72,7 @@ def explain(
             if to
             else samples(parsed, names, sample, length, seed, options)
         )
-        write_output(output, made + "\n") if output else print(made)
+        guard().write(output, f"{made}\n".encode(), by_lines=True) if output else print(made)
     elif against is not None:
         compared = api.compare(parsed, parse_closed(against, "--against"), **vars(options))
         present(compared, comparison(compared), comparison_json, json, html)
