@@ -93,6 +93,14 @@ def test_a_stream_has_no_rule_about_its_ends_or_about_one_late_event(tmp_path):
     assert "G(disk_read -> X disk_done)" in found and not any("login" in text for text in found)
 
 
+def test_a_log_with_no_rule_still_saves_its_events(tmp_path):
+    for day, status in (("monday", "good"), ("tuesday", "corrupt")):
+        (tmp_path / f"{day}.log").write_text(f"INFO started\nINFO status is {status}\n")
+    tracelore.save(tracelore.mine(tmp_path / "monday.log"), rules := tmp_path / "rules.lore")
+    assert tracelore.check(tmp_path / "monday.log", rules)
+    assert not tracelore.check(tmp_path / "tuesday.log", rules)
+
+
 def test_an_unknown_key_is_an_error():
     with pytest.raises(tracelore.InputError, match='did you mean "fd"'):
         mine(interleaved(0), per="fdd")

@@ -13,8 +13,6 @@ from tracelore.logic.patterns.catalogue import own_patterns
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.result import MineResult, Rule
 from tracelore.mining.signals.result import SignalResult
-from tracelore.traces.declare.writing import constraint_text, write_declare
-from tracelore.traces.lore import write_props, write_spec
 from tracelore.traces.saved_reading import reading_lines
 from tracelore.traces.text import read_text
 from tracelore.wording import counted
@@ -46,6 +44,7 @@ def rules_kind(path: Path) -> Kind:
 
 def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
     """And the rules in it. Declare has no tolerances, so exceptions must have been asked for."""
+    from tracelore.traces.declare.writing import constraint_text, write_declare
 
     lenient = result.options.confidence is not None
     rules = [r for r in result.rules if (lenient or not r.cases.broken) and constraint_text(r.spec)]
@@ -55,7 +54,7 @@ def declare_text(result: MineResult) -> tuple[str, list[Rule]]:
 
 def rules_text(result: MineResult, enforced: Sequence[Enforced]) -> str:
     """The first words mark the file as ours to replace. `props` tell events never seen."""
-    from tracelore.traces.lore import write_spec
+    from tracelore.traces.lore import write_props, write_spec
 
     names = result.spec_file.declared
     lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
@@ -75,10 +74,14 @@ def rules_text(result: MineResult, enforced: Sequence[Enforced]) -> str:
         for spec in rule.specs[1:]:
             said = for_each(rule.per, english(spec.formula, events=rule.one_event))
             lines += [*_comments(said), write_spec(spec)]
+    if not enforced:
+        lines += ["", "# No rule is sturdy enough, so only new events fail.", "spec no_rule: true"]
     return "".join(f"{line}\n" for line in lines)
 
 
 def signal_rules_text(result: SignalResult) -> str:
+    from tracelore.traces.lore import write_spec
+
     saved = result.spec_file
     heading = f"# Mined from {counted(result.traces, 'run')} of {result.events:,} cycles."
     lines = [heading, "", *reading_lines(saved.reading)]
