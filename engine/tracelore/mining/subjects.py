@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.evidence import FEW_TRACES
 from tracelore.mining.options import MineOptions
@@ -50,7 +52,7 @@ def subjects_of(
     keys, person = rank_keys(log), person_attribute(log)
     good = [key.per for key in keys if key.is_good and person not in key.per]
     slicers = [Slicer(log, per) for per in good]
-    keyed = [next(_sliced(slicer, per, (), log)) for slicer, per in zip(slicers, good, strict=True)]
+    keyed = [_under_found_key(*each, log) for each in zip(slicers, good, strict=True)]
     if keyed and len(log) < FEW_TRACES:
         # How the stories happen to interleave is no rule.
         keyless = frozenset.intersection(*(slicer.keyless for slicer in slicers))
@@ -68,6 +70,16 @@ def _is_stream(log: Log) -> bool:
     if len(log) >= FEW_TRACES or len(set(log.sources)) < len(log):
         return False
     return bool(log.templates) or (log.lengths.min() >= LONG and max(map(len, log.letters)) == 1)
+
+
+def _under_found_key(slicer: Slicer, per: Sequence[str], log: Log) -> Subject:
+    """A process's own events are in the slice of each descriptor, but are not about it."""
+    subject = next(_sliced(slicer, per, (), log))
+    if len(per) == 1:
+        return subject
+    has_all = np.all([log.attributes[name].present for name in per], axis=0)
+    own = (log.states[letter] for letter in np.unique(log.steps[has_all]).tolist())
+    return replace(subject, events=frozenset[str]().union(*own))
 
 
 def _sliced(

@@ -54,6 +54,11 @@ _LINES_SEEN = 500
 # With more words than this, names of events come again and again, as the words of prose do not.
 _FEW_WORDS = 40
 _EVENT_NAME = re.compile(r"\w(?:[\w.:+/()-]*[\w)])?")
+# A time stamp, the time since booting, a level and a message, or a traced call.
+_LOG_LINE = re.compile(
+    r"\d:\d\d:\d\d|^\[ *\d+\.\d+\] |^\[?(?:DEBUG|INFO|WARN|WARNING|ERROR)\]?[ :].*\w \w"
+    r"|\w\(.*\) += +-?[\d?]|^#(?:Fields|Software|Version):"
+)
 _LEVEL = re.compile(r"(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\s")
 
 
@@ -100,7 +105,9 @@ def _text_format(source: Source, options: ReadOptions) -> Format:
     from tracelore.traces.plans.plan_files import is_plan_file, looks_like_plan
 
     signed = _first_sign(_TEXT_SIGNS, source.head)
-    has_rows = options.case or options.event or options.gap or options.templates
+    has_rows = (
+        options.case or options.event or options.gap or options.templates or options.unstamped
+    )
     if signed and (signed in ("xes", "ocel") or not has_rows):
         return signed
     if not has_rows and (is_plan_file(source.path) or looks_like_plan(source.head)):
@@ -108,7 +115,7 @@ def _text_format(source: Source, options: ReadOptions) -> Format:
     if has_header(source.head, options):
         return "csv"
     lines = [line.strip() for line in source.head.split("\n")[:_LINES_SEEN] if line[:1].strip()]
-    if has_rows or 2 * sum(bool(re.search(r"\d:\d\d:\d\d", line)) for line in lines) > len(lines):
+    if has_rows or 2 * sum(bool(_LOG_LINE.search(line)) for line in lines) > len(lines):
         return "log"
     if lines[1:] and not any(" " in line for line in lines):
         raise source.error(

@@ -51,8 +51,7 @@ def with_texts_read(
     done: dict[Part, Part] = {}
     if unread:
         done.update(zip(unread, reader.read(list(unread.values()), progress), strict=True))
-    if reader.unstamped == "keep":
-        options = replace(options, unstamped="keep")
+    options = replace(options, unstamped="keep" if reader.unstamped == "keep" else None)
     templates = reader.catalogue.templates
     reading = Reading(settings_of(options), tuple((own.name, own.text) for own in templates))
     shown = {own.name: own.shown for own in reversed(templates)}

@@ -32,6 +32,8 @@ def settings_of(options: ReadOptions) -> tuple[tuple[str, str], ...]:
 def options_under(saved: Reading, given: ReadOptions) -> ReadOptions:
     """The saved options, where none are given. A given `prop` adds to the saved ones."""
     own = from_file(ReadOptions, [(name, text, NOWHERE) for name, text in saved.settings])
+    if saved.templates and not own.unstamped:  # no guess, which another log might make otherwise
+        own = replace(own, unstamped="join")
     changes = {
         info.field: getattr(own, info.field)
         for info in describe(ReadOptions).values()

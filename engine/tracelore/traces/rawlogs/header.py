@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from tracelore.traces.rawlogs.messages import LONGEST
+from tracelore.traces.rawlogs.outcomes import read_call
 from tracelore.traces.rawlogs.shapes import ATOM, INTEGER, LONG, NUMBER, PATH, Cut, Shape, Span
 from tracelore.traces.rawlogs.stamps import find_stamp
 from tracelore.traces.rawlogs.words import FILLERS, LEVEL, OUTCOME_KEY, PREPOSITIONS, tells
@@ -27,7 +29,7 @@ _PROGRAM = (
     rf"(?P<program>[^\s\[:=]+(?: [A-Z]\w+){{0,3}})\[(?P<pid>{INTEGER})\](?: \([^()]*\))?:?(?: |$)"
 )
 _WITH_PID = re.compile(rf" +(?:(?P<host>[^\s=\[]+) +)?(?:<\w+> )?{_PROGRAM}")
-_HOST = re.compile(r" +(?P<host>[^\s=\[:]+) +(?:(?P<program>[^\s\[:=]+): )?")
+_HOST = re.compile(r' +(?P<host>[^\s=\[:(,"]+) +(?:(?P<program>[^\s\[:=,"]+): )?')
 _STRUCTURED = re.compile(r" (?P<host>\S+) (?P<program>\S+) (?P<pid>\S+) \S+ (?:- )?")
 _LETTER_LEVEL = re.compile(
     rf"(?: +(?P<pid>{INTEGER}) +(?P<tid>{INTEGER}))?"
@@ -84,7 +86,7 @@ class _Parser:
         if not self._stamp() and (pid := _PID.match(self.text, self.header.end)):
             self.header.fields["pid"] = pid.span("pid" if pid["pid"] else "bare")
             self.header.end = pid.end()
-        else:
+        elif not read_call(self.text[self.header.end : LONGEST]):
             self._up_to_level()
             self._after_level()
 

@@ -52,7 +52,7 @@ class LineReader:
         given = read_templates(options.templates) if options.templates else []
         own = [Template(name, text) for name, text in saved.templates]
         self.catalogue = Catalogue(list(dict.fromkeys([*own, *given])))
-        self.unstamped = options.unstamped or ("join" if own else None)
+        self.unstamped = options.unstamped
         self._forms: dict[tuple[str, tuple[str, ...]], Form] = {}
         self._messages: Messages = {}
         self._stamping_sources: set[str] = set()
