@@ -1,4 +1,4 @@
-"""How fast and how lean logs load, and how well raw logs' templates are found.
+"""How fast and how lean logs load.
 
 python -m benchmarks.loading --shared ../shared [--pm4py PYTHON]
 """
@@ -6,15 +6,12 @@ python -m benchmarks.loading --shared ../shared [--pm4py PYTHON]
 from __future__ import annotations
 
 import argparse
-import csv
-import gzip
 import sys
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks.measure import TRACELORE, Run, median_run, print_table, run_process
+from benchmarks.measure import Run, median_run, print_table, run_process
 
 LOAD = "import sys; from tracelore.traces.loading import load; print(len(load(sys.argv[1]).steps))"
 PM4PY_LOAD = "import sys, pm4py; print(len(pm4py.read_xes(sys.argv[1], variant=sys.argv[2])))"
@@ -33,7 +30,6 @@ def main() -> None:
     header = ["input", "tool", "events", "seconds", "CPU seconds", "MB"]
     print_table(header, real_logs(data, arguments.pm4py, repeats))
     print_table(header, generated_logs(arguments.events, repeats))
-    print_table(["raw log", "templates", "true", "grouping accuracy"], templates(data / "logs/raw"))
 
 
 def real_logs(data: Path, pm4py: str | None, repeats: int) -> Iterator[list[object]]:
@@ -84,25 +80,6 @@ def generate(path: str, order: str, events: str) -> None:
         pl.format(f"{name} {{}}", name).alias(name) for name in ("case", "activity", "resource")
     )
     frame.with_columns(names).write_csv(path)
-
-
-def templates(folder: Path) -> Iterator[list[object]]:
-    """A line is right if it is grouped with exactly the lines that share its true template."""
-    accuracies = []
-    for path in sorted(folder.glob("*.log.gz")):
-        with gzip.open(path.with_name(f"{path.stem}_structured.csv.gz"), "rt") as rows:
-            true = groups(row["EventId"] for row in csv.DictReader(rows))
-        found = groups(run_process([*TRACELORE, "convert", path, "--to", "words"]).stdout.split())
-        accuracies.append(sum(map(len, found & true)) / sum(map(len, true)))
-        yield [path.name, len(found), len(true), accuracies[-1]]
-    yield ["mean", None, None, sum(accuracies) / len(accuracies)]
-
-
-def groups(names: Iterable[str]) -> set[frozenset[int]]:
-    lines = defaultdict(set)
-    for line, name in enumerate(names):
-        lines[name].add(line)
-    return set(map(frozenset, lines.values()))
 
 
 def load_row(path: Path, repeats: int) -> list[object]:

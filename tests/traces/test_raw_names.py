@@ -1,6 +1,7 @@
 """A line's name tells what happened, and does not depend on the rest of the log."""
 
 import re
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -142,3 +143,23 @@ def test_templates_of_version_1_name_lines_as_they_did(read, write):
     assert traces(log) == ["by_ssh by_su reply"]
     assert traces(read("a.log", content, templates="u.toml")) == traces(log)
     assert traces(load("a.log", saved=log.reading)) == traces(log)
+
+
+def test_ids_that_happen_to_have_no_digit_are_values_in_every_message():
+    ids = ["x1y2", *(f"q{letter}z" for letter in "abcdefghijklmn")]
+    log = names([*(f"cart={own} opened" for own in ids), "cart=a1b2 lost"])[1]
+    assert names(["cart=wxyz lost"], saved=log.reading)[0] == ["lost"]
+
+
+def test_a_crowd_of_names_reads_as_it_does_one_by_one(monkeypatch):
+    people = ["".join(letters) for letters in product("abcdefg", repeat=3)]
+    lines = [
+        f"10:00:00 é {n} {verb} for {name} from 10.0.0.{n % 9} user={name[::-1]}, ok"
+        for n, name in enumerate(people)
+        for verb in ("opened", "closed")
+    ]
+    slow, one_by_one = names(lines)
+    monkeypatch.setattr("tracelore.traces.rawlogs.crowds._FEW_SHAPES", 0)
+    fast, together = names(lines)
+    assert (fast, together.reading) == (slow, one_by_one.reading)
+    assert together.attributes["user"].cells() == one_by_one.attributes["user"].cells()

@@ -29,22 +29,45 @@ _WITHIN = 12  # a program seldom has so many outcomes for one sentence
 _AT_THE_END = 30  # but here it names the steps of a whole process, as in "order 7 shipped"
 
 
-def find_templates(
-    messages: Iterable[Tokens], values: Collection[str] = ()
-) -> dict[Tokens, Tokens]:
-    """Each message's template. `values` are words that were found to be values before."""
+def find_templates(messages: Iterable[Tokens]) -> dict[Tokens, Tokens]:
+    """Each message's template."""
     template_of = {message: message for message in messages}
-    known = set(values)
+    known, keys = set[str](), _keys_of_ids(template_of)
+    if keys:
+        template_of = {message: _after_keys(message, keys, VALUE) for message in template_of}
     while True:
         templates = set(template_of.values())
         announced = _merge_announced(templates, known)
         varied = _merge_varied({announced.get(template, template) for template in templates})
         merged = {template: varied[announced.get(template, template)] for template in templates}
         if set(merged.values()) == templates:
-            return _with_wildcards(template_of)
+            wide = _with_wildcards(template_of)
+            return {m: _after_keys(t, keys, ANY) for m, t in wide.items()} if keys else wide
         template_of = {message: merged[old] for message, old in template_of.items()}
         for old, new in merged.items():
             known.update(word for word, token in zip(old, new, strict=True) if word != token)
+
+
+def _keys_of_ids(messages: Iterable[Tokens]) -> set[str]:
+    """Keys whose values are ids of which some happen to have no digit, in whichever message."""
+    words: dict[str, set[str]] = defaultdict(set)
+    for message in messages:
+        for at in range(2, len(message)) if "=" in message else ():
+            if message[at - 1] == "=" and (message[at] == VALUE or may_be_value(message, at)):
+                words[message[at - 2]].add(message[at])
+    return {key for key, own in words.items() if VALUE in own and len(own) > _WITHIN}
+
+
+def _after_keys(tokens: Tokens, keys: Collection[str], mask: str) -> Tokens:
+    return tuple(
+        mask
+        if at > 1
+        and tokens[at - 1] == "="
+        and tokens[at - 2] in keys
+        and (token == VALUE or may_be_value(tokens, at))
+        else token
+        for at, token in enumerate(tokens)
+    )
 
 
 def _merge_announced(templates: set[Tokens], values: set[str]) -> dict[Tokens, Tokens]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -19,8 +20,10 @@ from tracelore.traces.rawlogs import fields
 from tracelore.traces.rawlogs.batch import Batch, cut_where
 from tracelore.traces.rawlogs.cases import CaseRule, events_by_regex
 from tracelore.traces.rawlogs.catalogue import Catalogue, event_names
+from tracelore.traces.rawlogs.crowds import thin_out
 from tracelore.traces.rawlogs.entries import Entries, are_stamps_rare, find_entries
 from tracelore.traces.rawlogs.forms import Form, Messages, Role
+from tracelore.traces.rawlogs.notes import note_lines, note_merged_words, note_unseen
 from tracelore.traces.rawlogs.pieces import Pieces
 from tracelore.traces.rawlogs.shapes import Lines
 from tracelore.traces.rawlogs.stream import TextStream
@@ -29,12 +32,9 @@ from tracelore.traces.rawlogs.templates import Template
 from tracelore.traces.rawlogs.texts import EVENT, RawText, case_column
 from tracelore.traces.rawlogs.timing import with_stamps
 from tracelore.traces.rawlogs.values import gathered, keep_named_lines
-from tracelore.traces.rawlogs.words import VALUE
-from tracelore.traces.tables.table import Table, first
-from tracelore.wording import counted, listed
+from tracelore.traces.tables.table import Table
 
 LINE = "line"
-_JOINED = "with no stamp joined to the entry before; --unstamped keep makes events of them"
 _FORMS_KEPT = 50_000  # of a stream
 
 
@@ -61,6 +61,8 @@ class LineReader:
     def read(self, texts: Sequence[RawText], progress: Progress = no_progress) -> list[Table]:
         progress("finding templates", 0, None)
         lines = Lines(block for text in texts for block in self._whole_entries(text))
+        fixed = {word for own in self.catalogue.saved for word in re.findall(r"\w+", own.text)}
+        thinned = thin_out(lines, fixed)
         rules = {text: CaseRule(text) for own in texts for text in own.cases}
         forms = self._forms_of(lines, rules)
         batch = Batch(lines, forms, self._entries(lines, forms, texts))
@@ -78,7 +80,9 @@ class LineReader:
             columns[LINE] = Attribute.of(batch.texts)
         tables = self._tables(batch, texts, columns)
         if not events and any(text.names_events for text in texts):
-            self._note_templates(batch, templates, known, tables)
+            new = {own for own in templates if own and own not in known}
+            note_unseen(tables, new, self.catalogue.saved, self._options.templates)
+            note_merged_words(tables[0], batch, templates, new, thinned)
         if self._options.save_templates:
             write_output(self._options.save_templates, templates_text(self.catalogue.templates))
         return tables
@@ -177,12 +181,7 @@ class LineReader:
         for text, start, end in zip(texts, bounds, bounds[1:], strict=False):
             own = slice(*np.searchsorted(entries.lines, [start, end]).tolist())
             table = text.plain()
-            for lines, fate in [
-                (entries.joined, _JOINED),
-                (entries.early, "before the first entry left out"),
-            ]:
-                if (lost := lines[start:end]).any():
-                    table.note(f"{counted(np.count_nonzero(lost), 'line')} {fate}", first(lost))
+            note_lines(table, entries, slice(start, end))
             table = table.take(entries.lines[own] - start)
             added = {
                 name: column.take(own)
@@ -212,31 +211,3 @@ class LineReader:
             self._last_stamp = stamps[len(stamps) - 1] if len(stamps) else None
         timed = with_stamps(table, stamped, stamps, examples, self._options)
         return replace(timed, in_order=True) if self.unstamped == "keep" else timed
-
-    def _note_templates(
-        self,
-        batch: Batch,
-        templates: Sequence[Template | None],
-        known: Collection[Template],
-        tables: Sequence[Table],
-    ) -> None:
-        saved = {template.name for template in self.catalogue.saved}
-        new = {own.name for own in templates if own and own not in known} - saved
-        for table in tables:
-            names = table.columns.get(EVENT)
-            unseen = (
-                [name for name in names.compact().values if name in new] if saved and names else []
-            )
-            if names and unseen:
-                where = self._options.templates or "the saved ones"
-                note = f"{counted(len(unseen), 'template')} not in {where}: {listed(unseen, 5)}"
-                table.note(note, first(names.equals(unseen[0])))
-        words: dict[str, None] = {}
-        for message, template in zip(batch.messages, templates, strict=True):
-            if message and template and template not in known:
-                own = zip(message.tokens, template.tokens, strict=True)
-                words.update({word: None for word, token in own if word not in (token, VALUE)})
-        if words:
-            tables[0].note(
-                f"{counted(len(words), 'word')} taken for values: {listed(sorted(words), 3)}"
-            )

@@ -11,7 +11,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate, count
 from typing import TYPE_CHECKING, Any
@@ -71,14 +71,37 @@ class Lines:
             sizes
         )
         self._block_of = np.arange(len(sizes), dtype=np.uint32).repeat(sizes)
-        self.examples = np.empty(len(self.texts), np.int64)
-        self.examples[self.shape_of[::-1]] = np.arange(len(self))[::-1]
+        self._find_examples()
 
     def __len__(self) -> int:
         return len(self.shape_of)
 
+    def make_atoms(self, words: Mapping[int, Span]) -> None:
+        """In each of these shapes, one more word is an atom. Shapes that become equal merge."""
+        texts, ends = list(self.texts), np.full((len(self.texts), 2), -1, np.int32)
+        for number, (start, end) in words.items():
+            *atoms, rest = _ATOM.split((text := texts[number])[:end])
+            ends[number] = len(atoms), len(rest.encode())
+            texts[number] = text[:start] + CODED + text[end:]
+        atoms_before, bytes_after = ends[self.shape_of].T
+        gains = atoms_before >= 0
+        previous = (self._first + atoms_before)[gains]
+        added = self._anchors[previous] + bytes_after[gains]
+        self._anchors = np.insert(self._anchors, previous + 1, added)
+        self._first += np.cumsum(gains) - gains
+        merged = Attribute.of([f" {text}" for text in texts])
+        self.texts, self.shape_of = (
+            [text[1:] for text in merged.values],
+            merged.codes[self.shape_of],
+        )
+        self._find_examples()
+
+    def _find_examples(self) -> None:
+        self._examples = np.empty(len(self.texts), np.int64)
+        self._examples[self.shape_of[::-1]] = np.arange(len(self))[::-1]
+
     def shape(self, number: int) -> Shape:
-        line, text = int(self.examples[number]), self.texts[number]
+        line, text = int(self._examples[number]), self.texts[number]
         block, first = self._blocks[self._block_of[line]], int(self._first[line])
         places = [found.start() for found in _ATOM.finditer(text)]
         start, *ends = self._anchors[first : first + len(places) + 1].tolist()

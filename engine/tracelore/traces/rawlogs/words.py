@@ -30,7 +30,8 @@ UNSPACED = re.compile("[\u0e00-\u0eff\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 NAMING_KEY = re.compile(
     r"(?i:(?:\w*[_.-])?(?:r?user(?:_?name)?|login|logname|owner|author|account|customer|tenant"
     r"|r?host(?:name)?|node|pod|container|server|service|svc|app|component|logger|caller|module"
-    r"|thread|stream|zone|region|env|file|path|url|email|ip|addr|id|uu?id|guid|pid))|\w+I[dD]"
+    r"|thread|stream|zone|region|env|file|path|url|email|ip|addr|id|uu?id|guid|pid"
+    r"|req|session|trace|span|txn|conn|job))|\w+I[dD]"
 )
 """What follows `user=` names something, whatever it looks like."""
 OUTCOME_KEY = re.compile(
@@ -62,6 +63,11 @@ def tells(word: str) -> bool:
     return bool(_TELLS.fullmatch(word))
 
 
+def is_constant(word: str) -> bool:
+    """As `RUNNING` is."""
+    return bool(_CONSTANT.fullmatch(word))
+
+
 def label_before(tokens: Tokens, at: int) -> tuple[str, int]:
     """The word before a place, past any `=`, `:` or quote, and its own place."""
     for before in range(at - 1, max(at - 4, 0) - 1, -1):
@@ -73,11 +79,13 @@ def label_before(tokens: Tokens, at: int) -> tuple[str, int]:
 def may_be_value(tokens: Tokens, at: int) -> bool:
     word = tokens[at]
     following, label = tokens[at + 1 : at + 2], label_before(tokens, at)[0]
-    if tells(word) or following == ("=",) or (following == ("(",) and not at):
+    # "by jared" ends as a verb does, where none can stand.
+    is_name = label in ("by", "for", "from") and word.endswith("ed") and is_announced(tokens, at)
+    if (tells(word) and not is_name) or following == ("=",) or (following == ("(",) and not at):
         return False
     if re.fullmatch(METHOD, label):  # a route
         return False
-    if _CONSTANT.fullmatch(word):
+    if is_constant(word):
         return label.casefold() in _NAME_LABELS
     return not OUTCOME_KEY.fullmatch(label)
 
