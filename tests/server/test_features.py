@@ -72,6 +72,7 @@ def hovered(source):
         ("+ a 1.5m‸", [f"1.5{unit}" for unit in ("us", "ms", "s", "m", "h", "d", "w")]),
         ("spec F[1s,2‸", ["2", *(f"2{unit}" for unit in ("ns", "us", "ms", *"smhdw"))]),
         ("+ a*2‸", ["a"]),
+        ('+ "ER Triage"\nspec G("ER Tri‸")', ['"ER Triage"']),
         ('event login: "in <*>"\nspec l‸', ["login"]),
     ],
 )

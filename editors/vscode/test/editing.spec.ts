@@ -105,6 +105,10 @@ test("a name in quotes is completed once, and a slip is mended", async ({ vscode
   const suggestions = vscode.page.locator(".suggest-widget.visible");
   await vscode.open("ward.lore", '+ "ER Triage" "IV Liquid"\nlern\n');
   await vscode.typeAbove("lern", "");
+  // A window's first list is slow to load, and VS Code drops one that typing has overtaken.
+  await keyboard.press("Control+Space");
+  await expect(suggestions).toContainText("classify");
+  await keyboard.press("Escape");
   for (const [typed, offered] of [['spec G("ER Tri', "ER Triage"], [' -> F "IV', "IV Liquid"]]) {
     await keyboard.type(typed!, { delay: 150 });
     await expect(suggestions.locator(".focused")).toContainText(offered!);

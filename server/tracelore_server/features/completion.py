@@ -123,7 +123,7 @@ def _ends_operand(context: Context) -> bool:
 def _propositions(context: Context, names: Vocabulary, in_formula: bool) -> Iterator[Completion]:
     for name in names.propositions:
         # Without props, the half-typed word is itself a proposition, and no help.
-        if names.declared or name != context.word.text:
+        if names.declared or name != context.word.text.removeprefix('"'):
             yield Completion(write_proposition(name, in_formula=in_formula), "name")
 
 
