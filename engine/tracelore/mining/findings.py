@@ -78,7 +78,6 @@ class Findings:
             rules=tuple(rules),
             traces=len(mined),
             events=corpus.counts.steps,
-            cut=len(mined) - population.uncut.traces,
             people=subject.people,
             endless=subject.endless,
             found=tuple(listing.found),
@@ -103,9 +102,7 @@ class Findings:
             log=log,
             options=self.options,
             patterns=tuple(asked),
-            parts=tuple(
-                part for n, part in enumerate(parts) if part.rules or not (n and part.people)
-            ),
+            parts=tuple(part for part in parts if part.rules or not part.people),
             traces=len(mined),
             events=len(steps),
             propositions=tuple(name for name in log.propositions if name in occurring),

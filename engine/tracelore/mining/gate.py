@@ -34,6 +34,7 @@ from tracelore.mining.result import MineResult, Part, Rule
 from tracelore.mining.window import taken, telling_edges
 from tracelore.model.log import Label
 from tracelore_grammar.formula import Op
+from tracelore_grammar.source import InputError
 
 STRETCHES = 5
 LEAST_TRACES = 50
@@ -52,6 +53,8 @@ CHANGE = 0.0075
 DRIFTING, LEEWAY = 0.1, 5
 """Where this share of the rules with exceptions drift, the process is changing, and the others may
 be next. Their rates, and the false alarms, may then grow so many times."""
+HABIT = 0.03
+"""A rule with more exceptions tells of the mix of cases, which is the first thing to change."""
 
 
 class Enforced(NamedTuple):
@@ -75,27 +78,32 @@ class Gate:
 
 def gates(result: MineResult) -> list[Gate]:
     """One for each part. Rules that separate groups were tested as they were chosen."""
-    options = result.options
-    tested = [
-        p
-        for p in result.parts
-        if p.traces >= LEAST_TRACES and options.holdout and not result.separates
-    ]
-    confidence = min(options.least_confidence, USUAL_CONFIDENCE)
-    # One exception can cost a rule its place in the list, so all instances are needed.
-    wider = replace(
-        options, confidence=confidence, all=True, top=1, thresholds=False, deadlines=False
+    options, found = result.options, []
+    testing = bool(options.holdout) and not result.separates
+    rivals = cache(lambda: _rivals(result))
+    for part in (part for part in result.parts if part.rules):
+        if testing and part.traces >= LEAST_TRACES:
+            own = [rule for other in rivals() if other.per == part.per for rule in other.found]
+            found.append(_tested(part, own))
+        else:
+            found.append(_untested(part, testing and not (options.pattern or options.all)))
+    return found
+
+
+def _rivals(result: MineResult) -> tuple[Part, ...]:
+    """The instances that nearly hold, however weak: one exception can cost a rule its place."""
+    options = replace(
+        result.options,
+        confidence=min(result.options.least_confidence, USUAL_CONFIDENCE),
+        all=not result.patterns,
+        top=1,
+        thresholds=False,
+        deadlines=False,
     )
-    rivals = Miner(result.log, wider, result.patterns).mine().parts if tested else ()
-    return [
-        _tested(part, [rule for other in rivals if other.per == part.per for rule in other.found])
-        if part in tested
-        else _untested(
-            part, bool(options.holdout) and not (options.pattern or options.all or result.separates)
-        )
-        for part in result.parts
-        if part.rules
-    ]
+    try:
+        return Miner(result.log, options, result.patterns).mine().parts
+    except InputError:  # too many hold at that confidence
+        return result.parts
 
 
 def _untested(part: Part, choosy: bool) -> Gate:
@@ -120,6 +128,7 @@ def _tested(part: Part, found: Sequence[Rule]) -> Gate:
     steady = {rule: _is_steady(tallies[rule]) for rule in part.rules if rule.cases.broken}
     drifts = sum(steady.values()) < (1 - DRIFTING) * len(steady)
     leeway = LEEWAY if drifts else 1
+    steady |= {rule: False for rule in steady if drifts and 1 - rule.confidence > HABIT}
     enforced = []
     for rule in part.rules:
         recurs = sum(bool(each.triggered) for each in tallies[rule]) > 1
@@ -201,7 +210,7 @@ def _tolerance(tallies: Sequence[Tally], leeway: float = 1) -> float:
     worst = max(
         1 - each.rate for each in tallies if each.triggered * 2 * STRETCHES >= whole.triggered
     )
-    share = max(_upper(whole, MARGIN), worst, leeway * (1 - whole.rate))
+    share = min(0.99, max(_upper(whole, MARGIN), worst, leeway * (1 - whole.rate)))
     digits = 1 - math.floor(math.log10(share))
     return round(math.ceil(share * 10.0**digits) / 10.0**digits, digits)
 

@@ -54,7 +54,7 @@ class Miner:
         self._parts.append(traces if isinstance(traces, Log) else Log.of(traces))
 
     def remove(self, traces: Log | Iterable[Trace]) -> None:
-        """Remove, for each of these, one trace with its states and label, and any name it has."""
+        """Remove, for each of these, one trace with its states and label, and any name or times."""
         log = self.log
         kept = np.ones(len(log), np.bool_)
         for trace in traces:
@@ -118,9 +118,11 @@ def hidden_rules(result: MineResult) -> list[tuple[Rule, str]]:
 def _matches(log: Log, trace: Trace) -> Iterator[int]:
     """The traces that equal it, the latest first."""
     indices = np.flatnonzero((log.lengths == len(trace)) & (log.labels == trace.label))
+    gaps = trace.times and tuple(time - trace.times[0] for time in trace.times)
     letter_of = {state: letter for letter, state in enumerate(log.states)}
     word = np.array([letter_of.get(state, -1) for state in trace.states])
     same = (log.steps[log.offsets[indices, None] + np.arange(len(trace))] == word).all(axis=1)
     for index in indices[same][::-1].tolist():
-        if trace.name in ("", log.names[index]) and trace.class_name == log.classes[index]:
+        alike = trace.name in ("", log.names[index]) and trace.class_name == log.classes[index]
+        if alike and gaps in (None, log[index].times):
             yield index

@@ -18,6 +18,7 @@ from tracelore.logic.patterns.catalogue import resolve
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.measures import Rows, traces_where
+from tracelore.mining.counts.packing import Ints
 from tracelore.mining.discovery import significant_score
 from tracelore.mining.evidence import FEW_TRACES, Floats, bits_of_evidence
 from tracelore.mining.instances import tallied
@@ -87,21 +88,18 @@ def people_rules(slices: Slices, parts: Population, cases: Corpus) -> list[Rule]
                 continue
             forms = _forms(kind, (names[a], names[b]), cases)
             if rule := _most_reliable(forms, kind, parts):
-                rules.append(
-                    replace(
-                        rule, score=round(float(scores[place]), 2), otherwise=float(chance[place])
-                    )
-                )
+                score = round(float(scores[place]), 2)
+                rules.append(replace(rule, score=score, otherwise=float(chance[place])))
                 if kind == SAME_PERSON:
                     leader = [min(sets) if each in sets else each for each in leader]
     return sorted(rules, key=lambda rule: -rule.score)
 
 
-def _rows(corpus: Corpus, names: list[str], places: np.ndarray) -> Rows:
+def _rows(corpus: Corpus, names: list[str], places: Ints) -> Rows:
     return np.asarray(corpus.vocabulary.ids(names)[places])
 
 
-def _count(corpus: Corpus, pattern: Pattern, names: list[str], places: np.ndarray) -> np.ndarray:
+def _count(corpus: Corpus, pattern: Pattern, names: list[str], places: Ints) -> Ints:
     return corpus.counts.of(
         traces_where(pattern.formula), pattern.holes, _rows(corpus, names, places)
     )
@@ -111,14 +109,8 @@ def _by_chance(slices: Slices, parts: Corpus, cases: Corpus, names: list[str]) -
     """For each two activities, the share of cases in which someone would do both."""
     person = next(iter(slices.values.values())).codes[parts.traces]
     log, people = parts.log, int(person.max()) + 1
-    does = np.array(
-        [
-            np.bincount(
-                person[np.logical_or.reduceat(log.holds(n), log.offsets[:-1])], minlength=people
-            )
-            for n in names
-        ]
-    )
+    having = (np.logical_or.reduceat(log.holds(name), log.offsets[:-1]) for name in names)
+    does = np.array([np.bincount(person[chosen], minlength=people) for chosen in having])
     in_cases = _count(cases, resolve("existence")[0], names, np.arange(len(names))[:, None])
     shares = does / in_cases[:, None]
     # Several people may share an activity in one case, and any of them may do the other.

@@ -213,8 +213,6 @@ class Part:
     traces: int
     """Or slices, of those that were mined."""
     events: int
-    cut: int = 0
-    """Those of them that an edge of the log may have cut short."""
     people: bool = False
     endless: bool = False
     """Whether its traces are stretches of a stream."""

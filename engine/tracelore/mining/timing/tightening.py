@@ -11,7 +11,6 @@ import numpy as np
 from tracelore.logic.holes import bound_polarity
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.measures import Rows
 from tracelore.mining.instances import Demands, Instances, tallied
 from tracelore.mining.timing.delays import Stopwatch, link_of
 from tracelore.model.log import Log
@@ -27,7 +26,7 @@ class Tightener:
     def __init__(self, pattern: Pattern, log: Log) -> None:
         self._holes = pattern.formula.bound_holes()
         self._signs = {hole: bound_polarity(pattern.formula, hole) for hole in self._holes}
-        for hole in (hole for hole, sign in self._signs.items() if not sign):
+        if hole := next((hole for hole, sign in self._signs.items() if not sign), None):
             raise InputError.because(
                 f"a larger ?{hole} makes one part of this pattern weaker and another stronger, so "
                 "none is the tightest; give those bounds different holes"
@@ -46,32 +45,29 @@ class Tightener:
     def tightest(self, found: Instances, counts: Counts, demands: Demands) -> Iterator[Instances]:
         """Each instance has a pattern of its own. Holes are settled from the last to the first."""
         for place in range(len(found)):
-            pattern, rows = found.pattern, found.rows[place : place + 1]
-            names = tuple(counts.vocabulary.names[number] for number in rows[0])
-
+            one = found.take(np.array([place]))
             for hole in reversed(self._holes):
-                alone = self.loosest(pattern, hole)
-
-                def holds(
-                    distance: int, alone: Pattern = alone, hole: str = hole, rows: Rows = rows
-                ) -> bool:
-                    tried = tallied(counts, self._filled(alone, hole, distance), rows)
-                    return bool(
-                        tried.broken <= demands.allowed_breaches(tried.activated, counts.traces)
-                    )
-
-                distances = self._distances(alone, hole)
-                spared = int(demands.allowed_breaches(found.activated[place], counts.traces))
-                distance = self._deadline(alone, names, spared)
-                if distance is None:
-                    distance = distances[
-                        min(bisect_left(distances, True, key=holds), len(distances) - 1)
-                    ]
+                distance = self._distance(one, hole, counts, demands)
                 if distance > self._watch.longest:
                     break  # no trace is that long, so the bound says nothing
-                pattern = self._filled(pattern, hole, distance)
+                one = replace(one, pattern=self._filled(one.pattern, hole, distance))
             else:
-                yield tallied(counts, pattern, rows)
+                yield tallied(counts, one.pattern, one.rows)
+
+    def _distance(self, one: Instances, hole: str, counts: Counts, demands: Demands) -> int:
+        pattern = self.loosest(one.pattern, hole)
+        names = tuple(counts.vocabulary.names[number] for number in one.rows[0])
+        [spared] = demands.allowed_breaches(one.activated, counts.traces).tolist()
+        every_trace = counts.log is self._watch.log
+        if every_trace and (deadline := self._deadline(pattern, names, spared)) is not None:
+            return deadline
+
+        def holds(distance: int) -> bool:
+            tried = tallied(counts, self._filled(pattern, hole, distance), one.rows)
+            return bool(tried.broken <= demands.allowed_breaches(tried.activated, counts.traces))
+
+        distances = self._distances(pattern, hole)
+        return distances[bisect_left(distances, True, hi=len(distances) - 1, key=holds)]
 
     def _deadline(self, pattern: Pattern, names: tuple[str, ...], spared: int) -> int | None:
         """A plain deadline is read off the delays. `spared` traces may miss it."""
@@ -85,10 +81,8 @@ class Tightener:
         slowest = np.full(len(watch.log), -1)
         np.maximum.at(slowest, found.traces, found.delays)
         triggers = watch.trace[watch.steps_of(link.trigger)]
-        unanswered = np.bincount(triggers, minlength=len(slowest)) > np.bincount(
-            found.traces, minlength=len(slowest)
-        )
-        slowest[unanswered] = watch.longest + 1
+        asked, answered = (np.bincount(t, minlength=len(slowest)) for t in (triggers, found.traces))
+        slowest[asked > answered] = watch.longest + 1
         return int(np.sort(slowest)[-1 - spared]) + bound.strict * watch.tick
 
     def _distances(self, pattern: Pattern, hole: str) -> range:
