@@ -101,13 +101,13 @@ class Attribute:
         if not distinct and cast(int, series.approx_n_unique()) > most:
             column = cls(PackedText(series), np.arange(len(series), dtype=np.int32))
         else:
-            categories = pl.Categories.random()
-            numbered = series.cast(pl.Categorical(categories))
-            values = categories.to_series()
-            column = cls(
-                PackedText(values),
-                numbered.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy(),
-            )
+            numbered = series.cast(pl.Categorical(pl.Categories.random()))
+            codes = numbered.to_physical().cast(pl.Int32).fill_null(MISSING).to_numpy()
+            # The categories themselves can only be listed at Python's speed.
+            example = np.zeros(codes.max(initial=MISSING) + 2, np.uint32)
+            example[codes] = np.arange(len(codes), dtype=np.uint32)
+            values = numbered.gather(example[:-1]).cast(pl.String)
+            column = cls(PackedText(values), codes)
             if len(values) <= (MOST_UNPACKED if distinct else FEW):
                 return cls(values.to_list(), column.codes).map(tidy).compact()
         trimmed = as_series(column.values).str.strip_chars()
