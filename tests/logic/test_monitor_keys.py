@@ -22,6 +22,7 @@ from tracelore_grammar.parser import parse_formula as parse
 from tracelore_grammar.source import InputError
 
 PROMPT = "G(ask -> F[<=2s] reply)"
+LOOKING_BACK = "G((ask -> X reply) & (reply -> O[<=2s] ask))"
 SECOND = 10**9
 
 
@@ -107,19 +108,19 @@ def test_an_idle_slice_ends_but_not_before_its_deadline():
     assert watched.counts(0) == {"satisfied": 2, "true so far": 1}
 
 
-@pytest.mark.parametrize("formula", ["G(ask -> F(reply | reset))", PROMPT])
+@pytest.mark.parametrize("formula", ["G(ask -> F(reply | reset))", PROMPT, LOOKING_BACK])
 def test_finished_slices_free_their_memory_and_are_counted(formula, monkeypatch):
     monkeypatch.setattr(monitoring, "SLICES_BEFORE_FREEING", 50)
     monitor, sizes = Monitor([Spec(parse(formula), per=("id",))]), []
     tracemalloc.start()
-    for number in range(1, 1501):
+    for number in range(1, 601):
         for event in ["ask", "reply"][: 1 + (number != 7)]:
             monitor.observe(event, time=number * SECOND, attributes={"id": str(number)})
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
-    assert max(sizes[1000:]) - max(sizes[:500]) < 150_000
+    assert max(sizes[400:]) - max(sizes[:200]) < 60_000
     [tally] = monitor.tallies()
-    assert (tally.total(), tally[Verdict.TRUE_SO_FAR]) == (1500, 1499)
+    assert (tally.total(), tally[Verdict.TRUE_SO_FAR]) == (600, 599)
 
 
 def test_the_idlest_slices_are_dropped_at_the_limit_and_counted():
@@ -194,3 +195,17 @@ def test_mined_rules_need_no_flags_on_a_raw_log(tmp_path):
     del tuesday[19]
     found = violations(Watched(tmp_path / "rules.lore", "".join(tuesday), alone=True))
     assert {report.key for report in found} == {(("job", "2006"),)}
+
+
+def test_forgetting_finished_slices_changes_no_violation(monkeypatch):
+    rng = Random(3)
+    for _ in range(50):
+        spec = Spec(random_rule(rng, NAMES), per=("id",))
+        rows = [(rng.choice(NAMES[:3]), rng.choice("12345")) for _ in range(25)] + [("reset", "")]
+        text = "time,event,id\n" + "".join(f"{t},{e},{n}\n" for t, (e, n) in enumerate(rows))
+        found = []
+        for most in 1, 1000:
+            monkeypatch.setattr(monitoring, "SLICES_BEFORE_FREEING", most)
+            watched = Watched(spec, text, complete=True, time_unit="ns", props=NAMES)
+            found.append({report.key for report in violations(watched)})
+        assert found[0] == found[1], spec

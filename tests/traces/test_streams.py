@@ -212,3 +212,11 @@ def test_undeclared_events_fail_it_as_they_fail_check(tmp_path, alone):
     watched = Watched(tmp_path / "rules.lore", "1: a\n1: x\n1: b\n2: x\n", alone=alone)
     assert [r for r in watched.reports if isinstance(r, EventReport)] == [("1", 2, "x", 2, ())]
     assert not watched.run.passed
+
+
+@pytest.mark.parametrize("text", ["1: a\n2: b\n{a\n", "case,event\n1,a\n2,b\n3\n"])
+def test_the_steps_before_a_bad_line_are_not_lost(text):
+    reader, cases = StreamReader(StreamOptions(), SpecFile(()), timed=False), []
+    with pytest.raises(InputError):
+        cases.extend(case for batch in reader.read(text.encode()) for case in batch.cases)
+    assert cases == ["1", "2"]

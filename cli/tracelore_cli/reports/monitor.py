@@ -89,7 +89,9 @@ class TextWriter(_Writer):
         """A summary is worth its lines only where it says more than the reports did."""
         super().close()
         specs, tallies = self._monitor.specs, self._monitor.tallies()
-        if any(t.total() > 1 or s.per or s.window for s, t in zip(specs, tallies, strict=True)):
+        if any(
+            t.total() > (0 if s.per or s.window else 1) for s, t in zip(specs, tallies, strict=True)
+        ):
             line()
             draw(summary(self._monitor))
 

@@ -282,7 +282,7 @@ class Monitor:
                 record.step, record.time, reports = step[1], time, []
             else:
                 reports = [*whole.advance(record, step)]
-            if self.needs_times:
+            if record.runs or self._idle is not None:
                 self._set_alarm(clock, whole, record)
             for router, cells in routes:
                 records = router.route(case, cells[row], step, reports)
@@ -358,7 +358,7 @@ class Monitor:
     def _free(self, router: Router) -> list[Report]:
         """Forget the finished slices and, if there are still too many, the idlest."""
         watch, most = router.watch, self.options.max_slices
-        for record in router.finished():
+        for record in router.finished(self._clock.latest - self._clock.slack):
             router.forget(record)
             watch.drop(record, quietly=True)
         reports = []

@@ -83,10 +83,10 @@ class Monitoring:
         return not (self.monitor.broken() or self.monitor.names.new_events or self.bad_input)
 
     def _take(self, batches: Iterable[Arrivals], now: int) -> Iterable[Report]:
-        self._tell(self._reader.notes())
-        return chain.from_iterable(self.monitor.take(self._timed(b, now), now) for b in batches)
+        return chain.from_iterable(self.monitor.take(self._noted(b, now), now) for b in batches)
 
-    def _timed(self, arrivals: Arrivals, now: int) -> Arrivals:
+    def _noted(self, arrivals: Arrivals, now: int) -> Arrivals:
+        self._tell(self._reader.notes())
         if self._live and arrivals.times is None:
             return replace(arrivals, times=[now] * len(arrivals), own_clocks=False)
         return arrivals

@@ -110,14 +110,14 @@ class Router:
         if not kept:
             self._kept.pop(case, None)
 
-    def finished(self) -> list[Record]:
+    def finished(self, now: int) -> list[Record]:
         """The slices whose verdicts would not change if they were forgotten and begun again."""
         watch = self.watch
         # A later step with only some keys, or none, would pass a forgotten slice by.
         unsure = (frozenset([name]) for name in watch.named - self.keyed)
         if self._kept or not all(self._is_harmless(s, watch.naming(s)) for s in unsure):
             return []
-        return [record for record in self.slices.values() if watch.is_at_rest(record)]
+        return [record for record in self.slices.values() if watch.is_at_rest(record, now)]
 
     def _leaves_at_rest(self, state: State, only: frozenset[int] | None) -> bool:
         """Whether a slice that begins with this step is as if it had not begun."""

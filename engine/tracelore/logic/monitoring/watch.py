@@ -134,24 +134,27 @@ class Watch:
         tag = Trigger(number, line)
         failed = {
             index: stepper.step(run, state, time, tag)
-            for (index, stepper), run in zip(self._steppers, record.runs, strict=True)
+            for (index, stepper), run in self._runs(record)
             if only is None or index in only
         }
         return self._stepped(record, failed)
 
     def due(self, record: Record) -> int | None:
         """The instant after which the passing of time alone may settle something."""
-        dues = (stepper.due(run) for _, stepper, run in self._runs(record))
-        return min((due for due in dues if due is not None), default=None)
+        first = None
+        for (_, stepper), run in self._runs(record):
+            if run.alarms and (due := stepper.due(run)) is not None:
+                first = due if first is None else min(first, due)
+        return first
 
     def wait(self, record: Record, now: int) -> Sequence[Report]:
         record.time = max(record.time, now)
-        failed = {index: stepper.wait(run, now) for index, stepper, run in self._runs(record)}
+        failed = {index: stepper.wait(run, now) for (index, stepper), run in self._runs(record)}
         return self._stepped(record, failed)
 
     def close(self, record: Record) -> list[Report]:
         """End it, which settles its verdicts. It is counted, and must not be used again."""
-        failed = {index: stepper.close(run) for index, stepper, run in self._runs(record)}
+        failed = {index: stepper.close(run) for (index, stepper), run in self._runs(record)}
         final = [
             Verdict.SATISFIED if verdict.holds else Verdict.VIOLATED
             for verdict in self._own_verdicts(record)
@@ -181,10 +184,13 @@ class Watch:
             self._count(tallies, self.verdicts(same[0]), len(same))
         return tallies
 
-    def is_at_rest(self, record: Record) -> bool:
-        """Whether nothing is owed or remembered, so that a new record would do as well."""
-        runs = (run.failed or run.open or any(run.memories.values()) for run in record.runs or ())
-        return not any(runs) and self.automata.are_as_new(record.states)
+    def is_at_rest(self, record: Record, now: int = NO_TIME) -> bool:
+        """Whether nothing is owed or remembered, so that from `now` a new record would do."""
+        now = max(now, record.time)
+        if not all(stepper.is_at_rest(run, now) for (_, stepper), run in self._runs(record)):
+            return False
+        self._refresh(record)
+        return self.automata.are_as_new(record.states)
 
     def news(self, record: Record, failed: Failed = {}) -> list[Report]:  # noqa: B006 (only read)
         record.heard = codes = record.states.translate(self.reportable)
@@ -215,20 +221,21 @@ class Watch:
     def _codes(self, verdicts: list[Verdict]) -> Packed:
         return self.automata.pack(map(CODE.__getitem__, verdicts))
 
-    def _runs(self, record: Record) -> Iterable[tuple[int, Stepper, Run]]:
-        return ((i, s, run) for (i, s), run in zip(self._steppers, record.runs or (), strict=True))
+    def _runs(self, record: Record) -> Iterable[tuple[tuple[int, Stepper], Run]]:
+        return zip(self._steppers, record.runs or (), strict=False)
 
     def _stepped(self, record: Record, failed: Failed) -> Sequence[Report]:
-        for index, stepper, run in self._runs(record):
+        for (index, stepper), run in self._runs(record):
             # Telling true so far from false so far takes a look at all that is open.
-            if run.steps and (failed.get(index) or not run.open or self._options.changes):
+            may_be_certain = failed.get(index) or not (run.open or self._each[index])
+            if run.steps and (may_be_certain or self._options.changes):
                 verdict = stepper.verdict(run)
                 record.states = self.automata.with_verdict(record.states, index, verdict)
         is_news = any(failed.values()) or record.states.translate(self.reportable) != record.heard
         return self.news(record, failed) if is_news else ()
 
     def _refresh(self, record: Record) -> None:
-        for index, stepper, run in self._runs(record):
+        for (index, stepper), run in self._runs(record):
             record.states = self.automata.with_verdict(record.states, index, stepper.verdict(run))
 
     def _own_verdicts(self, record: Record) -> list[Verdict]:

@@ -114,6 +114,19 @@ class Stepper:
         holds = all(replaced(residual, self._at_end) for residual in run.open)
         return Verdict.TRUE_SO_FAR if holds else Verdict.FALSE_SO_FAR
 
+    def is_at_rest(self, run: Run, now: int) -> bool:
+        """Whether a new run would do as well, for steps that come at `now` or later."""
+        if run.failed or run.open or (run.steps and not self._every_step):
+            return False
+        for index, memory in run.memories.items():
+            node = self._nodes[index]
+            oldest = (
+                -inf if node.bound.high is None or not node.bound.clock else now - node.bound.high
+            )
+            if any(then >= oldest and terms is not (not node.for_some) for then, terms in memory):
+                return False
+        return True
+
     def _revisit(self, run: Run, now: float, value: Callable[[Wait], Residual]) -> list[Failure]:
         """Work again on the residuals whose alarms lie before `now`."""
         woken: Iterable[tuple[Residual, Failure]]

@@ -71,10 +71,18 @@ class BatchReader:
         self._notes: list[Problem] = []
         self._left_out = Counter[tuple[str, str]]()
 
-    def read(self, chunk: bytes) -> list[Arrivals]:
+    def read(self, chunk: bytes) -> Iterator[Arrivals]:
         self._held += chunk
-        end = self._whole_records(self._held)
-        return self._read(end, final=False) if end else []
+        try:
+            end = self._whole_records(self._held)
+            yield from self._read(end, final=False) if end else ()
+        except InputError as error:
+            # The steps before a bad line still get their verdicts, as if they had come sooner.
+            good = max(0, error.problems[0].place.line - 1 - self._lines)
+            if end := sum(map(len, self._held.splitlines(keepends=True)[:good])):
+                with suppress(InputError):
+                    yield from self._read(end, final=False)
+            raise
 
     def rest(self) -> list[Arrivals]:
         return self._read(len(self._held), final=True) if self._held.strip() else []

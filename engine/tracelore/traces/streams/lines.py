@@ -55,7 +55,8 @@ class LineReader:
             piece = texts[start : start + LINES_AT_ONCE]
             lines = range(self._lines + 1, self._lines + 1 + len(piece))
             self._lines += len(piece)
-            yield self._all_known(piece, lines) or self._parsed(piece, lines)
+            known = self._all_known(piece, lines)
+            yield from [known] if known else self._parsed(piece, lines)
 
     def _all_known(self, texts: list[str], lines: range) -> Arrivals | None:
         """Most lines repeat a case and a text that have been read before."""
@@ -68,7 +69,7 @@ class LineReader:
             return None
         return self._arrivals(cases, states, lines, {}, {})
 
-    def _parsed(self, texts: list[str], numbers: range) -> Arrivals:
+    def _parsed(self, texts: list[str], numbers: range) -> Iterator[Arrivals]:
         known, known_cases = self._known, self._known_cases
         cases: list[str] = []
         states: list[State] = []
@@ -82,7 +83,11 @@ class LineReader:
                 states.append(state)
                 lines.append(line)
                 continue
-            case, steps = self._parse(whole, line)
+            try:
+                case, steps = self._parse(whole, line)
+            except InputError:
+                yield self._arrivals(cases, states, lines, gaps, cells)
+                raise
             for gap, run in steps:
                 for row in range(len(states), len(states) + run.times) if run.attributes else ():
                     for name, value in run.attributes:
@@ -92,7 +97,10 @@ class LineReader:
                 cases += [case] * run.times
                 states += [run.state] * run.times
                 lines += [line] * run.times
-        return self._arrivals(cases, states, lines, gaps, cells)
+            if len(states) > LINES_AT_ONCE:  # as after `tick*1000000`
+                yield self._arrivals(cases, states, lines, gaps, cells)
+                cases, states, lines, gaps, cells = [], [], [], {}, {}
+        yield self._arrivals(cases, states, lines, gaps, cells)
 
     def _arrivals(
         self,
