@@ -110,6 +110,22 @@ async def test_advice_is_in_the_form_for_a_file(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", 'use "log.csv"\nspec F[<=2s] a\n')
     [(_, message)] = marked(editor)
     assert message.startswith("log.csv") and "time=COLUMN" in message and "--" not in message
+    await editor.rewrite("+ ship\nspec G !shp\n")
+    assert marked(editor)[0][1].endswith("declare it with props")
+
+
+async def test_a_formula_is_learned_and_accepted_with_its_deadline_and_key(editor, tmp_path):
+    traces = (
+        "+ a(id=1) 1s a(id=2) 0s b(id=1) 1s b(id=2)\n- a(id=1) 1s a(id=2) 0s b(id=1) 9s b(id=2)"
+    )
+    await opened(editor, tmp_path / "a.lore", f"{traces}\nlearn per=id\n")
+    await editor.act(2, "Accept as spec")
+    await editor.settled()
+    assert parse_formula(editor.lines[3][5:].removesuffix(" per=id")).uses_clock()
+    assert (await editor.labels())[3][0] == "✓ 2 of 2 slices pass"
+    assert "✓ Accepted as spec" in await editor.lenses()
+    assert "for id=2" in (await editor.at(lsp.TEXT_DOCUMENT_HOVER, 1, 14)).contents.value
+    assert "<svg" in (await editor.panel(2)).html
 
 
 async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):

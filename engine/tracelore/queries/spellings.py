@@ -26,13 +26,21 @@ _IN_PYTHON = {
     "--allow-new": "allow_new=True",
     "--json": "to_json()",
 }
+# What a file says with a statement.
+_IN_FILES = {
+    "props or --props": "props",
+    "give --negative or --label": "use a log as - or with --label COLUMN",
+}
 
 
 def in_file(text: str) -> str:
-    return respelled(text, _GROUPS)
+    return respelled(_replaced(text, _IN_FILES), _GROUPS)
 
 
 def in_python(text: str) -> str:
-    quoted_or_flag = "|".join([r'"(?:[^"\\]|\\.)*"', *_IN_PYTHON])
-    text = re.sub(quoted_or_flag, lambda found: _IN_PYTHON.get(found[0], found[0]), text)
-    return respelled(text, _GROUPS, python=True)
+    return respelled(_replaced(text, _IN_PYTHON), _GROUPS, python=True)
+
+
+def _replaced(text: str, spellings: dict[str, str]) -> str:
+    quoted_or_flag = "|".join([r'"(?:[^"\\]|\\.)*"', *spellings])
+    return re.sub(quoted_or_flag, lambda found: spellings.get(found[0], found[0]), text)

@@ -73,8 +73,8 @@ def _trace(block: Block, answers: Sequence[Answer]) -> Iterator[Outline]:
     for answer in answers:
         if isinstance(answer, SpecAnswer) and not answer.bad_input:
             spec, log = answer.result.spec, answer.checked.log
-        elif isinstance(answer, LearnAnswer) and answer.result.formula:
-            spec, log = answer.result.spec_file.specs[0], answer.result.log
+        elif isinstance(answer, LearnAnswer) and answer.result.leading:
+            spec, log = Spec(answer.result.leading, per=answer.result.per), answer.result.log
         else:
             continue
         on_its_line = (log.lines[log.offsets[:-1]] >= block.line).nonzero()[0].tolist()
@@ -115,13 +115,12 @@ def _question(answer: Answer) -> Iterator[Section]:
     elif not answer.final:
         yield Section(SEARCHING)
     yield from sections(advised(answered(answer, False), in_file))
-    if isinstance(answer, LearnAnswer) and (learned := answer.result.formula):
+    if isinstance(answer, LearnAnswer) and (learned := answer.result.leading):
+        spec = Spec(learned, per=answer.result.per)
         yield from explained(learned, pictures=True)[2:]
         for label, heading in _EXAMPLES.items():
             first = answer.result.log.labelled(label)[:1].tolist()
-            pictures = (
-                _timeline(answer.result.spec_file.specs[0], answer.result.log, t) for t in first
-            )
+            pictures = (_timeline(spec, answer.result.log, trace) for trace in first)
             yield from sections(Part(heading, pictures))
     for each in answer.result.classes if isinstance(answer, ClassifyAnswer) else ():
         if each.formula:

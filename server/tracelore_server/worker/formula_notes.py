@@ -43,7 +43,7 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
     line, result, formula = answer.block.line, answer.result, answer.result.leading
     name = getattr(answer.block.statement, "name", None)
     spec = None
-    if formula is not None and not page.has_spec(formula):
+    if formula is not None and not page.has_spec(formula, per=result.per):
         spec = write_spec(Spec(formula, name.text if name else "", per=result.per))
         yield Offer(line, "Accept as spec", Command.ACCEPT, spec)
     elif formula is not None:
@@ -58,12 +58,12 @@ def learned(answer: LearnAnswer, page: Page, insets_shown: bool) -> Iterator[Not
         yield Hint(line, str(formula or "no formula"), status, tooltip, spec, below_block=True)
     yield Offer(line, "Ask me", Command.ASK_ME)
     if formula is not None:
-        yield Learned(line, formula)
+        yield Learned(line, formula, result.per)
         yield Offer(line, "Show alternatives", Command.ALTERNATIVES)
     yield from _time_offer(answer, can_improve(result))
     others = [other for other in answer.alternatives or result.formulas if other is not formula]
     if others or answer.alternatives is not None:
-        yield from _alternatives(line, others, page, insets_shown)
+        yield from _alternatives(line, others, result.per, page, insets_shown)
     yield from _on_traces(answer, page)
 
 
@@ -97,7 +97,9 @@ def classified(answer: ClassifyAnswer, page: Page) -> Iterator[Note]:
         each.learned for each in result.classes if each.learned and not each.learned.minimal
     ]
     status = search_status(unproved[0], True) if unproved else "✓ smallest"
-    new = [spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name)]
+    new = [
+        spec for spec in result.specs if not page.has_spec(spec.formula, spec.class_name, spec.per)
+    ]
     specs = "\n".join(map(write_spec, new)) or None
     yield Hint(line, BETWEEN.join(parts), status if answer.final else SEARCHING, "", specs, True)
     yield Inset(line, "A formula for each class", "\n".join(parts), specs)
@@ -125,7 +127,7 @@ def _time_offer(answer: LearnAnswer | ClassifyAnswer, improvable: bool) -> Itera
 
 
 def _alternatives(
-    line: int, others: Sequence[Formula], page: Page, insets_shown: bool
+    line: int, others: Sequence[Formula], per: tuple[str, ...], page: Page, insets_shown: bool
 ) -> Iterator[Note]:
     listed = others[:MOST_LISTED]
     text = "  ".join(f"or {formula}" for formula in listed) or "no alternative found"
@@ -135,8 +137,9 @@ def _alternatives(
     if listed:
         yield Inset(line, "Alternatives", "\n".join(f"{f}  # size {f.size}" for f in listed))
     for formula in listed:
-        if not page.has_spec(formula):
-            yield Offer(line, f"Accept {formula}", Command.ACCEPT, write_spec(Spec(formula)), False)
+        if not page.has_spec(formula, per=per):
+            spec = write_spec(Spec(formula, per=per))
+            yield Offer(line, f"Accept {formula}", Command.ACCEPT, spec, as_lens=False)
 
 
 def _on_traces(answer: LearnAnswer, page: Page) -> Iterator[Note]:
