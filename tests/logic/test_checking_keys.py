@@ -150,3 +150,9 @@ def test_a_deadline_is_pending_only_if_it_ends_after_the_log():
     spec = Spec(parse("G(ask -> F[<=2s] reply)"), per=("id",), window=True)
     [result] = check(Log.of([trace]), [spec]).specs
     assert (result.violations.steps.tolist(), result.pending.tolist()) == ([1, 2], [2, 3])
+
+
+def test_a_late_case_is_shown_before_one_that_never_answers(in_process, tmp_path):
+    (tmp_path / "log.lore").write_text("+ lost: ask 1s idle\n+ slow: ask 1s idle 2s reply\n")
+    _, shown = in_process("check", "log.lore", "-f", "G(ask -> F[<=2s] reply)")
+    assert "1 broken only by the bound" in shown and "reply came after 3 s" in shown

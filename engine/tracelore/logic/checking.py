@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from tracelore.deadline import Progress, no_progress
 from tracelore.logic.blame import Blame, blame
 from tracelore.logic.compliance import Compliance, Judge, StepLists, Tally
+from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.tolerance import tolerates
 from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import (
@@ -261,11 +262,24 @@ def why(formula: Formula, log: Log, trace: int) -> Blame:
     return blame(Truth(formula, log, trace))
 
 
-def telling_failures(failures: Failures, count: int) -> list[Failure]:
-    """The shortest failing traces that differ from one another."""
+def only_by_bounds(failures: Failures, formula: Formula) -> NDArray[np.bool_]:
+    """Which of them would hold if the formula had no bounds: they are late, or early."""
+    if not (len(failures) and formula.bounds()):
+        return np.zeros(len(failures), np.bool_)
+    verdicts = Evaluator(failures.among.log).verdicts(formula.with_bounds(lambda _: None))
+    return verdicts[failures.indices]
+
+
+def telling_failures(
+    failures: Failures, count: int, preferred: NDArray[np.bool_] | None = None
+) -> list[Failure]:
+    """The shortest failing traces that differ from one another, the `preferred` ones first."""
     log = failures.among.log
+    order = np.argsort(log.lengths[failures.indices], kind="stable")
+    if preferred is not None:
+        order = order[np.argsort(~preferred[order], kind="stable")]
     chosen: dict[bytes, Failure] = {}
-    for number in np.argsort(log.lengths[failures.indices], kind="stable")[: 1000 * count]:
+    for number in order[: 1000 * count]:
         failure = failures[int(number)]
         chosen.setdefault(log.word(failure.index).tobytes(), failure)
         if len(chosen) == count:

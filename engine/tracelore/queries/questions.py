@@ -91,6 +91,7 @@ def patterns(now: Round) -> Iterator[Answer]:
 
 def specs(now: Round) -> Iterator[Answer]:
     from tracelore.logic.checking import check
+    from tracelore.logic.resets import reset_of, spec_under_reset
 
     document = now.document
     declared = declared_propositions(document)
@@ -98,7 +99,7 @@ def specs(now: Round) -> Iterator[Answer]:
     yield from (Refusal(block, problems=error.problems) for block, error in refused)
     checked = check(
         now.evidence.log,
-        [spec for _, spec in usable],
+        [spec_under_reset(spec, reset_of(now.evidence.log.reading)) for _, spec in usable],
         declared=declared,
         allow_new=True,
         progress=now.progress,

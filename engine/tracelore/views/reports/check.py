@@ -8,7 +8,13 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.checking import CheckResult, Failure, SpecResult, telling_failures
+from tracelore.logic.checking import (
+    CheckResult,
+    Failure,
+    SpecResult,
+    only_by_bounds,
+    telling_failures,
+)
 from tracelore.logic.vocabulary import NewEvent
 from tracelore.model.log import Log
 from tracelore.views.outline import (
@@ -164,7 +170,14 @@ def _catches(checked: SpecResult) -> Line:
 
 
 def _timelines(checked: SpecResult, count: int) -> Iterator[Outline]:
-    for failure in telling_failures(checked.violations, count):
+    late = None
+    if checked.violated > 1 and count:
+        late = only_by_bounds(checked.violations, checked.spec.formula)
+        if 0 < (timing := int(late.sum())) < len(late):
+            yield Line(
+                f"{timing:,} broken only by the bound, and {len(late) - timing:,} without it too."
+            )
+    for failure in telling_failures(checked.violations, count, late):
         yield failure_timeline(checked.spec.shown, failure)
         yield _other_triggers(checked, failure)
     if checked.violated and not checked.earliest:
