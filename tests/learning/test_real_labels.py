@@ -5,7 +5,7 @@ import pytest
 import tracelore
 from tests.oracles import holds
 from tracelore.deadline import Deadline
-from tracelore.learning import learner
+from tracelore.learning import shortening
 from tracelore.learning.classification import one_against_rest
 from tracelore.learning.classification.learner import ClassLearner, apply_classifier
 from tracelore.learning.classification.options import ClassifyOptions
@@ -22,7 +22,7 @@ from tracelore_grammar.source import InputError
 
 @pytest.fixture(autouse=True)
 def brief(monkeypatch):
-    monkeypatch.setattr(learner, "_SHORTENING_NANOSECONDS", 30e6)
+    monkeypatch.setattr(shortening, "_NANOSECONDS", 30e6)
     monkeypatch.setattr(one_against_rest, "_SIZING_NANOSECONDS", 0)
     monkeypatch.setattr(one_against_rest, "_LEAST_SIZING_NANOSECONDS", 15e6)
 
@@ -99,7 +99,7 @@ def test_a_list_of_exceptions_comes_with_the_rule_and_a_long_rule_does_not(monke
     traces = [
         Trace.of(word, Label((word[-1] != "a") ^ (n in (7, 90)))) for n, word in enumerate(words)
     ]
-    monkeypatch.setattr(learner, "_SHORTENING_DUE", 0)
+    monkeypatch.setattr(shortening, "_DUE", 0)
     search = Learner(traces, LearnOptions(timeout=60))
     while search.work < 300e6:
         result = search.learn(Deadline(0.1))
@@ -123,6 +123,12 @@ def test_a_size_limit_with_noise_gives_the_best_that_fits():
     result = learn(log, max_size=2, noise=0.01)
     assert result.outcome is Outcome.CLOSEST and not result.minimal
     assert str(result.formula) == "F check" and result.misclassified == flipped
+
+
+def test_noise_that_is_spent_on_the_rarer_label_alone_gives_way_to_a_short_formula():
+    log, _ = cases(lambda e, f: "check" not in e and f["amount"] % 30 == 0, 600)
+    result = learn(log, noise=0.2)
+    assert result.size == 1 and str(result.short.formula) == "F check"
 
 
 def test_classify_weighs_a_rare_class_as_much_and_picks_a_size_on_held_out_traces():

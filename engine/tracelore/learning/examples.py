@@ -106,6 +106,15 @@ class Examples:
         positives = self.weight(examples[self.positive[examples]])
         return positives, self.weight(examples) - positives
 
+    def balanced_accuracy(self, wrong: Indices) -> float:
+        """The mean of the two labels' shares that are right."""
+        sides = zip(self.by_label(wrong), self.totals, strict=True)
+        return 1 - sum(errors / max(total, 1) for errors, total in sides) / 2
+
+    @cached_property
+    def totals(self) -> tuple[int, int]:
+        return self.by_label(np.arange(len(self)))
+
     def traces(self, examples: Indices) -> tuple[int, ...]:
         """Their indices in the original log, repeats included."""
         return tuple(self._traces[np.isin(self._example_of, examples)].tolist())

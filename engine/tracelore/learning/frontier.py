@@ -44,6 +44,7 @@ _RULES_PER_SIZE = 6
 _ANCHORS = 2
 _ANCHOR_SIZE = 6
 _STRICTNESS = 8
+_NEARLY_RIGHT = 0.9
 _BANK_BYTES = 50e6
 _REACH = Reach(top=1500, inner=150)
 
@@ -62,7 +63,7 @@ class Frontier:
     def __init__(self, task: Task, hints: list[Formula], work: float, *, balanced: bool) -> None:
         """`hints` are tried whatever their size. If `balanced`, both labels weigh the same."""
         self.task, self.examples, self._work = task, task.examples, work
-        self.totals = self.examples.by_label(np.arange(len(self.examples)))
+        self.totals = self.examples.totals
         self._weights = (1 / self.totals[0], 1 / self.totals[1]) if balanced else (1, 1)
         self._hints = [side for hint in hints for side in (hint, negation(hint))]
         self._most_size = task.options.max_size or task.sketch.least_size - 1 + SHORT_SIZE
@@ -95,8 +96,7 @@ class Frontier:
         return row._replace(fillings=fillings, formula=sketch.present(fillings))
 
     def accuracy(self, row: Row) -> float:
-        """The mean of the two labels' shares that it gets right."""
-        return 1 - (row.missed / self.totals[0] + row.accepted / self.totals[1]) / 2
+        return self.examples.balanced_accuracy(row.wrong)
 
     def bits(self, size: int, missed: int = 0, accepted: int = 0) -> float:
         """What it takes to state a formula, and then the labels given its verdicts.
@@ -266,7 +266,10 @@ def node_bits(examples: Examples) -> float:
     return min((3 + math.log2(2 * len(examples.names) + 2)) / 2 + 0.5, examples.total / 10)
 
 
-def is_convincing(examples: Examples, size: int) -> bool:
-    """Whether a formula that fits is far shorter than the labels, and so no accident."""
+def is_convincing(best: Best) -> bool:
+    """Whether the formula is nearly right, and far shorter than the labels, so no accident."""
+    examples, size = best.examples, best.ceiling
+    if best.wrong is None or examples.balanced_accuracy(best.wrong) < _NEARLY_RIGHT:
+        return False
     labels = -log_likelihood(np.array(examples.positive.sum()), np.array(len(examples)))
     return bool(size * (3 + math.log2(2 * len(examples.names) + 2)) <= labels)

@@ -10,15 +10,16 @@ from dataclasses import replace
 from tracelore.deadline import Deadline
 from tracelore.learning.attempt import Attempt
 from tracelore.learning.best import Best
-from tracelore.learning.frontier import SHORT_SIZE, Frontier, is_convincing, pruned
+from tracelore.learning.frontier import Frontier, is_convincing, pruned
 from tracelore.learning.keyless import with_keyless_events
 from tracelore.learning.memorise import memorising_work
 from tracelore.learning.operators import parse_operators
 from tracelore.learning.options import LearnOptions
-from tracelore.learning.outcomes import LARGEST_UNDOUBTED, result_of
+from tracelore.learning.outcomes import result_of
 from tracelore.learning.proof import Proof
 from tracelore.learning.result import LearnResult, Outcome
 from tracelore.learning.search.sieve import Sieve
+from tracelore.learning.shortening import shortening_work, wants_closest
 from tracelore.learning.sketch import ANY_FORMULA, Fillings, Sketch
 from tracelore.learning.task import Task
 from tracelore.logic.normal_form import negation
@@ -38,11 +39,6 @@ _INTERRUPTED_MEMORISING_NANOSECONDS = 0.3e9
 _EVENTS_FIRST_NANOSECONDS = 150e6
 # Proving again with the cuts centred doubles the time, so it is done only for a quick proof.
 _QUICK_PROOF_NANOSECONDS = 1e9
-# Short formulas are sought once work times size is this: at once for a size in the hundreds.
-_SHORTENING_DUE = 40e9
-_SHORTENING_NANOSECONDS = 500e6
-# Beside a formula that may well be the true one, they get only this share of the work.
-_SHORTENING_SHARE = 0.015
 
 
 class Learner:
@@ -91,7 +87,7 @@ class Learner:
         self._begin(Task(log, options, self.sketch, operators, self._letters, {}))
         self.log, self._spent = log, 0.0
         self._hints: list[Formula] | None = None
-        self._frontier: Frontier | None = None
+        self._frontiers: dict[bool, Frontier] = {}
         self._is_widened = self._is_centred = False
 
     def misspellings(self) -> list[Problem]:
@@ -201,13 +197,12 @@ class Learner:
         attempt = self._current
         if not self._is_widened and (self._settled or attempt.work > _EVENTS_FIRST_NANOSECONDS):
             self._widen()
-        elif may_shorten and not self._frontier and (work := self._shortening_work()):
-            self._frontier = self.frontier(work, balanced=not self._wants_closest)
-            self._shortens = self._frontier is not None
-        elif self._frontier and not self._frontier.finished:
-            next(self._frontier.turns, None)
-            if self._frontier.finished and self._frontier.task is self.task:
-                attempt.best.offer(self._frontier.rows[-1].fillings)
+        elif frontier := next((f for f in self._frontiers.values() if not f.finished), None):
+            next(frontier.turns, None)
+            if frontier.finished and frontier.rows and frontier.task is self.task:
+                attempt.best.offer(frontier.rows[-1].fillings)
+        elif may_shorten and self._is_widened and self._start_frontier():
+            pass
         elif not self._settled:
             self._settled = next(attempt.turns, True) is True
         elif (
@@ -236,11 +231,9 @@ class Learner:
     def _widen(self) -> None:
         """Let formulas use more than the events, unless those have given a convincing answer."""
         best, was_widened, self._is_widened = self.best, self._is_widened, True
-        is_proved = best.formula is not None and best.ceiling <= self._lower_bound
-        examples = self.task.examples
-        if was_widened or examples.lacks_a_label:
+        if was_widened or self.task.examples.lacks_a_label:
             return
-        if is_proved and is_convincing(examples, best.ceiling):
+        if best.ceiling <= self._lower_bound and is_convincing(best):
             return
         task = with_keyless_events(self.task, best.ceiling, _EVENTS_FIRST_NANOSECONDS)
         if task.has_more_than_events and not self.options.events_only:
@@ -252,31 +245,18 @@ class Learner:
                 for side in filter(task.can_judge, (hint, negation(hint))):
                     self.best.offer((side,))
 
-    @property
-    def _wants_closest(self) -> bool:
-        options = self.options
-        return bool(options.max_size and options.noise and self.best.formula is None)
-
-    def _shortening_work(self) -> float:
-        """How much to spend on short formulas now, if any."""
-        best, work = self.best, self.work
-        if not self._is_widened and self.task.has_more_than_events:
-            return 0
-        if self.task.is_contradictory:
-            return _SHORTENING_NANOSECONDS
-        if self._wants_closest:
-            return _SHORTENING_NANOSECONDS * (self._settled or work > _EVENTS_FIRST_NANOSECONDS)
-        if best.formula is None or best.ceiling <= LARGEST_UNDOUBTED:
-            return 0
-        if self._settled or (
-            work > _EVENTS_FIRST_NANOSECONDS and work * best.ceiling > _SHORTENING_DUE
-        ):
-            is_plausible = best.ceiling <= 4 * SHORT_SIZE
-            return max(work * _SHORTENING_SHARE, 5e6) if is_plausible else _SHORTENING_NANOSECONDS
-        return 0
+    def _start_frontier(self) -> bool:
+        """Start the next search for short formulas, if one is due."""
+        task, best, balanced = self.task, self.best, True not in self._frontiers
+        if False in self._frontiers or not (balanced or wants_closest(task, best)):
+            return False
+        work = shortening_work(task, best, self.work, settled=self._settled)
+        if work and (frontier := self.frontier(work, balanced=balanced)):
+            self._frontiers[balanced] = frontier
+        return balanced in self._frontiers
 
     def _result(self, *, final: bool = True) -> LearnResult:
-        return result_of(self.task, self._current, self._frontier, final=final)
+        return result_of(self.task, self._current, self._frontiers, final=final)
 
     @property
     def _lower_bound(self) -> int:

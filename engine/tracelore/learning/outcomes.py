@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from tracelore.learning.attempt import Attempt
-from tracelore.learning.best import Best
-from tracelore.learning.frontier import SHORT_SIZE, Frontier, Row
+from tracelore.learning.frontier import Frontier, Row
 from tracelore.learning.result import LearnResult, Outcome, ShortFormula
+from tracelore.learning.shortening import leading_row
 from tracelore.learning.sketch import Fillings
 from tracelore.learning.task import Task
 from tracelore.learning.terms.counting import as_count
@@ -17,9 +17,6 @@ from tracelore_grammar.formula import Formula, Op, conjunction, prop
 from tracelore_grammar.names import quote
 from tracelore_grammar.operators import OPERATORS
 from tracelore_grammar.source import Problem, Severity
-
-LARGEST_UNDOUBTED = 10
-"""A rule and an exception to it take more."""
 
 _BOTH_LABELS = (
     "the same trace is both positive and negative;"
@@ -47,30 +44,30 @@ _CRAMPED = "the memory limit stopped the proof"
 
 
 def result_of(
-    task: Task, attempt: Attempt, frontier: Frontier | None, *, final: bool
+    task: Task, attempt: Attempt, frontiers: Mapping[bool, Frontier], *, final: bool
 ) -> LearnResult:
-    """Only a `final` one has its cuts centred, which takes time."""
+    """`frontiers` are by whether they are balanced. Only a `final` result has its cuts centred."""
     result = _contradicted(task) if task.is_contradictory else _searched(task, attempt, final)
-    if (
-        frontier
-        and frontier.rows
-        and not result.fits
-        and task.options.max_size
-        and task.options.noise
-    ):
+    balanced, plain = frontiers.get(True), frontiers.get(False)
+    if plain and (rows := plain.rows) and not result.fits:
         proved = result.outcome is Outcome.IMPOSSIBLE and not result.conflicts
-        table = tuple((row.formula, row.missed + row.accepted) for row in frontier.rows)
-        found = closest(frontier, frontier.rows[-1], final=final)
-        assert found.formula is not None
-        return replace(
+        table = [(row.formula, row.missed + row.accepted) for row in rows]
+        found = closest(plain, rows[-1], final=final)
+        result = replace(
             found,
             lower_bound=result.lower_bound,
-            tradeoff=(*table[:-1], (found.formula, table[-1][1])),
+            tradeoff=(*table[:-1], (found.formula or rows[-1].formula, table[-1][1])),
             reason=f"{result.reason} within the noise" if proved else _BEYOND_NOISE,
         )
-    if frontier and final:
-        result = replace(result, short=_short(frontier, attempt.best, task.is_contradictory))
-    return _described(task, result, final)
+    else:
+        result = _described(task, result, final)
+    if final and balanced and (row := leading_row(balanced, attempt.best, plain)):
+        found, is_telling = closest(balanced, row), balanced.beats_guessing(row)
+        formula, accuracy = found.formula or row.formula, balanced.accuracy(row)
+        return replace(
+            result, short=ShortFormula(formula, found.misclassified, accuracy, is_telling)
+        )
+    return result
 
 
 def closest(frontier: Frontier, row: Row, *, final: bool = True) -> LearnResult:
@@ -145,22 +142,6 @@ def _shown(task: Task, fillings: Fillings, centred: bool) -> Formula:
     # An event with no key is in the slices only if the formula names it.
     unnamed = map(prop, sorted(task.joined.difference(formula.propositions())))
     return conjunction([formula, *(event | ~event for event in unnamed)])
-
-
-def _short(frontier: Frontier, best: Best, contradictory: bool) -> ShortFormula | None:
-    if (row := frontier.tersest()) is None:
-        return None
-    is_telling = frontier.beats_guessing(row)
-    if not contradictory:
-        if best.wrong is None or best.ceiling <= max(LARGEST_UNDOUBTED, row.formula.size):
-            return None
-        is_doubtful = is_telling or best.ceiling > 2 * SHORT_SIZE
-        errors = best.examples.by_label(best.wrong)
-        if not (is_doubtful and frontier.is_terser_than(best.ceiling, *errors)):
-            return None
-    row = frontier.plainest(row)
-    formula, wrong = _shown(frontier.task, row.fillings, True), frontier.examples.traces(row.wrong)
-    return ShortFormula(formula, wrong, frontier.accuracy(row), is_telling)
 
 
 def _is_universal(term: Formula) -> bool:

@@ -30,7 +30,7 @@ def restating_columns(log: Log, columns: Sequence[str]) -> list[str]:
         values = np.maximum.reduceat(cells.codes, log.offsets[:-1])[traces] + 1
         table = np.bincount(groups * (count + 1) + values, minlength=count * (count + 1))
         table = table.reshape(count, -1)
-        agreed = table.max(axis=1) >= _LEAST_AGREEMENT * table.sum(axis=1)
+        agreed = table.max(axis=1) > _LEAST_AGREEMENT * table.sum(axis=1)
         return bool(agreed.all()) and len(set(table.argmax(axis=1).tolist())) == count
 
     return [name for name in columns if any(restates(name, groups) for groups in groupings)]

@@ -26,10 +26,13 @@ from tracelore.wording import counted
 from tracelore_grammar.formula import Formula
 
 _MOST_TRACES_SHOWN = 10
+_CONFLICTS_BESIDE_SHORT = 3
 _MOST_SIZE_IN_ENGLISH = 30
 _LARGEST_ILLUSTRATED = 60
 _TIMELINES = 3
 TOO_LONG = Span("too long to show; --json gives it whole", "quiet")
+_WITH_EXCEPTIONS = "The exact formula, which lists exceptions:"
+_WITH_NOISE = "Counting every wrong trace alike, as the noise does:"
 _OTHERS = "classify scores short formulas on held-out traces, and mine lists all rules that differ."
 
 
@@ -49,7 +52,7 @@ def outline(result: LearnResult, full: bool = False, listed: int = 0) -> Iterato
         return
     said = claim(formula, per=result.per)
     if result.short:
-        yield Line("The exact formula adds a list of exceptions:", "heading")
+        yield Line(_WITH_NOISE if result.misclassified else _WITH_EXCEPTIONS, "heading")
         said = said if full or formula.size <= _LARGEST_ILLUSTRATED else Claim(TOO_LONG)
     if full or not result.formulas:
         yield Section("", [said, same_as(result), Line(standing(result)) if full else None], "card")
@@ -133,7 +136,8 @@ def _conflicts(result: LearnResult, full: bool) -> Table:
     rows = ([_signed(log, a), same, _signed(log, b), steps(log[a])] for a, b in pairs)
     headings = ["positive", "", "negative", "steps"] if full else [""] * 3
     title = "Traces with both labels"
-    return Table(headings, rows, len(pairs), title=title, wide=3, most=_MOST_TRACES_SHOWN)
+    most = _CONFLICTS_BESIDE_SHORT if result.short else _MOST_TRACES_SHOWN
+    return Table(headings, rows, len(pairs), title=title, wide=3, most=most)
 
 
 def _short(result: LearnResult, short: ShortFormula, full: bool) -> Iterator[Outline]:
