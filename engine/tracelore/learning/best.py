@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from functools import lru_cache
 
 from tracelore.learning.examples import Examples, Indices
 from tracelore.learning.sketch import MOST_READ_SIZE, Fillings, Sketch
@@ -29,6 +30,7 @@ _OF_A_BOUND = 10
 _AWKWARDNESS |= {past: _AWKWARDNESS.get(future, 0) + 1 for future, past in PAST_TWIN.items()}
 
 
+@lru_cache(maxsize=256)
 def awkwardness(formula: Formula) -> int:
     """Lower is more readable: plain operators, and few temporal ones inside each other."""
 

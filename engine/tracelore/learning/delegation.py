@@ -6,7 +6,7 @@ import math
 from dataclasses import fields, replace
 
 from tracelore.deadline import Deadline
-from tracelore.learning.options import LearnOptions, SearchOptions
+from tracelore.learning.options import LearnOptions, LogSearchOptions, SearchOptions
 from tracelore.learning.result import LearnResult
 
 
@@ -24,5 +24,6 @@ class Turn(Deadline):
 
 def delegated(options: SearchOptions) -> LearnOptions:
     """With no timeout, since the feature shares out its time through deadlines."""
-    shared = {field.name: getattr(options, field.name) for field in fields(SearchOptions)}
-    return replace(LearnOptions(**shared), timeout=math.inf)
+    kind = LogSearchOptions if isinstance(options, LogSearchOptions) else SearchOptions
+    shared = {field.name: getattr(options, field.name) for field in fields(kind)}
+    return replace(replace(LearnOptions(events_only=True), **shared), timeout=math.inf)

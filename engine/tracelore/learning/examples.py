@@ -44,7 +44,8 @@ class Examples:
         self.names = tuple(name for name in log.propositions if name not in hidden)
         self.bounded = bounded
         labelled = log.labelled(Label.POSITIVE, Label.NEGATIVE)
-        log = replace(log, attributes={}, times=log.times if bounded or by_times else None)
+        if log.attributes or log.times is not None:
+            log = replace(log, attributes={}, times=log.times if bounded or by_times else None)
         log = _with_letters_for(bounded, log if len(labelled) == len(log) else log.select(labelled))
         codes = [letters.setdefault(state, len(letters)) for state in log.states]
         self.is_sliced = owners is not None

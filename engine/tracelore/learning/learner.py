@@ -231,7 +231,8 @@ class Learner:
     def _widen(self) -> None:
         """Let formulas use more than the events, unless those have given a convincing answer."""
         best, was_widened, self._is_widened = self.best, self._is_widened, True
-        if was_widened or self.task.examples.lacks_a_label:
+        has_more = self.task.has_more_than_events or self.task.keyless
+        if was_widened or not has_more or self.task.examples.lacks_a_label:
             return
         if best.ceiling <= self._lower_bound and is_convincing(best):
             return

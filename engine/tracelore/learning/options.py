@@ -17,10 +17,6 @@ class SearchOptions(Options):
     pattern: str | None = option(None, "A formula with ? and ?? holes to fill.", metavar="P")
     operators: str | None = option(None, "The operators to use, as in F,G,&,!.", metavar="LIST")
     past: bool = option(False, "Use the past operators too: Y, Z, O, H, S and T.")
-    events_only: bool = option(False, "Find no deadlines, and compare no attributes.")
-    ignore: tuple[str, ...] = option(
-        (), "Do not compare this column. Repeatable.", metavar="COLUMN"
-    )
     max_size: int | None = option(None, "Give no larger formula.", metavar="N", least=1)
     stop_size: int | None = option(None, "Stop at this size or less.", metavar="N", least=1)
     first: bool = option(False, "Stop at the first consistent formula.")
@@ -33,7 +29,17 @@ class SearchOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class LearnOptions(SearchOptions):
+class LogSearchOptions(SearchOptions):
+    """For traces that may have times and attributes."""
+
+    events_only: bool = option(False, "Find no deadlines, and compare no attributes.")
+    ignore: tuple[str, ...] = option(
+        (), "Do not compare this column. Repeatable.", metavar="COLUMN"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnOptions(LogSearchOptions):
     per: tuple[str, ...] = option(
         (), "A formula for each value of these attributes, as in pid,fd.", metavar="KEYS"
     )

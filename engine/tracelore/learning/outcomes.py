@@ -79,11 +79,15 @@ def closest(frontier: Frontier, row: Row, *, final: bool = True) -> LearnResult:
 
 def _described(task: Task, result: LearnResult, final: bool) -> LearnResult:
     terms = tuple(dict.fromkeys(min(t, negation(t), key=_is_universal) for t in task.terms))
-    notes = tuple(_column_notes(task, result)) if final and task.given.attributes else ()
-    over = _proved_over(task, terms)
-    if final and result.formula and result.fits:
-        result = replace(result, same_as=as_count(task.examples, result.formula))
-    return replace(result, per=task.per, terms=terms, proved_over=over, notes=notes)
+    formula = result.formula if final and result.fits else None
+    return replace(
+        result,
+        per=task.per,
+        terms=terms,
+        proved_over=_proved_over(task, terms),
+        same_as=formula and as_count(task.examples, formula),
+        notes=tuple(_column_notes(task, result)) if final and task.given.attributes else (),
+    )
 
 
 def _column_notes(task: Task, result: LearnResult) -> Iterator[Problem]:

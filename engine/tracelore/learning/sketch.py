@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from tracelore.logic.holes import extreme, occurrences, polarity
 from tracelore.logic.normal_form import nnf, readable
@@ -18,6 +18,8 @@ ANY_FORMULA = Formula(Op.FORMULA_HOLE, name="formula")
 MOST_PATTERN_SIZE = 200
 MOST_READ_SIZE = 500
 """Nobody reads a larger formula, so no time goes into its wording."""
+# Each update presents the last answer again.
+_readable = lru_cache(maxsize=256)(readable)
 
 
 class Sketch:
@@ -25,6 +27,7 @@ class Sketch:
         """If `shared`, a subformula that repeats within a filling counts once in its size."""
         self.written, self.shared = written, shared
         self.holes, self.distances = written.holes(), written.bound_holes()
+        self.clock_bounds = [bound for bound in written.bounds() if bound.clock]
         self.has_bounded_holes = any(n.bound and n.first_hole() for n in written.subformulas())
         if not written.first_hole():
             raise InputError.because(
@@ -57,7 +60,7 @@ class Sketch:
 
     def present(self, fillings: Fillings) -> Formula:
         """The answer as it is shown: the user's own wording, with readable fillings."""
-        return self.fill([readable(f) if f.size <= MOST_READ_SIZE else f for f in fillings])
+        return self.fill([_readable(f) if f.size <= MOST_READ_SIZE else f for f in fillings])
 
     def size(self, fillings: Fillings) -> int:
         sizes = [_distinct_parts(filling) if self.shared else filling.size for filling in fillings]

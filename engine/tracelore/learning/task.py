@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -53,15 +53,14 @@ class Task:
 
     @cached_property
     def examples(self) -> Examples:
-        slices, pattern = self._slices, self.sketch.written
-        for bound in pattern.bounds():
-            if bound.clock:
-                require_times(self._labelled[0], bound)
+        slices, sketch = self._slices, self.sketch
+        for bound in self.sketch.clock_bounds:
+            require_times(self._labelled[0], bound)
         return Examples(
             slices.log,
             self.letters,
             bounded=[term for term in self.terms if term.bound],
-            by_times=pattern.uses_clock() or (bool(pattern.bound_holes()) and self.is_timed),
+            by_times=bool(sketch.clock_bounds or (sketch.distances and self.is_timed)),
             owners=slices.traces if slices.per else None,
             hidden=self.keyless - self.joined,
         )
@@ -76,6 +75,8 @@ class Task:
 
     @cached_property
     def is_timed(self) -> bool:
+        if self.given.times is None:
+            return False
         timed = self.given.timed[self.given.labelled(Label.POSITIVE, Label.NEGATIVE)]
         return bool(len(timed) and timed.all())
 
@@ -90,14 +91,15 @@ class Task:
     @property
     def keyless(self) -> frozenset[str]:
         """The events that have none of the keys, and that the pattern does not name."""
-        named = self.sketch.written.propositions()
-        return (
-            self._slicer.keyless.difference(named) if self.per and len(self.given) else frozenset()
-        )
+        if not (self.per and len(self.given)):
+            return frozenset()
+        return self._slicer.keyless.difference(self.sketch.written.propositions())
 
     @cached_property
     def compared(self) -> tuple[Log, list[Problem]]:
         """The log with a proposition for each comparison, and what is wrong with the pattern's."""
+        if self.sketch.is_any_formula and not self.terms:
+            return self.given, []
         formulas = self.sketch.written, *self.terms
         return with_comparisons(self.given, [Spec(formula) for formula in formulas])
 
@@ -141,17 +143,16 @@ class Task:
 
     def can_judge(self, formula: Formula) -> bool:
         """Whether it has only the operators, propositions and bounded terms of this task."""
-        nodes, bounded = list(formula.subformulas()), self.examples.bounded
+        operators, bounded, names = _parts(formula)
         return (
-            {node.op for node in nodes if node.children} <= self.operators
-            and {node for node in nodes if node.bound} <= {*bounded, *map(negation, bounded)}
-            and set(formula.propositions()) <= set(self.examples.names)
+            operators <= self.operators
+            and names <= set(self.examples.names)
+            and all(term in self.terms or negation(term) in self.terms for term in bounded)
         )
 
     def _allows(self, formula: Formula) -> bool:
         """Whether the operators can say it or its negation."""
-        sides = formula, negation(formula)
-        return any({n.op for n in f.subformulas() if n.children} <= self.operators for f in sides)
+        return any(_parts(side)[0] <= self.operators for side in (formula, negation(formula)))
 
     @cached_property
     def the_same_in_time(self) -> Examples:
@@ -243,3 +244,11 @@ class Task:
         for gaps in zip(ours.tolist(), theirs.tolist(), strict=False):
             if -math.inf < min(gaps) < max(gaps):
                 yield pause.above(min(gaps), max(gaps)), pause
+
+
+@lru_cache(maxsize=256)
+def _parts(formula: Formula) -> tuple[set[Op], list[Formula], set[str]]:
+    """Its operators, bounded subformulas and propositions. Each update asks again."""
+    nodes = list(formula.subformulas())
+    names = {node.name for node in nodes if node.op is Op.PROP}
+    return {n.op for n in nodes if n.children}, [n for n in nodes if n.bound], names

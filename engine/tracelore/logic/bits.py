@@ -48,6 +48,11 @@ def shift(a: Bits, mask: Bits, after: Bits) -> Bits:
     return ((a + a) | after) & mask
 
 
+def shift_back(a: Any, mask: Any, before: Any) -> NDArray[np.uint64]:
+    """Y a or Z a, within machine words."""
+    return np.asarray(((a >> 1) | before) & mask)
+
+
 def until(a: Bits, b: Bits, after: Bits) -> Bits:
     """a U b. Every operator that recurs is `continues U settles`."""
     either = a | b

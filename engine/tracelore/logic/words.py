@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.bits import CONTINUES, SETTLES, shift, since, until
+from tracelore.logic.bits import CONTINUES, SETTLES, shift, shift_back, since, until
 from tracelore.model.log import ranges
 from tracelore_grammar.operators import FUTURE, OPERATORS, PRESENT, Direction, Op
 
@@ -70,7 +70,7 @@ class Layout:
         a = self._nowhere if a is None else a
         if self.continues is not None:
             edge = edge | (_from_below(a) if future else _from_above(a))
-        return shift(a, mask, edge) if future else ((a >> _ONE) | edge) & mask
+        return (shift if future else shift_back)(a, mask, edge)
 
     def _carried(self, a: Words, b: Words, edge: Words, direction: Direction) -> Words:
         future = direction is FUTURE

@@ -30,6 +30,7 @@ from tracelore.traces.lore import usable_specs
 from tracelore_grammar import syntax
 from tracelore_grammar.declarations import declared_propositions
 from tracelore_grammar.document import Block, Document
+from tracelore_grammar.source import InputError
 
 if TYPE_CHECKING:
     from tracelore.mining.result import MineResult
@@ -204,6 +205,9 @@ def _verdicts(result: LearnResult, log: Log) -> dict[int, bool]:
     if formula.uses_clock():
         unlabelled = unlabelled[log.timed[unlabelled]]
     asked = log.select(unlabelled).with_label(Label.POSITIVE)
-    [checked] = check(asked, [Spec(formula, per=result.per)]).specs if len(asked) else [None]
-    broken = {failure.trace for failure in checked.violations} if checked else set()
+    try:
+        [checked] = check(asked, [Spec(formula, per=result.per)]).specs
+    except InputError:  # None of them has times, or a slice.
+        return {}
+    broken = {failure.trace for failure in checked.violations}
     return {trace: number not in broken for number, trace in enumerate(unlabelled.tolist())}

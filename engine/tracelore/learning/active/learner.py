@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from itertools import takewhile
 from typing import Protocol
 
@@ -54,9 +53,7 @@ class ActiveLearner:
         self.propositions = self.given.propositions
         if not self.propositions:
             raise InputError.because("there is nothing to ask about; give --props, as in p,q,r")
-        self._learner = Learner(
-            self.given, replace(delegated(self.options), events_only=True), shortens=False
-        )
+        self._learner = Learner(self.given, delegated(self.options), shortens=False)
         self.require_known(self._learner.sketch.written.propositions())
         self.rounds: list[Exchange] = []
         self.seconds = 0.0

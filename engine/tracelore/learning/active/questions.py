@@ -22,6 +22,7 @@ from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import difference
 from tracelore.model.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Formula
+from tracelore_grammar.source import InputError
 
 Word = tuple[State, ...]
 
@@ -56,6 +57,10 @@ def next_question(
     log = learner.log
     if not log.propositions:
         return None
+    if learner.task.terms or learner.task.per or learner.sketch.written.uses_clock():
+        raise InputError.because(
+            "a question is a trace of events alone, and this search uses keys, times or attributes"
+        )
     if one_event is None:
         one_event = has_one_event_a_step(log)
     known = {trace.states for trace in (*log.select(log.variants()[0]), *skipped)}

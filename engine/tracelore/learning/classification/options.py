@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from tracelore.learning.options import SearchOptions
+from tracelore.learning.options import LogSearchOptions
 from tracelore.options import option
 from tracelore_grammar.source import InputError
 
@@ -12,7 +12,7 @@ USUAL_FOLDS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassifyOptions(SearchOptions):
+class ClassifyOptions(LogSearchOptions):
     timeout: float = option(10.0, "For all classes and folds together.", metavar="SECONDS", least=0)
     folds: int | None = option(
         None, "Cross-validate; by default 5 without --test, and 0 is none.", metavar="K", least=0
