@@ -77,6 +77,8 @@ def test_with_no_flags_a_raw_log_gives_rules_for_each_kind_of_story(tmp_path):
         ("session",),
         ("lease",),
     }
+    with pytest.warns(match="give per="):
+        tracelore.mine(old, pattern="response")
     tracelore.save(result, rules)
     failures = [f for each in tracelore.check(new, rules).specs for f in each.violations]
     assert {value for failure in failures for value in failure.key.values()} == leaked

@@ -19,7 +19,7 @@ from tracelore.mining.options import MineOptions
 from tracelore.mining.population import Population
 from tracelore.mining.result import MineResult, Rule
 from tracelore.mining.separation import groups_of
-from tracelore.mining.subjects import subjects_of
+from tracelore.mining.subjects import subjects_of, unused_keys
 from tracelore.model.building import join
 from tracelore.model.log import Label, Log, Trace
 from tracelore_grammar.source import InputError
@@ -92,6 +92,7 @@ class Miner:
         with workers_at(self.options.scheduler, deadline) as workers:
             findings = Findings(self.options, deadline, progress, workers)
             findings.problems += absent_constants(self._patterns, log.propositions)
+            findings.problems += unused_keys(log, self.options)
             for subject in subjects:
                 topic = subject.slices.per, *subject.patterns[:1]
                 findings.add(subject, self._populations.setdefault(topic, Population(self.options)))

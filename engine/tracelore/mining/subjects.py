@@ -12,7 +12,7 @@ from tracelore.mining.evidence import FEW_TRACES
 from tracelore.mining.options import MineOptions
 from tracelore.model.log import Log
 from tracelore.model.slicing import Slicer, Slices, keys_of, no_slices
-from tracelore_grammar.source import InputError
+from tracelore_grammar.source import InputError, Problem, Severity
 
 NO_KEYS = ("none",)
 LONG = 1000
@@ -63,6 +63,17 @@ def subjects_of(
         found.append(replace(next(_sliced(Slicer(log, [person]), [person], (), log)), people=True))
     names = {name for key in keys for name in key.per}
     return [replace(subject, identifiers=names) for subject in found]
+
+
+def unused_keys(log: Log, options: MineOptions) -> list[Problem]:
+    """A pattern is mined as it was asked, but on a whole stream that is seldom what is meant."""
+    if not (options.pattern and log.attributes and _is_stream(log)) or options.per:
+        return []
+    from tracelore.model.keys import rank_keys
+
+    keys = [",".join(key.per) for key in rank_keys(log) if key.is_good]
+    message = "these rules are about the log as one trace, in which stories interleave; give --per"
+    return [Problem(f"{message} {key}", severity=Severity.WARNING) for key in keys[:1]]
 
 
 def _is_stream(log: Log) -> bool:

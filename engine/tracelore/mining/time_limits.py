@@ -27,8 +27,9 @@ from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import TRUE, Formula, Op, prop
 from tracelore_grammar.operators import DUAL, FUTURE
 
-FALSE_ALARMS = 0.005
-"""The share of new traces that all limits together may stop: half of the 1% that is promised."""
+FALSE_ALARMS, END_TO_END = 0.005, 0.001
+"""The share of new traces that all limits may stop, so that with the rules they stay under 1%; and
+a little more that is kept for the deadline from end to end."""
 USUAL_RISK = 0.1
 """What each limit aims at, where the share above leaves room. Wider ones would only catch less."""
 LEAST_DELAYS = 25
@@ -82,10 +83,12 @@ def with_limits(rules: Sequence[Rule], population: Population, least_score: floa
     limits = {each.rule: budget.limits(each) for each in listed}
     rules = [replace(rule, limits=limits[rule]) if limits.get(rule) else rule for rule in rules]
     rules += filter(None, beats)
-    usual = [each for each in pairs if 2 * each.rule.support >= 1]
+    # The longest stretch that most traces have is the one that people ask about first.
+    usual = (each for each in pairs if 2 * each.rule.support >= 1)
+    longest = max(usual, key=lambda each: each.found.delays.mean(), default=None)
     for each in pairs:
-        # The longest stretch that most traces have is the one that people ask about first.
-        end_to_end = bool(usual) and each.link.in_order == usual[-1].link.in_order
+        end_to_end = each is longest
+        budget.left += END_TO_END * end_to_end
         if (end_to_end or not budget.covers(each)) and (own := budget.limits(each)):
             rules.append(replace(each.rule, limits=own, only_timed=True, otherwise=None))
     return rules
@@ -120,7 +123,7 @@ class _Budget:
     """Hands out limits, first come first served, while their false alarms add up to few."""
 
     def __init__(self, population: Population, candidates: int) -> None:
-        self.watch, self._left = population.stopwatch, FALSE_ALARMS
+        self.watch, self.left = population.stopwatch, FALSE_ALARMS
         self._cut = population.uncut.lenient if isinstance(population.uncut, Uncut) else None
         self._share = FALSE_ALARMS / max(1, candidates)
         self._deadlines: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
@@ -180,9 +183,9 @@ class _Budget:
         return pick.reduceat(found.delays, starts), len(self.watch.log) + 1
 
     def _afforded(self, extreme: tails.Extreme, units: int) -> tails.Extreme | None:
-        if (risk := extreme.risk / units) > self._left:
+        if (risk := extreme.risk / units) > self.left:
             return None
-        self._left -= risk
+        self.left -= risk
         return extreme._replace(risk=risk)
 
     def _traces(self, found: Answered) -> int:

@@ -215,7 +215,7 @@ def _record(rule: Rule) -> str:
     match rule.activation:
         case Formula(Op.EVENTUALLY, [Formula(Op.PROP) as event]):
             short = len(event.name) <= _SHORT_NAME
-            cause = f" activated by {quote(event.name)}" if short else " that trigger it"
+            cause = f" activated by {quote(event.name)}" if short else " with its trigger"
         case activation:
             cause = "" if activation is TRUE else f" activated by {activation}"
     tested = counted(rule.cases.triggered, "slice" if rule.per else "trace")
