@@ -127,6 +127,12 @@ async def test_a_formula_is_learned_and_accepted_with_its_deadline_and_key(edito
     assert "for id=2" in (await editor.at(lsp.TEXT_DOCUMENT_HOVER, 1, 14)).contents.value
     assert "<svg" in (await editor.panel(2)).html
 
+    await editor.act(2, "Ask me")
+    await editor.until(lambda: editor.lines[2].startswith("? "))
+    await editor.settled()
+    assert "id=1" in editor.lines[2] and "times" not in str(editor.diagnostics)
+    assert (await editor.labels())[2] in (["⇒ accepted"], ["⇒ rejected"])
+
 
 async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", DONE)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from tracelore.deadline import Deadline
+from tracelore.model.slicing import keys_of
 from tracelore.queries.questions import Round, search_of
 from tracelore.queries.searches import LearnSearch
+from tracelore.queries.spellings import in_file
 from tracelore.traces.lore import write_trace
 from tracelore_grammar.source import InputError
 from tracelore_server.messages import Asked, Revision
@@ -28,14 +30,15 @@ def carry_out(revision: Revision, now: Round) -> Asked | None:
         else:
             return _ask(revision, search, now.deadline)
     except InputError as error:
-        return Asked(revision.number, block.line, None, error.problems[0].message)
+        return Asked(revision.number, block.line, None, in_file(error.problems[0].message))
     return None
 
 
 def _ask(revision: Revision, search: LearnSearch, deadline: Deadline) -> Asked:
-    from tracelore.learning.active.questions import next_question
+    from tracelore.learning.active.questions import in_kind, next_question
 
     if question := next_question(search.learner, deadline=deadline):
-        return Asked(revision.number, revision.line, write_trace(question.trace))
+        trace = in_kind(question.trace, search.learner.log, keys_of(search.learner.options.per))
+        return Asked(revision.number, revision.line, write_trace(trace))
     reason = "There is nothing to ask: no new trace tells the formulas that fit apart."
     return Asked(revision.number, revision.line, None, reason)

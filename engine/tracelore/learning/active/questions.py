@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
+from statistics import median_low
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,7 @@ from tracelore.learning.learner import Learner
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.limits import Undecided
 from tracelore.logic.reasoning import difference
+from tracelore.model.column_names import find_column
 from tracelore.model.log import Label, Log, State, Trace
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import InputError
@@ -68,10 +70,24 @@ def next_question(
     for wanted in _CANDIDATE_COUNTS:
         half = Deadline(deadline.remaining() / 2, parent=deadline)
         candidates = learner.alternatives(wanted, half)
-        question = best_split(candidates, log.propositions, known, one_event, deadline)
+        if any(formula.uses_clock() for formula in candidates):
+            question = _timed_split(candidates, log, one_event, deadline)
+        else:
+            question = best_split(candidates, log.propositions, known, one_event, deadline)
         if question or len(candidates) < wanted:
             return question
     return None
+
+
+def in_kind(trace: Trace, log: Log, per: Sequence[str]) -> Trace:
+    """With what it needs to stand among the log's traces: times, and one value of each key."""
+    times = trace.times
+    if times is None and len(log) and log.timed.all():
+        gaps = np.diff(log.elapsed)
+        usual = median_low(gaps[gaps > 0].tolist() or [0])
+        times = tuple(usual * step for step in range(len(trace)))
+    keys = {find_column(key, log.attributes) or key: ["1"] * len(trace) for key in per}
+    return Trace.of(trace.states, trace.label, times=times, attributes=keys)
 
 
 def has_one_event_a_step(log: Log) -> bool:
@@ -91,23 +107,39 @@ def best_split(
         return None
     letters = _letters(candidates, propositions, one_event)
     events = propositions if one_event else None
-    differences = list(_differences(candidates, events, deadline))
+    differences = [trace.states for trace in _differences(candidates, events, deadline)]
     # An edit of a word that was skipped may still split as that word does.
     nearby = (edit for word in differences if word in known for edit in _edits(word, letters))
     pool = _new([*_short_words(letters), *differences, *nearby], known)
     best: Word | None = None
     while pool:
-        verdicts = _verdicts(candidates, pool)
+        verdicts = _verdicts(candidates, map(Trace, pool))
         leaders = _leaders(pool, verdicts, candidates)
         if not leaders or pool[leaders[0]] == best:
             break
         best, sides = pool[leaders[0]], verdicts[:, leaders[0]]
         edits = (edit for leader in leaders for edit in _edits(pool[leader], letters))
         pool = _new([best, *edits], known)
-    if best is None:
+    return None if best is None else _question(Trace(best), candidates, sides)
+
+
+def _timed_split(
+    candidates: Sequence[Formula], log: Log, one_event: bool, deadline: Deadline
+) -> Question | None:
+    """Edits know no times, so only the traces that tell a candidate from the first compete."""
+    known = {(trace.states, trace.times) for trace in log.select(log.variants(times=True)[0])}
+    found = _differences(candidates, log.propositions if one_event else None, deadline)
+    pool = [in_kind(trace, log, ()) for trace in found]
+    if not (pool := [trace for trace in pool if (trace.states, trace.times) not in known]):
         return None
+    verdicts = _verdicts(candidates, pool)
+    best = _leaders([trace.states for trace in pool], verdicts, candidates)[0]
+    return _question(pool[best], candidates, verdicts[:, best])
+
+
+def _question(trace: Trace, candidates: Sequence[Formula], sides: NDArray[np.bool_]) -> Question:
     return Question(
-        Trace(best, Label.UNLABELLED),
+        replace(trace, label=Label.UNLABELLED),
         tuple(formula for formula, holds in zip(candidates, sides, strict=True) if holds),
         tuple(formula for formula, holds in zip(candidates, sides, strict=True) if not holds),
     )
@@ -134,7 +166,7 @@ def _short_words(letters: Sequence[State]) -> Iterator[Word]:
 
 def _differences(
     candidates: Sequence[Formula], events: Sequence[str] | None, deadline: Deadline | None
-) -> Iterator[Word]:
+) -> Iterator[Trace]:
     for other in candidates[1:]:
         with contextlib.suppress(Undecided):
             trace = difference(
@@ -145,7 +177,7 @@ def _differences(
                 deadline=deadline,
             )
             if trace is not None:
-                yield trace.states
+                yield trace
 
 
 def _edits(word: Word, letters: Sequence[State]) -> Iterator[Word]:
@@ -160,8 +192,8 @@ def _edits(word: Word, letters: Sequence[State]) -> Iterator[Word]:
     return islice((edit for edits in (dropped, written) for edit in edits), _MOST_EDITS)
 
 
-def _verdicts(candidates: Sequence[Formula], words: Sequence[Word]) -> NDArray[np.bool_]:
-    evaluator = Evaluator(Log.of(map(Trace, words)))
+def _verdicts(candidates: Sequence[Formula], traces: Iterable[Trace]) -> NDArray[np.bool_]:
+    evaluator = Evaluator(Log.of(traces))
     return np.array([evaluator.verdicts(formula) for formula in candidates])
 
 
