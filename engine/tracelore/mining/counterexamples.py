@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.logic.checking import Failure
 from tracelore.logic.compliance import Judge
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
+from tracelore.logic.failures import Failure
 from tracelore.logic.vocabulary import with_comparisons
 from tracelore.logic.window import Lenient
 from tracelore.mining.counts.packing import Ints

@@ -7,7 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from tracelore.logic.checking import Failures, check
+from tracelore.logic.checking import check
+from tracelore.logic.failures import Failures
 from tracelore.mining.result import MineResult, Rule
 from tracelore.model.log import Label
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from tracelore.logic.checking import Failure
 from tracelore.logic.compliance import Tally
 from tracelore.logic.english import for_each
+from tracelore.logic.failures import Failure
 from tracelore.logic.instance_text import formula_text, sentence
 from tracelore.logic.patterns.pattern import Pattern, fill
 from tracelore.mining.options import MineOptions

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 from tracelore_grammar.formula import Formula
 
 if TYPE_CHECKING:
-    from tracelore.logic.checking import Failures
+    from tracelore.logic.failures import Failures
     from tracelore.model.log import Log
 
 Tone = Literal["", "good", "bad", "unsure", "quiet", "heading", "formula"]

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.blame import Blame, blame
-from tracelore.logic.checking import Failure, check
+from tracelore.logic.checking import check
+from tracelore.logic.failures import Failure
 from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Label, Log, State

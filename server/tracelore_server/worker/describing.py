@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from tracelore.logic.checking import check as check_specs
-from tracelore.logic.checking import telling_failures
+from tracelore.logic.failures import telling_failures
 from tracelore.model.log import Label, Log
 from tracelore.model.spec import Spec
 from tracelore.queries.answers import (

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 
-from tracelore.logic.checking import Failure
+from tracelore.logic.failures import Failure
 from tracelore.model.log import Log
 from tracelore.model.slicing import keys_of, write_key
 from tracelore_grammar import syntax

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from tracelore.logic.checking import CheckResult, Failures, SpecResult
+from tracelore.logic.checking import CheckResult, SpecResult
 from tracelore.logic.compliance import Tally
+from tracelore.logic.failures import Failures
 from tracelore_grammar.source import Severity
 
 # Blame evaluates the trace again, so only the first few violations of a spec get it.

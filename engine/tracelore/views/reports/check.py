@@ -8,13 +8,8 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.logic.checking import (
-    CheckResult,
-    Failure,
-    SpecResult,
-    only_by_bounds,
-    telling_failures,
-)
+from tracelore.logic.checking import CheckResult, SpecResult
+from tracelore.logic.failures import Failure, only_by_bounds, telling_failures
 from tracelore.logic.vocabulary import NewEvent
 from tracelore.model.log import Log
 from tracelore.views.outline import (

@@ -172,7 +172,8 @@ def _tradeoff(result: LearnResult, total: int) -> Table | None:
 
 
 def _illustrations(formula: Formula, log: Log, per: tuple[str, ...]) -> Iterator[Section]:
-    from tracelore.logic.checking import check, telling_failures
+    from tracelore.logic.checking import check
+    from tracelore.logic.failures import telling_failures
     from tracelore.views.reports.pictures import automaton_of, failing_cases, failure_timeline
 
     checked = check(log, [Spec(formula, per=per)])

@@ -8,7 +8,7 @@ from itertools import islice, starmap
 
 import numpy as np
 
-from tracelore.logic.checking import Failures, telling_failures
+from tracelore.logic.failures import Failures, telling_failures
 from tracelore.logic.vocabulary import with_comparisons
 from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import Group, groups

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from tracelore.logic.automata.translation import to_dfa
-from tracelore.logic.checking import Failure, Failures
+from tracelore.logic.failures import Failure, Failures
 from tracelore.logic.limits import Undecided
 from tracelore.model.log import Log
 from tracelore.views.automaton import AutomatonView, automaton_svg, automaton_view
