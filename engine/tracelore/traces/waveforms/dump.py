@@ -22,7 +22,8 @@ Times = NDArray[np.int64]
 UNKNOWN = -1
 MOST_PLAIN_BITS = 62
 """Wider values stay Python integers."""
-_CHANGES_AT_ONCE = 1 << 18
+_CHANGES_AT_ONCE = 1 << 12
+"""Each is a Python object for a moment, and few at once stay in the cache."""
 _NOT_SIGNALS = ("Parameter", "RealParameter", "Event")
 
 
