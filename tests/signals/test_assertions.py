@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -48,6 +49,8 @@ SPECS = {
     'G("x < y" -> "wide != 1099511627760")': 0,
     "G(a -> !b S c)": 0,
     "G(a -> H[1,2] b | Z c)": 0,
+    "G(a & Y b -> N(b | c))": 1,
+    "G(Y a | b)": 0,
 }
 
 
@@ -58,16 +61,21 @@ def written(in_process, tmp_path, text):
     return (tmp_path / "rules.sv").read_text()
 
 
-def errors(*texts):
-    from pyslang import DiagnosticEngine
-    from pyslang.ast import Compilation
-    from pyslang.syntax import SyntaxTree
+ELABORATE = """
+import sys
+from pyslang import DiagnosticEngine, ast, syntax
+compilation = ast.Compilation()
+for text in sys.argv[1:]:
+    compilation.addSyntaxTree(syntax.SyntaxTree.fromText(text))
+found = [each for each in compilation.getAllDiagnostics() if each.isError()]
+print(DiagnosticEngine.reportAll(compilation.sourceManager, found), end="")
+"""
 
-    compilation = Compilation()
-    for text in texts:
-        compilation.addSyntaxTree(SyntaxTree.fromText(text))
-    found = [each for each in compilation.getAllDiagnostics() if each.isError()]
-    return DiagnosticEngine.reportAll(compilation.sourceManager, found)
+
+def errors(*texts):
+    """In a process of its own, since pyslang lists its objects when Python exits."""
+    command = [sys.executable, "-c", ELABORATE, *texts]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def spec_lines(reset):

@@ -15,7 +15,7 @@ _UNTILS = {Op.UNTIL: "s_until", Op.WEAK_UNTIL: "until", Op.RELEASE: "until_with"
 def property_text(node: Formula, expressions: Expressions, lead: str = "") -> str:
     """`lead` is a delay before its trigger, such as `##2 `."""
     if lead and (node.op is not Op.IMPLIES or looks_ahead(node.children[0])):
-        return f"{lead}1'b1 |-> {property_text(node, expressions)}"
+        return f"{lead}1'b1 {_consequence(node, expressions, lead)}"
     if node.bound and node.bound.clock:
         raise NoFaithfulForm("an assertion counts cycles, and this has a bound in clock time")
     is_rule = node.op is Op.IMPLIES and not looks_ahead(node.children[0])
@@ -35,11 +35,7 @@ def property_text(node: Formula, expressions: Expressions, lead: str = "") -> st
     match node:
         case Formula(Op.IMPLIES, (trigger, promise)) if is_rule:
             assumed = lead + expressions.part(trigger) if lead else expressions.of(trigger)
-            owed = property_text(promise, expressions)
-            is_next = promise.op in (Op.NEXT, Op.WEAK_NEXT) and owed.startswith("##1 ")
-            return (
-                f"{assumed} |=> {owed.removeprefix('##1 ')}" if is_next else f"{assumed} |-> {owed}"
-            )
+            return f"{assumed} {_consequence(promise, expressions, lead)}"
         case Formula(Op.NOT | Op.IMPLIES | Op.IFF):
             return property_text(nnf(node), expressions)
         case Formula(Op.OR) if now := [p for p in operands(node, Op.OR) if not looks_ahead(p)]:
@@ -58,6 +54,16 @@ def property_text(node: Formula, expressions: Expressions, lead: str = "") -> st
     raise NoFaithfulForm(
         f"there is no form for {node.op.value}{node.bound or ''} around such a part"
     )
+
+
+def _consequence(promise: Formula, expressions: Expressions, lead: str) -> str:
+    arrow, owed = "|->", property_text(promise, expressions)
+    if promise.op in (Op.NEXT, Op.WEAK_NEXT) and owed.startswith("##1 "):
+        arrow, owed, promise = "|=>", owed.removeprefix("##1 "), promise.children[0]
+    if lead and " || " in owed and not looks_ahead(promise):
+        # Verilator 5.052 never fails a bare `||` that follows a sequence.
+        owed = f"({owed}) === 1'b1"
+    return f"{arrow} {owed}"
 
 
 def _sequence(node: Formula, expressions: Expressions) -> str | None:
