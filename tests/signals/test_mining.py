@@ -177,3 +177,30 @@ def test_a_failure_is_drawn_as_a_waveform(in_process, tmp_path):
     assert "▁" * 18 + "▔" * 9 + "▁" * 18 in printed
     assert "│x       │5                │7       │0x11170" in printed
     assert ">0x11170</text>" in (tmp_path / "a.html").read_text()
+
+
+def plant(path, seed):
+    """A heater that follows a set point, and a pump that works between two levels."""
+    rng, rows = Random(seed), ["temp,target,enable,heater,level,pump"]
+    temp, target, enable, heater, level, pump = 20, 21, 1, 0, 100, 0
+    for _ in range(4000):
+        enable ^= rng.random() < (0.01 if enable else 0.03)
+        target = rng.choice([18, 19.5, 22]) if rng.random() < 0.01 else target
+        rows.append(f"{temp},{target},{enable},{heater},{level},{pump}")
+        heater = int(enable and temp < target)
+        pump = 1 if level < 60 and enable else 0 if level > 210.5 else pump
+        level = max(0, level + (rng.uniform(0, 14) if pump else -rng.uniform(0, 9)))
+        temp += rng.gauss(0.3 if heater else -0.1, 0.1)
+    path.write_text("\n".join(rows))
+    return path
+
+
+def test_a_controller_gives_its_levels_and_comparisons(tmp_path):
+    found = tracelore.mine(plant(tmp_path / "a.csv", 1))
+    assert {
+        'G((enable & "temp < target") -> N heater)',
+        'G((enable & "level < 60") -> N pump)',
+        'G("level > 210.5" -> N !pump)',
+    } <= set(plain(found))
+    assert not {"heater", "pump"} & set(found.input_signals)
+    assert tracelore.check(plant(tmp_path / "b.csv", 2), found)

@@ -13,12 +13,14 @@ from tracelore.mining.signals import buses
 from tracelore.mining.signals.caution import trusted
 from tracelore.mining.signals.drafts import Draft, Kind, drafts_of, trigger_of
 from tracelore.mining.signals.explaining import Explainer, Explanation, Finding
-from tracelore.mining.signals.recording import Signal
+from tracelore.mining.signals.recording import Signal, count
 from tracelore.model.wires import Role
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, prop
 
 DEAREST_DEFINITION = 9.0
 """In literals. Longer logic within one cycle is mostly a roundabout way to name a register."""
+MOST_UNEXPLAINED = 0.1
+"""Cycles for each change of a signal. Rounded readings leave a few in doubt."""
 MOST_BITS_APART = 4
 """A bus this narrow that resists as a number is tried as a bundle of flags."""
 
@@ -31,6 +33,8 @@ class Circuit:
         """For each signal that its own cycle defines, all the signals that it rests on."""
         self.determined: set[str] = set()
         """The signals whose every value is explained."""
+        self.explained: set[str] = set()
+        """Those that rules explain at nearly every cycle, changes too."""
         self.constrained: set[str] = set()
         """Those of which any rule speaks."""
         self._clauses: set[frozenset[tuple[str, bool]]] = set()
@@ -76,6 +80,8 @@ class Circuit:
         found = explainer.explain(explainer.scope(signal.name, ahead=True), ahead, ahead=True)
         if found.is_complete and whole:
             self.determined.add(signal.name)
+        if whole and count(found.unexplained) <= MOST_UNEXPLAINED * signal.changes:
+            self.explained.add(signal.name)
         kind = Kind.DEFINITION if found.is_complete else Kind.PARTIAL
         yield from drafts_of(filter(self._is_new, trusted(found, explainer)), signal.name, kind)
         if not found.is_complete:
@@ -124,6 +130,7 @@ class Circuit:
             self.sources[other] |= sources
         self.sources[name] = sources
         self.determined.add(name)
+        self.explained.add(name)
         self.constrained.add(name)
 
     def _is_new(self, finding: Finding) -> bool:

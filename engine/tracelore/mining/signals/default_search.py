@@ -43,10 +43,9 @@ class DefaultSearch:
         self._situations = None if lists_all else situations_in_lockstep(signals)
         self._twins = {} if self.is_lockstep else _twins(signals)
         running = recording.steps(~reset) if reset else slice(None)
-        self.signals = [
-            s for s in signals if _varies(s, running) and s.width and s not in self._twins
-        ]
-        assumed = [s for s in self.signals if s.width == 1 or not self.is_lockstep]
+        varying = [s for s in signals if _varies(s, running) and s not in self._twins]
+        self.signals = [signal for signal in varying if signal.width]
+        assumed = [signal for signal in varying if signal.width == 1 or not self.is_lockstep]
         self.explainer = Explainer(recording, literals_of(assumed), reset, deadline)
         self._circuit = Circuit(self.explainer, self.signals)
 
@@ -97,13 +96,13 @@ class DefaultSearch:
                 yield from () if self._deadline.passed() else latencies.of(signal)
 
     def is_input(self, signal: Signal) -> bool:
-        """Where the file does not say, a signal is an input unless rules give all its values."""
+        """Where the file does not say, a signal is an input unless rules give its values."""
         signal = self._twins.get(signal, signal) if signal.role is Role.UNDECLARED else signal
         if signal.role is Role.STORED and signal in self.signals:
             return signal.name not in self._circuit.constrained
         if signal.role is not Role.UNDECLARED:
             return signal.role is Role.INPUT
-        return signal.name not in self._circuit.determined and not _OUTPUT_NAME.search(signal.name)
+        return signal.name not in self._circuit.explained and not _OUTPUT_NAME.search(signal.name)
 
 
 def with_inputs(signals: Sequence[Signal], patterns: Sequence[str]) -> list[Signal]:

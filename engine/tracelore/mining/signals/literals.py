@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracelore.mining.signals.buses import bits_of, number, sample, telling_values
+from tracelore.mining.signals.limits import limit_tests
 from tracelore.mining.signals.recording import Signal, before
 from tracelore_grammar.formula import Formula, prop
 
@@ -43,12 +44,14 @@ def literals_of(signals: Sequence[Signal]) -> list[Literal]:
             high, low = prop(signal.name), ~prop(signal.name)
             edges = high & before(low), low & before(high)
             found += (Literal(edge, own, PLAIN + 2 * EACH_CYCLE_BACK, True) for edge in edges)
-    buses = [signal for signal in signals if signal.width > 1][:MOST_BUSES_COMPARED]
+    buses = [signal for signal in signals if signal.width != 1][:MOST_BUSES_COMPARED]
     for a, b in combinations(buses, 2):
         pair = frozenset([a.name, b.name])
         tests = (f"{a.written} {relation} {b.written}" for relation in _relations(a, b))
         found += (Literal(prop(test), pair, PAIR) for test in tests)
-    return found
+    known = {literal.formula for literal in found}
+    limits = {prop(test): frozenset([signal.name]) for signal, test in limit_tests(signals)}
+    return found + [Literal(test, own, RANGE) for test, own in limits.items() if test not in known]
 
 
 def threshold_literals(signal: Signal, shares: Sequence[float]) -> list[Literal]:
@@ -74,7 +77,9 @@ def _own_literals(signal: Signal) -> Iterator[tuple[Formula, float, bool]]:
 
 
 def _relations(a: Signal, b: Signal) -> list[str]:
+    ours, theirs = sample(a.numbers), sample(b.numbers)
+    if not (a.width and b.width):
+        return ["<", ">=", ">", "<="] * bool((ours < theirs).any() and (ours > theirs).any())
     if a.width != b.width:
         return []
-    ours, theirs = sample(a.numbers), sample(b.numbers)
     return ["==", "!="] * bool((ours == theirs).any()) + ["<", ">=", ">", "<="] * (a.width > 2)

@@ -100,7 +100,7 @@ class _Mining:
         most = None if options.all else options.top or (None if patterns else MOST_RULES)
         kept = rules[:most]
         kept += self._catching_the_rest(kept, rules[len(kept) :], may_search=not patterns)
-        inputs = [signal.name for signal in self._signals if search.is_input(signal)]
+        inputs = [s.name for s in self._signals if s.varies and search.is_input(s)]
         said = {*inputs, *(name for rule in kept for name in rule.subjects)}
         caught = {trace for rule in kept for trace in rule.catches}
         ordered = tuple(sorted(kept, key=lambda rule: rule.is_assumption))

@@ -40,6 +40,10 @@ class Signal:
         return np.unique(self.numbers[~np.isnan(self.numbers)], return_counts=True)
 
     @property
+    def changes(self) -> int:
+        return int(np.count_nonzero(np.abs(np.diff(self.numbers)) > 0))
+
+    @property
     def varies(self) -> bool:
         return bool(
             len(self.numbers) and np.fmin.reduce(self.numbers) < np.fmax.reduce(self.numbers)
