@@ -78,6 +78,14 @@ def test_a_line_with_no_stamp_continues_only_its_own_source(read):
     assert "select" in read("a.log", content, unstamped="keep").propositions
 
 
+def test_stamps_that_cannot_be_compared(read, refusal):
+    log = read("a.log", stamped(*["tick"] * 30) + "10:00:07 is when the report said so\n")
+    assert log.timed.all()
+    assert "a.log:31: 1 line with no stamp given the time" in notes(log)
+    mixed = "api | 2025-03-01T10:00:04Z answered\ndb | 2025-03-01 10:00:02 queried\n"
+    assert "--time none" in refusal("a.log", mixed)
+
+
 def test_lines_between_rare_stamps_are_events(read):
     content = "10:00:00 build started\n" + "compiling\nlinking\n" * 3
     assert traces(read("a.log", content)) == ["build_started" + " compiling linking" * 3]

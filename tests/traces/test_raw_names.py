@@ -38,6 +38,8 @@ def names(lines, **given):
         ("reply status={} bytes=12", "200 404 503"),
         ("GET /cart/7 -> {} in 12 ms", "200 404 503"),
         ("请求结束，状态码：{}", "200 404"),
+        ('| {} | 1.2ms | 10.0.0.1 | GET "/ping"', "200 404"),
+        ("Main process exited, status={}", "1/FAILURE 203/EXEC"),
         ("mount failed, errno {}.", "2 13 -22"),
     ],
 )
@@ -66,6 +68,10 @@ def test_outcomes_stay_apart_and_keep_their_names_alone(sentence, words):
         "I0301 10:00:01.000001      7 billing.go:12]",
         "03-01 10:00:01.000  7  8 I Billing:",
         "time=2025-03-01T10:00:01Z level=info host=alpha service=billing",
+        "2025-03-01 10:00:01 web1 billing:",
+        "2025-03-01 10:00:01 web1",
+        "2025-03-01 10:00:01 INFO billing -",
+        "[2025-03-01 10:00:01] production.ERROR:",
         "INFO:billing:",
     ],
 )

@@ -16,7 +16,8 @@ from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute, join_co
 from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
 from tracelore.model.reading import Reading
 from tracelore.redaction import without_credentials
-from tracelore_grammar.names import normalize
+from tracelore.wording import counted
+from tracelore_grammar.names import normalize, quote
 from tracelore_grammar.source import Problem, Severity
 
 _ROWS_IN_CACHE = 1 << 16
@@ -199,8 +200,13 @@ def redacted(log: Log) -> Log:
     letters: dict[tuple[int, ...], int] = {}
     renamed = (tuple(sorted({codes[names[p]] for p in letter})) for letter in log.letters)
     letter_of = np.array([letters.setdefault(letter, len(letters)) for letter in renamed], np.int32)
+    changed = [new for old, new in zip(log.propositions, names, strict=True) if old != new]
+    note = f"credentials hidden in {counted(len(changed), 'name')}, such as {quote(changed[0])}"
     return replace(
-        log, propositions=tuple(codes), letters=list(letters), steps=letter_of[log.steps]
+        log.with_notes(Problem(note, severity=Severity.NOTE)),
+        propositions=tuple(codes),
+        letters=list(letters),
+        steps=letter_of[log.steps],
     )
 
 

@@ -86,6 +86,8 @@ def load(
         log = join([log, reading.log(sides[1]).with_label(Label.NEGATIVE)])
     if not len(log) and reading.empty:
         raise InputError(*log.notes, *(replace(p, severity=Severity.ERROR) for p in reading.empty))
+    if not (reading.formats and reading.formats <= {"lore", "plan"}):  # whose specs spell names out
+        log = redacted(log)
     lookalikes = () if reading.formats <= {"lore", "plan", "wave"} else lookalike_warnings(log)
     notes = _condensed([*log.notes, *reading.empty, *lookalikes])
     # A waveform's reader knows the full names of what the options chose.
@@ -93,7 +95,7 @@ def load(
     settings = [setting for setting in own.settings if setting[0] not in dict(found)]
     own = replace(own, settings=(*found, *settings))
     return replace(
-        log if reading.formats <= {"lore", "plan"} and reading.formats else redacted(log),
+        log,
         notes=notes,
         templates={**log.templates, **templates},
         reading=own or log.reading,

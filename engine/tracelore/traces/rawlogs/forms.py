@@ -59,7 +59,9 @@ class Form:
         text = self.shape.text
         if '"' in text and read_call(text[self.start : self.start + LONGEST]):
             text = re.sub('".*"', lambda found: " " * len(found[0]), text)
-        return dict(reversed(list(pairs(text))))
+        return {
+            key: span for key, span in reversed(list(pairs(text))) if key != self.header.stamp_key
+        }
 
     @cached_property
     def level(self) -> str:

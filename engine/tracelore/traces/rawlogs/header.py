@@ -30,6 +30,10 @@ _PROGRAM = (
 )
 _WITH_PID = re.compile(rf" +(?:(?P<host>[^\s=\[]+) +)?(?:<\w+> )?{_PROGRAM}")
 _HOST = re.compile(r' +(?P<host>[^\s=\[:(,"]+) +(?:(?P<program>[^\s\[:=,"]+): )?')
+_NUMBERED_HOST = re.compile(
+    r" +(?!step|phase|stage|test|case|pass|round|part|task|ipv)"
+    r"(?P<host>[a-z]{2,}\d)(?= [A-Za-z]{2})"
+)
 _STRUCTURED = re.compile(r" (?P<host>\S+) (?P<program>\S+) (?P<pid>\S+) \S+ (?:- )?")
 _LETTER_LEVEL = re.compile(
     rf"(?: +(?P<pid>{INTEGER}) +(?P<tid>{INTEGER}))?"
@@ -37,14 +41,15 @@ _LETTER_LEVEL = re.compile(
 )
 _BRACKETED = r"\[(?:[^\[\]]|\[[^\[\]]*\])*\]"
 _FIELD = re.compile(rf"[\s|:,-]*+(?P<field>{_BRACKETED}|\([^()]*\)|[^\s|:,\[]+)")
-_LEVEL = re.compile(rf"[\[<(] *(?:\w+:)?((?i:{_LEVELS})) *[\]>)]|({_LEVELS})")
+_LEVEL = re.compile(rf"[\[<(] *(?:\w+:)?((?i:{_LEVELS})) *[\]>)]|(?:[a-z]+\.)?({_LEVELS})")
 _SPELT_LEVEL = re.compile(rf"[\s|,-]*+((?i:{LEVEL}))(?=  |\t| ?\|)")
 _LOGGER = re.compile(
     rf"[\s|:,-]*+(?P<logger>(?:[\w-]+|{ATOM})(?:(?:[.$]|::)\w+)+(?<!ed)"
     rf"|(?<= )[\x04\x05](?=:{INTEGER}))"
     rf"(?::(?:\w+:)?{INTEGER}| \*{ATOM})?(?=: | +[-:|] | \[|\] |(?<=:{INTEGER})\s)"
 )
-_COLUMNS = re.compile(rf"(?: ?\| ?[^|=\s]+)*? ?\| ?{INTEGER} ?\|")
+_PLAIN_LOGGER = re.compile(r":([\w.]+):(?=\S)| +([A-Za-z_]+) +- (?=\w)| +\(([^\s()]+)\) (?=\w)")
+_COLUMNS = re.compile(rf"(?: ?\| ?[^|=\s]+)+? ?\| ?{INTEGER} ?\|")
 _LABELLED = re.compile(r"(?P<label>[a-z][\w.-]*|[A-Z][\w.-]*(?=:))(?:: ?| )(?P<value>\S+)")
 _PID = re.compile(
     rf"\[pid +(?P<pid>{INTEGER})\] |(?P<bare>{INTEGER}) +(?=\w+\(|[-+]{{3}} |<\.\.\.)"
@@ -63,6 +68,7 @@ class Header:
     """Where a line that continues another would be indented."""
     stamp: Cut | None = None
     stamp_text: str = ""
+    stamp_key: str = ""
     leads: bool = False
     """Whether the stamp is part of the header, rather than of the message."""
     level: str = ""
@@ -101,6 +107,7 @@ class _Parser:
         if key and not _TIME_KEY.fullmatch(key[1]):
             return False
         header.stamp, header.stamp_text = self.shape.exact_cut(found.span()), found[0]
+        header.stamp_key = key[1] if key else ""
         header.leads = bool(key) or not _is_prose(before, text[end:])
         if key or not header.leads:
             return False
@@ -141,8 +148,10 @@ class _Parser:
         elif (found := _HOST.match(self.text, self.header.end)) and not re.search(LEVEL, found[0]):
             # Elsewhere "connection error: timeout" would be a host and a program.
             is_host = not found["host"].isalpha() or found["program"] == "kernel"
-            if is_syslog or (found["program"] and is_host and not tells(found["program"])):
+            if is_syslog or (found["program"] and is_host and not _tells_outcome(found["program"])):
                 self._take(_HOST)
+            else:
+                self._take(_NUMBERED_HOST)
 
     def _up_to_level(self) -> None:
         """Whatever stands between the stamp and the level is header, unless it is a sentence."""
@@ -173,8 +182,9 @@ class _Parser:
         header = self.header
         if columns := _COLUMNS.match(self.text, header.end):
             header.end = columns.end()
-        if header.level and (root := re.match(r":[\w.]+:(?=\S)", self.text[header.end :])):
-            header.end += root.end()
+        plain = _PLAIN_LOGGER.match(self.text, header.end) if header.level else None
+        if plain and not _tells_outcome(plain[plain.lastindex or 0]):
+            header.fields["logger"], header.end = plain.span(plain.lastindex or 0), plain.end()
         at = header.end
         passed: list[Span] = []
         while True:
@@ -217,7 +227,7 @@ class _Parser:
             inside = self.text[start + 1 : end - 1]
             start, end = end - 1 - len(inside.lstrip()), start + 1 + len(inside.rstrip())
         word = self.text[start:end]
-        if not word or "=" in word.partition("[")[0]:
+        if word in ("", NUMBER) or "=" in word.partition("[")[0]:
             return
         labelled = _LABELLED.fullmatch(" ".join(word.split()))
         if labelled and (":" in word or re.search(ATOM, labelled["value"])):
@@ -231,7 +241,7 @@ class _Parser:
             fields.setdefault("tid" if "pid" in fields else "pid", (start, end))
         elif start > span[0]:
             fields.setdefault("thread", (start, end))
-        elif word not in (INTEGER, NUMBER, PATH):
+        elif word not in (INTEGER, PATH) and not re.fullmatch(r"[A-Z]|.*\]", word):
             fields.setdefault("service" if "host" in fields else "host", (start, end))
 
 
@@ -258,4 +268,5 @@ def _tells_outcome(bracketed: str) -> bool:
         return True
     if inside.endswith("ing"):  # as often a service: [billing]
         return bool(re.match("pend|runn|start|stopp|wait|retry|miss|fail", inside))
-    return inside[:1].isalpha() and (tells(inside) or bool(re.fullmatch("[A-Z_ ]{3,}", inside)))
+    is_shouted = bracketed[0] == "[" and bool(re.fullmatch("[A-Z_ ]{3,}", inside))
+    return inside[:1].isalpha() and (tells(inside) or is_shouted)

@@ -18,6 +18,7 @@ from tracelore.model.attribute import Attribute
 from tracelore.traces.rawlogs.shapes import Indices
 from tracelore.traces.rawlogs.words import (
     FILLERS,
+    METHOD,
     PREPOSITIONS,
     VALUE,
     Tokens,
@@ -95,6 +96,8 @@ def label_of(tokens: Tokens, at: int, part: int) -> str:
     if word.casefold() in _GENERAL_LABELS and word_at and _is_noun(tokens[word_at - 1]):
         word = tokens[word_at - 1]
     following = "".join(tokens[at + 1 : at + 2])
+    if word_at and re.fullmatch(METHOD, tokens[word_at - 1]):  # a route
+        return ""
     if not part and _is_noun(word) and (word_at or not word.isupper()):
         return word.casefold()
     is_count = not part and _is_noun(following) and following.islower() and following[-1] == "s"

@@ -61,6 +61,8 @@ def _plainness(template: Tokens) -> tuple[int, int, int, Tokens]:
 def _bare_name(template: Tokens) -> str:
     words = [word for token in _telling(template) for word in _labels(token)]
     words = [word for word in words if word not in FILLERS] or _labels(" ".join(template))
+    if words[1:] and words[0].isdigit():  # a status that comes first
+        words = [*words[1:], words[0]]
     name = "_".join(words) or "line"
     if len(name) > (_LONGEST if words[4:] else 2 * _LONGEST):
         start = name[:_KEPT].rpartition("_")[0] or name[:_KEPT]

@@ -18,7 +18,7 @@ class Telling(Enum):
 
     ROUTE = ""
     HTTP = r"^[1-5]\d\d$"
-    CODE = r"^-?\d{1,3}$"  # a longer "code" may be a postal or a secret one
+    CODE = r"^-?\d{1,3}(?:/[A-Z]+)?$"  # a longer "code" may be a postal or a secret one
     ERROR = r"^-?\d{1,5}$|^0x[0-9a-fA-F]{1,8}$"
 
 
@@ -42,6 +42,7 @@ class Call(NamedTuple):
 _REQUEST = re.compile(
     rf"""\b(?P<method>{METHOD}) +"?(?P<path>(?:https?:)?{PATH}[^\s"]*)(?P<version> {CODED})?"?"""
 )
+_MALFORMED_REQUEST = re.compile(rf'"[^"]*" ({INTEGER}) (?:{INTEGER}|-)(?: "|$)')
 _NO_UNIT = (
     r"(?![ ]?(?:[mµun]?s|secs?|seconds?|min|[kKMG]?i?B|bytes?|rows?|times?)\b(?!=)|[:,][\x01-\x06])"
 )
@@ -51,7 +52,8 @@ _STATUS_AFTER = re.compile(
 _STATUS_BEFORE = re.compile(rf"(?:^|[|\s\[])({INTEGER})\]?(?: +|(?:\s*\|[^|]*){{2}}\|\s*)$")
 _CODE_LABEL = (
     r"(?:exit|return|result|response|http|ret|status|antwort)?(?:status|code)|(?-i:[a-z]+(?:Status|Code))"
-    r"|exit(?:ed)?(?: with)?|rc|ret(?:val)?|signal|http|responded(?: with)?"
+    r"|exit(?:ed)?(?: with)?|rc|ret(?:val)?|http|(?:responded|replied|answered)(?: with)?"
+    r"|(?:by|with|on|got|caught|received) signal|failed with|got an?"
     r"|c[oó]digo|codice|estado|statut|stato|(?:sortie|salida|saída)"
     r"|код\w*(?: \w+)?|статус|코드|상태"
 )
@@ -80,6 +82,8 @@ def kept_places(text: str) -> tuple[list[Kept], Request | None]:
     codes = list(_codes(text))
     request = _REQUEST.search(text)
     if not request:
+        if malformed := _MALFORMED_REQUEST.match(text):
+            return [Kept(malformed.span(1), Telling.HTTP)], None
         return codes, None
     after = _STATUS_AFTER.match(text, request.end())
     status = after or _STATUS_BEFORE.search(text, 0, request.start())

@@ -21,6 +21,8 @@ from tracelore.traces.tables.times import read_times
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Severity
 
+_USUAL_SHARE = 0.95
+
 
 def with_stamps(
     table: Table,
@@ -34,19 +36,21 @@ def with_stamps(
         return table
     if not options.time_format or "%" not in options.time_format:
         stamps = as_times(stamps, examples)
-    if lacking := np.count_nonzero(~stamped):
-        message = f"{counted(lacking, 'line')} with no stamp given the time of the one before"
-        table.note(message, first(~stamped))
-    column = stamps.take((np.cumsum(stamped) - 1).clip(0)) if lacking else stamps
     try:
-        instants = _instants(table, column, options)
+        column, instants, stamped = _read(table, stamped, stamps, options)
     except InputError as error:
-        if options.gap or options.ties == "merge" or options.order == "time" or options.time_format:
+        is_needed = options.gap or options.ties == "merge" or options.time_format
+        # Lines that were gathered from several sources are not in the order that they happened in.
+        is_mixed = "source" in table.columns and table.columns["source"].compact().values[1:]
+        if is_needed or options.order == "time" or (is_mixed and not options.order):
             raise
         problem = error.problems[0]
         message = f"times were not read: {problem.message.partition(';')[0]}"
         table.notes.append(replace(problem, message=message, severity=Severity.WARNING))
         return table
+    if lacking := np.count_nonzero(~stamped):
+        message = f"{counted(lacking, 'line')} with no stamp given the time of the one before"
+        table.note(message, first(~stamped))
     table = replace(
         table.with_columns({TIME: column}),
         roles=replace(table.roles, time=(TIME,)),
@@ -58,6 +62,23 @@ def with_stamps(
     if restart := None if options.order else restart_of(instants):
         table.note(f"{restart[1]} here, so entries stay in file order", restart[0])
     return replace(table, in_order=bool(restart))
+
+
+def _read(
+    table: Table, stamped: NDArray[np.bool_], stamps: Attribute, options: ReadOptions
+) -> tuple[Attribute, Instants, NDArray[np.bool_]]:
+    """A few stamps of another spelling, as from a message's second line, count as none."""
+    column = stamps if stamped.all() else stamps.take((np.cumsum(stamped) - 1).clip(0))
+    try:
+        return column, _instants(table, column, options), stamped
+    except InputError:
+        spellings = rewritten(rewritten(stamps, r"[\d.,]+ *", "0"), "[A-Za-z]+ *", "a").distinct()
+        is_usual = spellings.codes == np.bincount(spellings.codes).argmax()
+        if is_usual.all() or is_usual.mean() < _USUAL_SHARE:
+            raise
+    stamped = stamped.copy()
+    stamped[stamped] = is_usual
+    return _read(table, stamped, stamps.take(is_usual), options)
 
 
 def _instants(table: Table, column: Attribute, options: ReadOptions) -> Instants:

@@ -31,7 +31,7 @@ NAMING_KEY = re.compile(
     r"(?i:(?:\w*[_.-])?(?:r?user(?:_?name)?|login|logname|owner|author|account|customer|tenant"
     r"|r?host(?:name)?|node|pod|container|server|service|svc|app|component|logger|caller|module"
     r"|thread|stream|zone|region|env|file|path|url|email|ip|addr|id|uu?id|guid|pid"
-    r"|req|session|trace|span|txn|conn|job))|\w+I[dD]"
+    r"|client|req|session|trace|span|txn|conn|job))|\w+I[dD]"
 )
 """What follows `user=` names something, whatever it looks like."""
 OUTCOME_KEY = re.compile(
