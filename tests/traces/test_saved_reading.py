@@ -38,3 +38,9 @@ def test_readings_that_disagree_or_are_misspelt_are_refused(write):
         tracelore.check(write("today.csv", SIGNALS), ["a.lore", "b.lore"])
     with pytest.raises(InputError, match='did you mean "case"'):
         load_spec_file(write("c.lore", "read csae=unit\n"))
+
+
+def test_a_table_that_was_mined_as_one_trace_is_checked_as_one(write):
+    write("a.csv", "event,side\n" + "on,left\noff,left\n" * 40)
+    tracelore.save(tracelore.mine("a.csv"), "r.lore")
+    assert tracelore.check("a.csv", "r.lore")

@@ -24,6 +24,7 @@ from tracelore.traces.raw_parts import with_texts_read
 from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.readers import Part, reader_of
 from tracelore.traces.saved_reading import options_under
+from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore_grammar.source import InputError, Place, Problem, Severity
@@ -93,6 +94,8 @@ def load(
     # A waveform's reader knows the full names of what the options chose.
     found = log.reading.settings if log.wires else ()
     settings = [setting for setting in own.settings if setting[0] not in dict(found)]
+    if keys is not None and not keys and len(log) == 1 and _needs_a_case(sides[0], options):
+        settings.append(("case", NONE))
     own = replace(own, settings=(*found, *settings))
     return replace(
         log,
@@ -100,6 +103,16 @@ def load(
         templates={**log.templates, **templates},
         reading=own or log.reading,
     )
+
+
+def _needs_a_case(parts: Sequence[Part], options: ReadOptions) -> bool:
+    """Whether reading this table again, with no search for keys, would ask for its cases."""
+    try:
+        for table in (part for part in parts if isinstance(part, Table) and not part.roles):
+            roles_of(replace(table, notes=[]), options)
+    except InputError:
+        return not options.case
+    return False
 
 
 def _inputs(sources: Any, folder: str | Path | None) -> list[Any]:

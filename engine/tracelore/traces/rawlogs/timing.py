@@ -42,10 +42,14 @@ def with_stamps(
         is_needed = options.gap or options.ties == "merge" or options.time_format
         # Lines that were gathered from several sources are not in the order that they happened in.
         is_mixed = "source" in table.columns and table.columns["source"].compact().values[1:]
-        if is_needed or options.order == "time" or (is_mixed and not options.order):
+        if is_needed or options.order == "time":
             raise
         problem = error.problems[0]
-        message = f"times were not read: {problem.message.partition(';')[0]}"
+        cause = problem.message.partition(";")[0]
+        if is_mixed and not options.order:
+            remedy = "mend the stamps, or keep the file's order with --time none"
+            raise InputError(replace(problem, message=f"{cause}; {remedy}")) from error
+        message = f"times were not read: {cause}"
         table.notes.append(replace(problem, message=message, severity=Severity.WARNING))
         return table
     if lacking := np.count_nonzero(~stamped):
