@@ -96,9 +96,13 @@ class Casebook:
 
     def add_the_rest(self, log: Log) -> str:
         """The cases that break nothing, for the filter to find. Says what is left out."""
-        every = {(): Slices.unsliced(log), **self._among}.values()
-        full = any(self.case(a.log, index, a) is None for a in every for index in range(len(a)))
-        return "The page is full, so the filter cannot find every case that breaks no rule." * full
+        for among in {(): Slices.unsliced(log), **self._among}.values():
+            if any(self.case(among.log, index, among) is None for index in range(len(among))):
+                unit = "slice" if among.per else "case"
+                return (
+                    f"The page is full, so the filter cannot find every {unit} that breaks no rule."
+                )
+        return ""
 
     def as_json(self) -> str:
         document = {
