@@ -6,11 +6,13 @@ That is why `task` can name an event, and `F` is an operator in formulas alone.
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Container, Sequence
 from pathlib import Path
 from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedToken
+from platformdirs import user_cache_path
 
 from tracelore_grammar import past_words
 from tracelore_grammar.complaints import complain
@@ -38,16 +40,27 @@ _WORD_TYPES = {
 }
 
 
+def _cache_for(rules: str) -> str | bool:
+    """Building the tables takes a sixth of a small command. Lark rebuilds any that do not fit."""
+    try:
+        folder = user_cache_path("tracelore", ensure_exists=True)
+    except (OSError, RuntimeError):
+        return False
+    return str(folder / f"parser-{zlib.crc32(rules.encode()):08x}")
+
+
 class Grammar:
     """lore.lark from some start rules, with the builder of their trees."""
 
     def __init__(self, starts: Sequence[str], builder: Transformer[Token, Any]) -> None:
+        rules = Path(__file__).with_name("lore.lark").read_text("utf-8")
         self._lark = Lark(
-            Path(__file__).with_name("lore.lark").read_text("utf-8"),
+            rules,
             parser="lalr",
             lexer="basic",
             start=list(starts),
             transformer=builder,
+            cache=_cache_for(rules),
         )
         self._types = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 

@@ -93,6 +93,20 @@ def test_help_loads_nothing_heavy(tracelore):
     assert "typer" in loaded and not {"numpy", "lark", "tracelore_grammar.formula"} & set(loaded)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache with XDG_CACHE_HOME")
+def test_the_parser_needs_no_cache_and_mends_a_broken_one(tracelore, tmp_path):
+    def formatted(cache):
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / cache)}
+        done = tracelore("fmt", "-", stdin="spec G(a->F b)\n", env=environment)
+        return done.stdout + done.stderr
+
+    assert formatted("runs.lore") == formatted("cache") == "spec G(a -> F b)\n"
+    [tables] = (tmp_path / "cache/tracelore").iterdir()
+    tables.write_bytes((whole := tables.read_bytes())[:500])
+    assert formatted("cache") == formatted("cache") == "spec G(a -> F b)\n"
+    assert tables.stat().st_size > len(whole) / 2
+
+
 def test_the_version_and_completion(tracelore):
     assert tracelore("--version").stdout.startswith("tracelore 0.")
     asking = {"_TRACELORE_COMPLETE": "complete_bash", "COMP_CWORD": "2"}
