@@ -5,7 +5,6 @@ Every signal is an attribute, and one of one bit is a proposition too.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -142,8 +141,10 @@ def _log(source: Source, columns: dict[str, Attribute], wires: dict[str, Wire], 
     holds |= {unknown(n): c.codes == MISSING for n, c in columns.items() if not c.present.all()}
     states = states_of_matrix(np.array([*holds.values()], np.bool_).reshape(-1, cycles).T)
     log = log_of_arrays(source.name, list(holds), states, [cycles], np.zeros(cycles, np.int32))
-    name = re.sub(r"(?i)\.(vcd|fst)(\.\w+)?$", "", source.path.name)
-    return replace(log, attributes=columns, wires=wires, names=[name])
+    name = (
+        source.path.name[: source.path.name.lower().rfind(source.suffix)] if source.suffix else ""
+    )
+    return replace(log, attributes=columns, wires=wires, names=[name or source.path.name])
 
 
 def _nanoseconds(instants: Times, dump: Dump) -> Times | None:
