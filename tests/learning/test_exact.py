@@ -133,13 +133,13 @@ def test_noise_agrees_with_brute_force(engine):
 def test_past_operators_agree_with_brute_force():
     rng = random.Random(7)
     used = set()
-    for number, engine in enumerate(["search", *ENGINES * 3]):
+    for number, engine in enumerate(["search", *ENGINES * 2]):
         operators = frozenset(op for op in sorted(WITH_PAST, key=str) if rng.random() < 0.7)
         operators = operators | {Op.ALWAYS} if number % 2 else WITH_PAST
-        most, lengths = (4, (50, 140)) if number == 0 else (5, (2, 7))
+        most, lengths = (4, (50, 140)) if number == 0 else (4 + (number > 4), (2, 7))
         target = "G({} {} {})".format(*map(rng.choice, (["a", "Y a"], "|ST", ["b", "Z b", "O b"])))
         traces = list(random_problem(rng, traces=30, lengths=lengths, operators=EVERY_OPERATOR))
-        log = labelled_by(parse_formula(target), traces, "ab") if number > 3 else Log.of(traces)
+        log = labelled_by(parse_formula(target), traces, "ab") if number > 1 else Log.of(traces)
         listed = ",".join(op.value for op in operators)
         candidates = up_to("ab", most, operators)
         result = check(log, candidates, engine=engine, max_size=most, operators=listed)

@@ -90,6 +90,11 @@ def test_equal_events_at_other_times_are_not_the_same_trace(text):
     assert learn(text, events_only=True).outcome is Outcome.INSEPARABLE
 
 
+def test_a_trace_with_no_times_is_named_as_the_reason_for_no_deadline():
+    [note] = learn("+ a 1s b\n- a 3s b\n+ c c").notes
+    assert note.place.line == 3 and "no deadline is sought" in note.message
+
+
 def test_only_traces_that_are_equal_in_time_too_are_inseparable():
     result = learn("+ a 1s b\n- a 2s b\n- a 1s b")
     assert result.outcome is Outcome.INSEPARABLE and result.conflicts == ((0, 2),)
@@ -157,3 +162,9 @@ def test_a_round_middle_lies_in_its_gap(low, width, exponent):
     assert low <= middle_duration(low, low + width) < low + width
     start, end = (low % 999 - 500) * 10.0**exponent, (low % 999 - 499 + width % 99) * 10.0**exponent
     assert start <= middle(start, end) < end
+
+
+def test_a_middle_is_as_round_as_its_gap_allows():
+    assert [middle(*gap) for gap in [(500, 550), (2, 3), (500, 500.01)]] == [520, 2, 500]
+    gaps = [(120, 3000), (2000, 2001), (3_000_000, 4_500_000)]
+    assert [middle_duration(a * MS, b * MS) // MS for a, b in gaps] == [2000, 2000, 3_600_000]

@@ -138,7 +138,7 @@ class Examples:
 
         With keys, each of the negative's slices is in some positive, and its first in this one.
         """
-        if not self.is_sliced:
+        if not (self.is_sliced and len(self)):
             return [
                 (number, self.index[False, content])
                 for number, (positive, content) in enumerate(self.keys)
@@ -180,7 +180,8 @@ class Examples:
             chosen += [list(distinct.values())] * (len(numbers) - len(chosen))
         kept = [number for slices in chosen for number in slices]
         variants: dict[bytes, int] = {}
-        self._variants = np.array([variants.setdefault(contents[n], len(variants)) for n in kept])
+        numbered = [variants.setdefault(contents[number], len(variants)) for number in kept]
+        self._variants = np.array(numbered, np.intp)
         self._example_of, self.log = np.array(example_of, np.intp), log.select(kept)
         self._offsets = offsets_of(list(map(len, chosen)))
         return [content for _, content in numbers]

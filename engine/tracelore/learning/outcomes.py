@@ -13,6 +13,7 @@ from tracelore.learning.sketch import Fillings
 from tracelore.learning.task import Task
 from tracelore.learning.terms.counting import as_count
 from tracelore.logic.normal_form import negation
+from tracelore.model.log import Label
 from tracelore_grammar.formula import Formula, Op, conjunction, prop
 from tracelore_grammar.names import quote
 from tracelore_grammar.operators import OPERATORS
@@ -86,12 +87,25 @@ def _described(task: Task, result: LearnResult, final: bool) -> LearnResult:
         terms=terms,
         proved_over=_proved_over(task, terms),
         same_as=formula and as_count(task.examples, formula),
-        notes=tuple(_column_notes(task, result)) if final and task.given.attributes else (),
+        notes=(*_time_notes(task), *_column_notes(task, result)) if final else (),
     )
+
+
+def _time_notes(task: Task) -> Iterator[Problem]:
+    log = task.given
+    if log.times is not None and not (task.is_timed or task.options.events_only):
+        labelled = log.labelled(Label.POSITIVE, Label.NEGATIVE)
+        for trace in labelled[~log.timed[labelled]][: int(log.timed[labelled].any())].tolist():
+            message = (
+                "this trace has no times, so no deadline is sought; give it times, or remove it"
+            )
+            yield Problem(message, log.place(trace), Severity.NOTE)
 
 
 def _column_notes(task: Task, result: LearnResult) -> Iterator[Problem]:
     """About columns that may only record the outcome, and so would explain nothing."""
+    if not task.given.attributes:
+        return
     signals = [task.terms.get(term) for term in task.terms if not term.bound]
     used = {getattr(signal, "column", "") for signal in signals}
     for column in task.restating:

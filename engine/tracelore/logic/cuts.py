@@ -22,6 +22,8 @@ _NO_QUANTITY = re.compile(
     r"|[a-z]I[dD]$"
 )
 
+# In a gap this narrow beside its place, being round is worth more than being central.
+_NARROW = Fraction(1, 50)
 _ROUND_MULTIPLES = {
     "d": (1000, 100, 30, 7, 1),
     "h": (12, 6, 1),
@@ -39,7 +41,7 @@ def is_quantity(name: str, values: Attribute) -> bool:
 def is_clock(values: Floats, trace: Numbers) -> bool:
     """A number that only counts up through each trace tells time, and nothing else."""
     within = trace[1:] == trace[:-1]
-    return bool(within.any() and (np.diff(values)[within] > 0).all())
+    return bool(within.any() and (values[1:] > values[:-1])[within].all())
 
 
 def roundest(low: float, high: float) -> float:
@@ -80,7 +82,8 @@ def middle_duration(low: int, high: int) -> int:
 
 
 def _round_middle(low: Fraction, high: Fraction, units: Iterable[Fraction | int]) -> Fraction:
-    """The multiple of the largest unit that has one in the middle half."""
-    centre = (low + high) / 2
+    """The multiple of the largest unit that has one in the middle half, or in a narrow gap."""
+    centre, width = (low + high) / 2, high - low
+    reach = width / (2 if width < abs(centre) * _NARROW else 4)
     nearest = (Fraction(round(centre / unit) * unit) for unit in units)
-    return next((value for value in nearest if abs(value - centre) <= (high - low) / 4), low)
+    return next((v for v in nearest if abs(v - centre) <= reach and v < high), low)

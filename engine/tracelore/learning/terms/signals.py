@@ -24,7 +24,7 @@ from tracelore.model.log import Log
 from tracelore.redaction import for_sharing
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import TRUE, Formula, Op, prop
-from tracelore_grammar.operators import OPERATORS
+from tracelore_grammar.operators import DUAL, OPERATORS
 
 # Screening takes signals times events, so only the commonest of each take part.
 _MOST_EVENTS = 48
@@ -170,6 +170,7 @@ def counts(events: list[str]) -> list[Signal]:
 
 def durations(events: list[str], operators: Collection[Op]) -> list[Signal]:
     """The plainest first, since of two that split the traces alike the first is taken."""
+    operators = {*operators, *(DUAL.get(op, op) for op in operators)}
     waits = [op for op in (Op.EVENTUALLY, Op.ONCE) if op in operators]
     pauses = [(Op.EVENTUALLY, 1), (Op.NEXT, 1), (Op.NEXT, -1)]
     return [

@@ -134,7 +134,7 @@ class Splitter:
         """Best first. No two have one signal or part the traces alike."""
         positive = self._positive[traces]
         splits: dict[bytes, Split] = {}
-        for question in self._screened(traces):
+        for question in self._screened(traces) if self._signals else ():
             answers = self._answer(question)[traces]
             bits, low, high = (part[0] for part in _best_cuts(answers[None], positive, positive))
             if bits > 0:
