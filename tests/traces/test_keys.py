@@ -107,3 +107,14 @@ def test_values_that_recur_by_chance_are_no_key(read):
     words = ["polled", "flushed", "synced", "pruned"]
     lines = [f"shard {chance.randrange(300)} {chance.choice(words)}" for _ in range(1500)]
     assert not good(read("a.log", stamped(lines)))
+
+
+def test_a_quiet_log_may_lack_a_key_that_the_saved_templates_have(write):
+    lines = [
+        f"{kind}={n} {verb}"
+        for n in range(60)
+        for kind in ("cart", "carts")
+        for verb in (f"{kind} up", f"{kind} down")
+    ]
+    tracelore.save(tracelore.mine(write("a.log", stamped(lines))), "rules.lore")
+    assert tracelore.check(write("b.log", stamped(lines[:2])), "rules.lore")

@@ -121,15 +121,16 @@ def test_a_traced_call_is_named_by_the_call_and_its_failure(read):
         '7 <... read resumed>"token=abc) = 1 \\"x", 4096) = 17\n'
         '7 pread64(3, "", 1, 2) = 0\n'
         "7 close(3) = -1\n"
+        "8 clone3({flags=VM}strace: Process 9 attached\n => {tid=[9]}, 88) = 9\n"
         "8 wait4(-1,  <unfinished ...>\n"
         "7 +++ exited with 137 +++\n"
     )
     log = read("a.log", content, case="pid")
     assert named(log) == {
         "7": "openat read pread64 close_failed exited_137",
-        "8": "openat_failed_enoent wait4",
+        "8": "openat_failed_enoent clone3 wait4",
     }
-    assert log.attributes["fd"].cells() == ["3", "3", "3", "3", "", "", ""]
+    assert log.attributes["fd"].cells() == ["3", "3", "3", "3", "", "", "", ""]
 
 
 def test_w3c_fields_name_the_columns_below_them(read):

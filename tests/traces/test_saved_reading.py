@@ -44,3 +44,17 @@ def test_a_table_that_was_mined_as_one_trace_is_checked_as_one(write):
     write("a.csv", "event,side\n" + "on,left\noff,left\n" * 40)
     tracelore.save(tracelore.mine("a.csv"), "r.lore")
     assert tracelore.check("a.csv", "r.lore")
+
+
+def test_a_saved_classifier_reads_raw_logs_as_it_learned_them(write):
+    def log(kind, word, user):
+        return "".join(f"10:00:00 job={kind}{n} kind={kind} {word} by {user}\n" for n in range(5))
+
+    write(
+        "a.log",
+        log("good", "shipped", "ann") + log("bad", "dropped", "bo") + log("good", "shipped", "cy"),
+    )
+    tracelore.save(tracelore.classify("a.log", case="job", label="kind"), "c.lore")
+    result = tracelore.classify(write("b.log", log("bad", "dropped", "bo")), saved="c.lore")
+    assert result.tested.names[0] == "bad0"
+    assert set(result.tested.propositions) <= set(dict(load_spec_file("c.lore").reading.templates))

@@ -286,7 +286,10 @@ class _Checker:
             if not (slicer := self._slicers[spec.per]).count:
                 raise InputError.because(no_slices(spec.per))
         except InputError as error:
-            if error.problems[0].fixes or any(self._log.holds(name).any() for name in named):
+            is_misspelt = error.problems[0].fixes and not any(
+                map(self._log.reading.has_attribute, spec.per)
+            )
+            if is_misspelt or any(self._log.holds(name).any() for name in named):
                 raise
             # A quiet day's log may have neither the events of some story nor their key.
             message = f"no step has {listed(spec.per)} or an event that this spec names"

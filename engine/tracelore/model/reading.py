@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -17,6 +18,11 @@ class Reading:
 
     def __bool__(self) -> bool:
         return bool(self.settings or self.templates)
+
+    def has_attribute(self, name: str) -> bool:
+        """Whether a template has it, as `<#name>` or `name=`. A log may have no such line."""
+        mention = re.compile(rf"[*#,]{re.escape(name)}[,>]|\b{re.escape(name)}=")
+        return any(mention.search(text) for _, text in self.templates)
 
     @classmethod
     def common(cls, readings: Iterable[Reading]) -> Reading:

@@ -59,9 +59,7 @@ class Form:
         text = self.shape.text
         if '"' in text and read_call(text[self.start : self.start + LONGEST]):
             text = re.sub('".*"', lambda found: " " * len(found[0]), text)
-        return {
-            key: span for key, span in reversed(list(pairs(text))) if key != self.header.stamp_key
-        }
+        return dict(reversed(list(pairs(text))))
 
     @cached_property
     def level(self) -> str:

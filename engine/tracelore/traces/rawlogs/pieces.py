@@ -9,12 +9,16 @@ The whole entry takes the line of its last piece, and the others become blank.
 from __future__ import annotations
 
 import re
+from copy import copy
 
 _SIGNS = re.compile(rb" std(?:out|err) [PF] |\) += -?\d|<unfinished \.\.\.>| resumed>")
 _GLANCE = 1 << 14  # bytes
+_MAY_BE_PIECE = re.compile(rb"\.\.\.>|<\.\.\. | std| attached")
 _STREAMED = re.compile(rb"(\S+ (stdout|stderr) )([PF]) ?(.*)")
 _PROCESS = rb"((?:\[pid +(\d+)\]|(\d+)(?= ))?[\d:. ]*)"
 _UNFINISHED = re.compile(_PROCESS + rb"(\w+)(\(.*?) ?<unfinished \.\.\.>$")
+# On a terminal, a tracer's own notice lands in the middle of a call.
+_INTERRUPTED = re.compile(rb"(.*\w\(.*?)[a-z]trace: Process \d+ attached$")
 _RESUMED = re.compile(_PROCESS + rb"<\.\.\. (\w+) resumed> ?(.*)")
 
 
@@ -23,16 +27,12 @@ class Pieces:
 
     def __init__(self) -> None:
         self._held: dict[tuple[bytes, ...], tuple[bytes, list[bytes], int]] = {}
-        self._is_needed = False
+        self._is_needed, self._broken = False, b""
         self._wholes: dict[bytes, bytes] = {}
 
     def copy(self) -> Pieces:
-        other = Pieces()
-        other._held, other._is_needed, other._wholes = (
-            dict(self._held),
-            self._is_needed,
-            self._wholes,
-        )
+        other = copy(self)
+        other._held = dict(self._held)
         return other
 
     def joined(
@@ -46,7 +46,7 @@ class Pieces:
         earlier, self._wholes = self._wholes, {}
         for lines in split:
             for at, line in enumerate(lines):
-                if b"...>" in line or b"<... " in line or b" std" in line:
+                if (self._broken and line) or _MAY_BE_PIECE.search(line):
                     is_repeated = lines is split[0] and at < repeated
                     lines[at] = (
                         earlier.get(line, line) if is_repeated else self._whole(line, lines, at)
@@ -60,6 +60,10 @@ class Pieces:
         return [b"\n".join(lines) for lines in split]
 
     def _whole(self, line: bytes, lines: list[bytes], at: int) -> bytes:
+        if found := _INTERRUPTED.match(line := self._broken + line):
+            self._broken = found[1]
+            return b""
+        self._broken = b""
         if found := _STREAMED.match(line):
             held = self._held.pop((found[2],), None)
             text = held[0] + found[4] if held else b"%sF %s" % (found[1], found[4])

@@ -69,7 +69,8 @@ class LineReader:
         progress("reading values", 0, None)
         known = set(self.catalogue.templates)
         templates = self._templates(batch)
-        unwanted = {rule.key for rule in rules.values()}.difference(self._keys)
+        unwanted = {rule.key for rule in rules.values()} | {f.header.stamp_key for f in forms}
+        unwanted -= {*self._keys, *self._options.time}
         columns = fields.attributes(batch, templates, self._keys, unwanted)
         columns |= self._cases(batch, templates, rules)
         columns[EVENT] = event_names(batch, templates, self.catalogue.matcher)
