@@ -42,16 +42,20 @@ class _Writer(ABC):
 
     def write(self, reports: Iterable[Report]) -> None:
         """None is held back once it returns."""
-        held, opening, ending = self._held, self._opening, self._ending
+        held, opening, ending, shown = self._held, self._opening, self._ending, self._shown
+        # A case's reports come in a row, and open alike.
+        last_case, last_step, opened = "", -1, ""
         for report in reports:
-            if isinstance(report, SpecReport):
-                if report.verdict in self._shown[report.spec]:
-                    said = ending(report.spec, report.verdict)
-                    said = self._with_trigger(said, report) if report.trigger else said
-                    held.append(opening(report) + said)
+            if type(report) is SpecReport:
+                case, step, spec, verdict, key, _, trigger, _ = report
+                if verdict in shown[spec]:
+                    if case is not last_case or step != last_step or key or not case:
+                        last_case, last_step, opened = "" if key else case, step, opening(report)
+                    said = ending(spec, verdict)
+                    held.append(opened + (self._with_trigger(said, report) if trigger else said))
             elif isinstance(report, ClassReport):
                 held.append(opening(report) + self._class_ending(report))
-            else:
+            elif isinstance(report, EventReport):
                 held.append(opening(report) + self._event_ending(report))
             if len(held) > LINES_HELD:
                 self.flush()
@@ -158,8 +162,14 @@ class JsonWriter(JsonLinesWriter):
 
     def __init__(self, monitor: Monitor, violations_only: bool) -> None:
         super().__init__(monitor, violations_only)
-        self._held.append('{"reports": [\n')
+        sys.stdout.write('{"reports": [\n')
         self._separator = " "
+
+    def flush(self) -> None:
+        if self._held:
+            self._held[:] = [self._separator + ",".join(self._held)]
+            self._separator = ","
+        super().flush()
 
     def close(self) -> None:
         summary = [
@@ -168,12 +178,8 @@ class JsonWriter(JsonLinesWriter):
             for spec, tally in zip(self._monitor.specs, self._monitor.tallies(), strict=False)
         ]
         new, dropped = sorted(self._monitor.names.new_events), self._monitor.dropped
-        self._held.append("], " + _rest({"specs": summary, "new_events": new, "dropped": dropped}))
         super().close()
-
-    def _opening(self, report: Report) -> str:
-        separator, self._separator = self._separator, ","
-        return separator + super()._opening(report)
+        print("], " + _rest({"specs": summary, "new_events": new, "dropped": dropped}), end="")
 
 
 def _rest(members: dict[str, Any]) -> str:

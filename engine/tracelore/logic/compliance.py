@@ -51,8 +51,8 @@ class StepLists:
     def where(cls, holds: Truths, log: Log) -> StepLists:
         rows = np.flatnonzero(holds)
         bounds = np.searchsorted(rows, log.offsets)
-        steps = rows - np.repeat(log.offsets[:-1] - 1, np.diff(bounds))
-        return cls(steps, bounds[:-1], bounds[1:])
+        rows -= -1 if len(log) == 1 else np.repeat(log.offsets[:-1] - 1, np.diff(bounds))
+        return cls(rows, bounds[:-1], bounds[1:])
 
     def __getitem__(self, index: int) -> Ints:
         return self.steps[self.starts[index] : self.ends[index]]

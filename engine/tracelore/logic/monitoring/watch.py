@@ -176,12 +176,18 @@ class Watch:
     def tallies(self, records: Iterable[Record]) -> list[Counts]:
         """For each spec, the counts of these records and of those that are gone."""
         tallies = [tally.copy() for tally in self._gone]
-        alike: dict[object, list[Record]] = {}
+        automata, rows = self.automata, []
         for record in records:
-            self._refresh(record)
-            alike.setdefault((record.states, record.cut), []).append(record)
-        for same in alike.values():
-            self._count(tallies, self.verdicts(same[0]), len(same))
+            if record.runs or record.cut or self._activations:
+                self._count(tallies, self.verdicts(record))
+            else:
+                rows.append(record.states)
+        codes = automata.start[:0].join(rows).translate(automata.codes)
+        for index, tally in enumerate(tallies):
+            column = codes[index :: len(automata.start)]
+            tally.update(
+                {verdict: column.count(automata.pack([CODE[verdict]])) for verdict in CODE}
+            )
         return tallies
 
     def is_at_rest(self, record: Record, now: int = NO_TIME) -> bool:
@@ -259,16 +265,16 @@ class Watch:
             record.cut = longest is None or not distance or distance // PAUSE_MARGIN < longest
         record.distance = distance
 
-    def _count(self, tallies: list[Counts], verdicts: list[Verdict], times: int) -> None:
+    def _count(self, tallies: list[Counts], verdicts: list[Verdict]) -> None:
         for tally, verdict in zip(tallies, verdicts, strict=False):
-            tally[verdict] += times
+            tally[verdict] += 1
         for index, activation in self._activations.items():
-            tallies[index][MET] += times * (verdicts[index].holds and verdicts[activation].holds)
+            tallies[index][MET] += verdicts[index].holds and verdicts[activation].holds
 
     def _leave(
         self, record: Record, verdicts: list[Verdict], failed: Failed | None
     ) -> list[Report]:
-        self._count(self._gone, verdicts, 1)
+        self._count(self._gone, verdicts)
         reports = [] if failed is None else self._report(record, self._codes(verdicts), failed)
         record.runs = record.alarm = None
         return reports
