@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from tracelore_grammar.formula import TRUE, Formula, Op, disjunction, operands, prop
@@ -16,6 +16,7 @@ MOST_PARTS = 1_000
 """Every part is evaluated for every instance."""
 OWN = "own"
 """The family of the patterns that users define."""
+_parsed = cache(parse_formula)  # rows share most of their activations
 
 
 class Obligation(NamedTuple):
@@ -68,7 +69,7 @@ class Pattern:
 
     @classmethod
     def of_row(cls, row: Row, family: str) -> Pattern:
-        formula, activation, *spellings = map(parse_formula, (*row[1:3], *row.spellings))
+        formula, activation, *spellings = map(_parsed, (*row[1:3], *row.spellings))
         wordings = row.for_events, row.for_states
         return cls(formula, activation, row.name, family, *wordings, tuple(spellings))
 
