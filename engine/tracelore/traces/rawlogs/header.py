@@ -50,7 +50,7 @@ _LOGGER = re.compile(
 )
 _PLAIN_LOGGER = re.compile(r":([\w.]+):(?=\S)| +([A-Za-z_]+) +- (?=\w)| +\(([^\s()]+)\) (?=\w)")
 _COLUMNS = re.compile(rf"(?: ?\| ?[^|=\s]+)+? ?\| ?{INTEGER} ?\|")
-_LABELLED = re.compile(r"(?P<label>[a-z][\w.-]*|[A-Z][\w.-]*(?=:))(?:: ?| )(?P<value>\S+)")
+_LABELLED = re.compile(r"(?P<label>[^\W\d][\w.-]*)(?:: ?| )(?P<value>\S+)")
 _PID = re.compile(
     rf"\[pid +(?P<pid>{INTEGER})\] |(?P<bare>{INTEGER}) +(?=\w+\(|[-+]{{3}} |<\.\.\.)"
 )
@@ -230,8 +230,9 @@ class _Parser:
         if word in ("", NUMBER) or "=" in word.partition("[")[0]:
             return
         labelled = _LABELLED.fullmatch(" ".join(word.split()))
-        if labelled and (":" in word or re.search(ATOM, labelled["value"])):
-            fields.setdefault(labelled["label"], (end - len(labelled["value"]), end))
+        is_thread = " #" in self.shape.actual((start, end))
+        if labelled and (":" in word or (re.search(ATOM, labelled["value"]) and not is_thread)):
+            fields.setdefault(labelled["label"].casefold(), (end - len(labelled["value"]), end))
         elif word[0] == LONG:
             # `req-38101a0b-...` is a request's id, and `http-nio-8080-exec-1` a thread's name.
             found = _LONG_ID.match(self.shape.actual((start, start + 1)))

@@ -45,7 +45,7 @@ _FORMS = {
     "host": r"[\w-]+(?:\.[\w-]+)+",
     "name": r"[^\W\d]+",
 }
-_PREFIX = re.compile(r"([a-z]{3,})\d+$|([A-Za-z]{2,})[_-]-?(?:\d|[\da-f-]{4,}$)")
+_PREFIX = re.compile(r"([a-z]{3,})\d+$|([A-Za-z]{2,})[_#-]-?(?:\d|[\da-f-]{4,}$)")
 _NAMES_NOTHING = re.compile(r"[-+]?\d*[.,]\d+%?|-?\d+%|-|\?|0+|-1|null|none")
 _SMALL_NUMBER = re.compile(r"-?\d{1,8}")
 _NO_NOUNS = frozenset(
