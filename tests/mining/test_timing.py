@@ -61,10 +61,10 @@ def test_a_deadline_stops_late_cases_and_few_others(draw):
     assert sum(not passes(result, case(draw(rng))) for _ in range(300)) <= 3
 
 
-def test_delays_that_stop_dead_at_round_numbers_give_those():
+def test_delays_that_stop_dead_get_round_limits_with_a_margin():
     rng = random.Random(1)
     log = Log.of(timed("fail", rng.uniform(30, 120), "retry") for _ in range(400))
-    assert limits(mine(log)) == ["G(fail -> F[<=2m] retry)", "G(fail -> G[<30s] !retry)"]
+    assert limits(mine(log)) == ["G(fail -> F[<=3m] retry)", "G(fail -> G[<20s] !retry)"]
     assert not limits(mine(log, deadlines=False))
 
 
@@ -79,7 +79,7 @@ def test_an_answer_that_may_never_come_is_still_due_in_time():
     rng = random.Random(0)
     log = Log.of([timed("ask", rng.random(), "answer") for _ in range(200)] + [timed("ask")])
     [deadline] = limits(mine(log))
-    assert deadline in ("G((ask & F answer) -> F[<=1s] answer)", "G(answer -> O[<=1s] ask)")
+    assert deadline in ("G((ask & F answer) -> F[<=2s] answer)", "G(answer -> O[<=2s] ask)")
 
 
 def test_a_heartbeat_is_found_among_random_events_and_must_go_on():

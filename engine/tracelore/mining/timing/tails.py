@@ -20,11 +20,9 @@ from tracelore_grammar.durations import LONGEST, UNITS
 CLEARLY_LATE = 3
 """A deadline stays below this many times the slowest delay, so that such a case is caught."""
 HEADROOM = 1.2
-"""However sharp the tail, a system may get this much slower before anyone wants to know."""
+"""However sharp the tail, a system may get this much slower or faster and be no worse."""
 LEAST_RISK = 0.02
 """No tail is trusted further, since real delays mix causes of which some have yet to show."""
-SHARP = 0.05
-"""With a tail this light the delays stop dead, and a round number just past them is the cause."""
 HICCUP = 10 * UNITS["ms"]
 """A few ticks below this are two lines written at once, which any pause of the machine parts."""
 LEAST_FLOOR_SAMPLE = 50
@@ -58,9 +56,6 @@ def ceiling(delays: Ints, tick: int, wanted_risk: float) -> Extreme:
         return Extreme(slowest, math.inf)
     # A clock's reading may fall short of the delay by a tick.
     weight = _weight(delays + tick)
-    first = ROUND[min(bisect_left(ROUND, slowest), len(ROUND) - 1)]
-    if 0 < weight < SHARP and tick < SHARP * slowest and first <= slowest * (1 + weight / 2):
-        return Extreme(first, LEAST_RISK)
     needed = (delays.max() + tick) * max(HEADROOM, wanted_risk ** -min(weight, 2))
     limit = ROUND[min(bisect_left(ROUND, needed), bisect_left(ROUND, CLEARLY_LATE * slowest) - 1)]
     return Extreme(limit, _risk(limit / slowest, weight) if limit >= slowest else math.inf)
@@ -81,9 +76,6 @@ def floor(delays: Ints, tick: int) -> Extreme | None:
     timer = median <= HEADROOM * fastest
     if fastest < max(FLOOR_SPACINGS * spacing, CLEARLY_LATE * tick) or not (hard or timer):
         return None
-    nearest = ROUND[bisect_right(ROUND, fastest) - 1]
-    if hard and fastest - nearest <= 3 * spacing:
-        return Extreme(nearest, 5 * LEAST_RISK)
     limit = ROUND[bisect_right(ROUND, min(fastest - 5 * spacing, fastest / HEADROOM)) - 1]
     return Extreme(limit, LEAST_RISK) if limit > tick else None
 
