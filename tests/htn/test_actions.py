@@ -186,3 +186,15 @@ def test_one_wrong_observation_among_a_few_plans_is_overruled():
     assert [(each.atom, each.observed, each.place.line) for each in result.wrong] == [
         ("on", False, 24)
     ]
+
+
+def test_a_precondition_that_always_held_is_kept_though_no_step_supplies_it():
+    plan = """
+        plan:
+          {solid(a), solid(b), free(a), free(b)}
+          take(a)
+          {solid(a), solid(b), free(b)}
+          crush(b)
+          {solid(a), free(b)}
+    """
+    assert "solid(?x)" in conditions_text(learned(plan).domain.actions["take"]).split(";")[0]

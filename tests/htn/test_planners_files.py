@@ -181,3 +181,12 @@ def test_a_recorded_tree_may_be_a_thousand_deep():
     lines = [" " * depth + line for depth in range(1, 1001) for line in ["count:", " tick"]]
     result = learned("plan:\n" + "\n".join(lines))
     assert [len(method.subtasks) for method in result.domain.methods] == [1, 2]
+
+
+def test_a_trajectory_with_no_problem_takes_its_types_from_the_domain(tmp_path):
+    run = "(:trajectory (:state (at a) (road a b)) (:action (move a b)) (:state (at b) (road a b)))"
+    write(tmp_path, domain__pddl=VAN, van_traj=run)
+    for flags in ({}, {"learn_actions": True}):
+        result = learn_htn([tmp_path / "van_traj", tmp_path / "domain.pddl"], **flags)
+        assert dict(result.plans[0].source.plan.objects) == {"a": "place", "b": "place"}
+        assert conditions_text(result.domain.actions["move"]).endswith("at(?b), !at(?a)")

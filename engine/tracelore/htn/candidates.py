@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from tracelore.deadline import Deadline
 from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.flat.episodes import Episode, episodes_of, with_root_achievements
 from tracelore.htn.flat.hierarchies import by_loops, by_subgoals, has_plain_goals
+from tracelore.htn.flat.loops import Grain
+from tracelore.htn.flat.probes import completions, in_sequence, probes, top_tasks
+from tracelore.htn.flat.subgoals import Breadth
 from tracelore.htn.guards import with_guards
 from tracelore.htn.model import Domain
 from tracelore.htn.plans import PlacedPlan
+from tracelore.htn.trials import unless_outdone
 
 CAUTION = (1.0, 0.4, 0.1)
 """Shares of the usual evidence that a guard needs. With less, more is kept and the search is
@@ -49,6 +54,21 @@ def beneath(
     episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, deadline: Deadline
 ) -> Iterator[Hierarchy]:
     if has_plain_goals(episodes, domain):
-        for by_products in (False, True):
-            yield by_subgoals(episodes, histories, domain, by_products=by_products)
-    yield from guarded(by_loops(episodes, histories, domain), domain.tasks, deadline)
+        yield from (by_subgoals(episodes, histories, domain, breadth) for breadth in Breadth)
+    loops = partial(by_loops, episodes, histories, domain)
+    # With no goal to say what counts, a plan should stay as close to the known ones as it can.
+    if all(any(map(each.plan.is_goal, each.plan.observations)) for each in histories):
+        yield next(guarded(loops(Grain.STEPS), domain.tasks, deadline))
+    yield from guarded(runs := loops(Grain.RUNS), domain.tasks, deadline)
+    if len((kinds := loops(Grain.KINDS)).domain.methods) > len(runs.domain.methods):
+        yield from guarded(kinds, domain.tasks, deadline)
+
+
+def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hierarchy:
+    """A hierarchy inferred with no tree at all, or subgoals in its place if it cannot plan."""
+    histories = [parse.history for parse in inferred.parses]
+    tops = top_tasks(inferred)
+    episodes = completions([history for history in histories if history.determined], domain)
+    shown = list(in_sequence(episodes, tops))
+    rivals = (by_subgoals(shown, histories, domain, breadth, episodes) for breadth in Breadth)
+    return unless_outdone(inferred, rivals, probes(episodes, tops), deadline)

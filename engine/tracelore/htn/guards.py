@@ -17,17 +17,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, product
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tracelore.deadline import Deadline
 from tracelore.htn.achievements import universals
 from tracelore.htn.actions.history import History
-from tracelore.htn.held_literals import Use
+from tracelore.htn.held_literals import Use, spread
 from tracelore.htn.matching import UNBOUND, Effort, bindings, in_matching_order, well_typed
 from tracelore.htn.model import EQUALS, Atom, Domain, Literal, Method, Pattern, Term, unify
 from tracelore.htn.naming import named_parameters
-
-T = TypeVar("T")
 
 SITUATIONS = 100
 USES = 100
@@ -83,13 +81,9 @@ def with_guards(
         ]
         for method in methods:
             if not deadline.passed():
-                guard = _Guard(method, uses[method.name], _spread(situations, SITUATIONS), domain)
+                guard = _Guard(method, uses[method.name], spread(situations, SITUATIONS), domain)
                 guarded[method.name] = guard.grown(share)
     return replace(domain, methods=tuple(guarded.get(m.name, m) for m in domain.methods))
-
-
-def _spread(items: Sequence[T], most: int) -> Sequence[T]:
-    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
 
 
 class _Guard:
@@ -100,7 +94,7 @@ class _Guard:
         self._own = len(method.parameters)
         self._idle = domain.is_idle(method)
         self._chance = Random(0)
-        self._anchors = self._find_anchors(_spread(uses, USES))
+        self._anchors = self._find_anchors(spread(uses, USES))
         self._parameters = named_parameters([*method.parameters, *self._hidden_parameters()])
         self._uses = [self._extended(use) for use in uses]
         distinct = Counter(history for history, _ in {(use.history, use.values) for use in uses})
@@ -110,7 +104,7 @@ class _Guard:
         self._kept = list(method.requires)
 
     def grown(self, share: float) -> Method:
-        seen = [self._lifted(use) for use in _spread(self._uses, USES)]
+        seen = [self._lifted(use) for use in spread(self._uses, USES)]
         always, ever = set.intersection(*seen), set.union(*seen)
         candidates = {Literal(pattern) for pattern in always}
         if self._idle:

@@ -8,12 +8,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
 from itertools import combinations, islice
 from operator import and_
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tracelore.htn.actions.history import History
 from tracelore.htn.actions.sightings import CERTAIN
 from tracelore.htn.matching import Effort, bindings
 from tracelore.htn.model import EQUALS, Domain, Literal, Parameter, Pattern
+
+T = TypeVar("T")
 
 USES_COMPARED = 16
 CHOICES_PER_STATE = 20
@@ -29,6 +31,11 @@ class Use(NamedTuple):
 
     def allows(self, literal: Literal) -> bool:
         return bool(self.history.may(literal.ground(self.values)) >> self.time & 1)
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    """An even sample."""
+    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
 
 
 def always_held(literals: Iterable[Literal], uses: Sequence[Use], noise: float) -> list[Literal]:
@@ -90,7 +97,7 @@ def follows(
             wanted=(),
             index=history.index,
         )
-        for history, _, time in _spread(uses)
+        for history, _, time in _early(uses)
     )
     return all(next(found, None) is None for found in exceptions)
 
@@ -142,7 +149,7 @@ def telling(
     return found
 
 
-def _spread(uses: Sequence[Use]) -> Iterator[Use]:
+def _early(uses: Sequence[Use]) -> Iterator[Use]:
     """Some early uses, so that adding a plan changes little, each also at two other times.
 
     The states in which something was chosen are those in which it looks inevitable.
@@ -157,7 +164,7 @@ def _choices(
     literals: tuple[Literal, ...], parameters: Sequence[Parameter], uses: Sequence[Use]
 ) -> Iterator[Use]:
     """Values that the literals allow, in some of the states of the uses."""
-    for history, own, time in _spread(uses):
+    for history, own, time in _early(uses):
         # Starting from the objects that were used keeps a short list close to the real choices.
         members = {
             kind: sorted(names, key=lambda name: name not in own)

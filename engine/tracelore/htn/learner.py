@@ -12,8 +12,9 @@ from itertools import chain
 from tracelore.deadline import Deadline, Progress, no_progress
 from tracelore.htn.achievements import with_achievements
 from tracelore.htn.actions.action_model import Case, history_of, learn_effects
+from tracelore.htn.actions.caution import with_likely_deletes
 from tracelore.htn.actions.history import History
-from tracelore.htn.candidates import beneath, flat_episodes, guarded
+from tracelore.htn.candidates import beneath, flat_episodes, guarded, safeguarded
 from tracelore.htn.decomposition.hierarchy import Hierarchy, HierarchyLearner
 from tracelore.htn.decomposition.refinement import refine
 from tracelore.htn.flat.episodes import Episode
@@ -118,11 +119,13 @@ class HtnLearner:
                     yield self._result(replay, learner.result(), started, final=False)
                 learner.search(limit, progress)
             hierarchy = learner.result()
-            if self.options.uses("refinement") and hierarchy.domain.methods:
+            if self.options.uses("refinement") and hierarchy.domain.tasks:
                 if drafts:
                     yield self._result(replay, hierarchy, started, final=False)
                 progress("testing the model", 0, None)
                 hierarchy = self._refined(hierarchy, replay, learner.contrasted, limit)
+                if not (episodes or domain.methods or any(h.plan.given for _, h in plans)):
+                    hierarchy = safeguarded(hierarchy, domain, limit)
             candidates = chain(guarded(hierarchy, learner.contrasted, limit), candidates)
             plans = plans if learner.contrasted or episodes else []
         progress("trying the methods", 0, None)
@@ -154,6 +157,10 @@ class HtnLearner:
             for (_, kept), seen in zip(model.cases, model.sightings, strict=True)
         ]
         domain = self._with_action_preconditions(domain, model.cases, histories, noise)
+        learned = domain.actions.keys() - self._written.actions.keys()
+        if not noise and (cautious := with_likely_deletes(domain, learned, histories)) != domain:
+            domain, pairs = cautious, zip(model.cases, model.sightings, strict=True)
+            histories = [history_of(kept, seen, domain, noise) for (_, kept), seen in pairs]
         return Replay(domain, model.cases, histories, noise, model.conflicts)
 
     def _with_action_preconditions(

@@ -67,7 +67,9 @@ def _with_positive(action: Action, uses: Sequence[Use], domain: Domain, noise: f
     ]
     kept = [literal for literal in held if literal not in doubtful]
     for literal in doubtful:
-        if not implied(literal, kept, action.parameters, uses):
+        # Which objects happen to be at hand says nothing lasting, so fixed atoms imply nothing.
+        changing = [each for each in kept if each.pattern.name in domain.fluents]
+        if not implied(literal, changing, action.parameters, uses):
             kept.append(literal)
     return replace(action, requires=in_order(kept))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tracelore.deadline import Deadline
 from tracelore.htn.decomposition.hierarchy import Hierarchy
+from tracelore.htn.held_literals import spread
 from tracelore.htn.model import Domain
 from tracelore.htn.plans import PlanningProblem
 from tracelore.htn.solving import Verdict, solve
@@ -20,14 +21,17 @@ MUCH_QUICKER = 3
 """A later candidate is less general. One that solves no more must search this many times less."""
 QUICK = 20
 """Steps of search for each step of the plans found: too few for another candidate to matter."""
+STEPS_PER_PROBE = 3000
+"""For one task. A sound model takes some hundreds."""
+CLEARLY_MORE = 0.1
+"""The share of probes by which invented subgoals must beat methods over the user's own tasks."""
 
 
 def best_of(
     candidates: Iterable[Hierarchy], problems: Sequence[PlanningProblem], deadline: Deadline
 ) -> Hierarchy:
     """The candidates come in order of preference, and the problems from small to large."""
-    if len(problems) > PROBLEMS:
-        problems = [problems[i * len(problems) // PROBLEMS] for i in range(PROBLEMS)]
+    problems = spread(problems, PROBLEMS)
     best, best_efforts, tried = None, dict[int, int](), list[Domain]()
     for candidate in candidates:
         if not problems:
@@ -42,6 +46,27 @@ def best_of(
         if deadline.passed():
             break
     assert best is not None
+    return best
+
+
+def unless_outdone(
+    first: Hierarchy,
+    rivals: Iterable[Hierarchy],
+    probes: Sequence[PlanningProblem],
+    deadline: Deadline,
+) -> Hierarchy:
+    """The first, unless a rival solves clearly more of many small problems."""
+
+    def solved(hierarchy: Hierarchy) -> int:
+        domain = hierarchy.domain
+        solutions = (judged(solve(domain, p, deadline, STEPS_PER_PROBE), p, domain) for p in probes)
+        return sum(solution.verdict is Verdict.VALID for solution in solutions)
+
+    best, to_beat = first, solved(first) + CLEARLY_MORE * len(probes)
+    remaining = iter(rivals)
+    while to_beat < len(probes) and not deadline.passed() and (rival := next(remaining, None)):
+        if (count := solved(rival)) > to_beat and not deadline.passed():
+            best, to_beat = rival, count
     return best
 
 

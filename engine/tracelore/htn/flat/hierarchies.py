@@ -14,9 +14,9 @@ from tracelore.htn.decomposition.methods import Example, MethodSet, draft_method
 from tracelore.htn.decomposition.parses import Parse, matched_uses
 from tracelore.htn.decomposition.readings import Branch, Reading, branches
 from tracelore.htn.flat.episodes import Episode
-from tracelore.htn.flat.loops import loop_trees
+from tracelore.htn.flat.loops import Grain, loop_trees
 from tracelore.htn.flat.purposes import Job, jobs_in
-from tracelore.htn.flat.subgoals import Recipe, Subgoals
+from tracelore.htn.flat.subgoals import Breadth, Recipe, Subgoals
 from tracelore.htn.held_literals import Use
 from tracelore.htn.model import Atom, Domain, Method
 from tracelore.htn.plans import Item
@@ -35,12 +35,17 @@ def has_plain_goals(episodes: Sequence[Episode], domain: Domain) -> bool:
 
 
 def by_subgoals(
-    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, by_products: bool
+    episodes: Sequence[Episode],
+    histories: Sequence[History],
+    domain: Domain,
+    breadth: Breadth,
+    others: Sequence[Episode] = (),
 ) -> Hierarchy:
-    jobs = [jobs_in(e, domain, domain.tasks[e.call[0]].achieves) for e in episodes]
-    subgoals = Subgoals(jobs, domain, by_products=by_products)
+    """The `others` are learned from too, but give no trees, so they may overlap."""
+    jobs = [jobs_in(e, domain, domain.tasks[e.call[0]].achieves) for e in (*episodes, *others)]
+    subgoals = Subgoals(jobs, domain, breadth)
     methods = MethodSet([*domain.methods, *subgoals.methods()])
-    trees = [_Trees(subgoals).of(e, own[0]) for e, own in zip(episodes, jobs, strict=True)]
+    trees = [_Trees(subgoals).of(e, own[0]) for e, own in zip(episodes, jobs, strict=False)]
     parses = _parses(episodes, trees, histories, methods)
     uses = uses_in(parses)
     # A method has the evidence of its causal links, even where other steps come between them.
@@ -50,10 +55,10 @@ def by_subgoals(
 
 
 def by_loops(
-    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, grain: Grain
 ) -> Hierarchy:
     """Its methods have no guards yet."""
-    trees = loop_trees(episodes, domain)
+    trees = loop_trees(episodes, domain, grain)
     examples = [
         Example(episode.history, branch, lift(branch.calls, domain.constants))
         for episode, tree in zip(episodes, trees, strict=True)
@@ -84,8 +89,9 @@ def _parses(
             own = roots[history, region.given]
             uses |= matched_uses(branches(own), history, methods)
             explained = all(branch in uses for branch in branches(own))
-            loose = not own and any(item.given is None for item in region.items)
-            readings[region] = Reading(tuple(own) or region.items, explained and not loose)
+            rest = [item for item in region.items if not own or item.start >= own[-1].end]
+            explained &= all(item.given is not None for item in rest)
+            readings[region] = Reading((*own, *rest), explained)
         parses.append(Parse(history, {}, readings, uses))
     return parses
 

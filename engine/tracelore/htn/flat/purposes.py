@@ -87,8 +87,11 @@ def _directness(job: Job, literals: Sequence[Literal], domain: Domain) -> tuple[
     """
     effects = domain.actions[job.call[0]].effects if job.call[0] in domain.actions else ()
     made = {(effect.pattern.name, effect.positive) for effect in effects}
+    only_moves = len({effect.pattern.name for effect in effects}) == 1
     moves_on = all(
-        each.negated() in effects and (each.pattern.name, each.positive) in made
+        each.negated() in effects
+        and (each.pattern.name, each.positive) in made
+        and (only_moves or len(each.pattern.terms) > 1)
         for each in literals
     )
     return not moves_on, job.time

@@ -11,8 +11,9 @@ actions serve for an atom, which preconditions are worked for, and in what order
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
@@ -37,6 +38,11 @@ from tracelore.htn.naming import method_parameters, named_methods, named_paramet
 
 ESCORTED = 3
 """Idle steps belong to an action if they came before every use of it, and at least this many."""
+OFTEN = 0.15
+"""Planners take detours, and what they did in a smaller share of the plans may be one."""
+
+_Key = tuple[str, Literal | None]
+"""An action and one of its effects, or a top-level task."""
 
 
 @dataclass
@@ -58,16 +64,27 @@ class Aim(NamedTuple):
     types: tuple[str, ...]
 
 
-class Subgoals:
-    """`episodes` has the jobs of each. With `by_products`, all that steps supply is a subgoal."""
+class Breadth(Enum):
+    """Which preconditions become subgoals. More of them solve more problems, with more search."""
 
-    def __init__(self, episodes: Sequence[list[Job]], domain: Domain, *, by_products: bool) -> None:
-        self._domain, self._by_products = domain, by_products
+    USUAL = auto()  # those that some step was for, whatever the action itself was for
+    LEAN = auto()  # only those that steps were often for, when the action served the same effect
+    WIDE = auto()  # all that some step supplied, even by the way
+
+
+class Subgoals:
+    """`episodes` has the jobs of each."""
+
+    def __init__(self, episodes: Sequence[list[Job]], domain: Domain, breadth: Breadth) -> None:
+        self._domain, self._breadth = domain, breadth
         self._jobs: dict[str, list[Job]] = defaultdict(list)
         for job in (job for jobs in episodes for job in jobs):
             self._jobs[job.call[0]].append(job)
-        self.recipes: dict[tuple[str, Literal | None], Recipe] = {}
-        self._gather([jobs[0] for jobs in episodes])
+        self.recipes: dict[_Key, Recipe] = {}
+        self._gather(roots := [jobs[0] for jobs in episodes], {})
+        if breadth is Breadth.LEAN:
+            earlier, self.recipes = self.recipes, {}
+            self._gather(roots, {key: recipe.jobs for key, recipe in earlier.items()})
         self._aims = self._merged_aims()
         self._add_common_subgoals()
         self._tasks: dict[Aim, tuple[Task, tuple[int, ...]]] = {}
@@ -79,10 +96,13 @@ class Subgoals:
 
     def methods(self) -> list[Method]:
         methods = [method for aim in self._tasks for method in self._idle_methods(aim)]
+        serving: dict[str, list[Job]] = defaultdict(list)
         for recipe in self.recipes.values():
-            if not self.is_shortcut(recipe):
-                plans = len({job.history for job in recipe.jobs})
-                evidence = Evidence(Basis.SUGGESTED, plans, len(recipe.jobs))
+            serving[self._task_of(recipe)] += recipe.jobs
+        for recipe in self.recipes.values():
+            usual = self._is_usual(recipe.jobs, serving[self._task_of(recipe)])
+            if usual and not self.is_shortcut(recipe):
+                evidence = Evidence(Basis.SUGGESTED, _plans(recipe.jobs), len(recipe.jobs))
                 methods += (replace(m, evidence=evidence) for m in self._methods_of(recipe))
         order = list(self.domain.tasks)
         methods.sort(key=lambda m: (order.index(m.task.name), len(m.subtasks)))
@@ -99,20 +119,25 @@ class Subgoals:
         return recipe.effect is None and calls == [recipe.schema.name]
 
     def needs_of(self, job: Job) -> list[Need]:
-        return [need for need in job.needs if need.is_purpose or self._by_products]
+        return [need for need in job.needs if need.is_purpose or self._breadth is Breadth.WIDE]
 
     def effect_for(self, job: Job, literal: Literal, need: Need) -> Literal:
         """The supplier's effect that gave the job the literal."""
         fact, call = literal.ground(job.call[1:]), need.supplier.call
         return next(e for e in self._domain.actions[call[0]].effects if e.ground(call[1:]) == fact)
 
-    def _gather(self, roots: Sequence[Job]) -> None:
+    def _task_of(self, recipe: Recipe) -> str:
+        schema, effect = recipe.schema, recipe.effect
+        return self.call_for(effect, schema).name if effect else schema.name
+
+    def _gather(self, roots: Sequence[Job], jobs: Mapping[_Key, list[Job]]) -> None:
+        """Where `jobs` has none for a recipe, its subgoals come from every use of the action."""
         pending: list[tuple[Job, Literal | None]] = [(job, None) for job in roots]
         seen = set(pending)
         for job, effect in pending:
             if (key := (job.call[0], effect)) not in self.recipes:
                 schema = self._domain.schema(job.call[0])
-                subgoals = self._subgoals(schema, effect)
+                subgoals = self._subgoals(jobs.get(key) or self._jobs[schema.name], effect)
                 self.recipes[key] = Recipe(schema, effect, [], subgoals, self._escort(schema))
             self.recipes[key].jobs.append(job)
             for need in job.needs:
@@ -123,10 +148,14 @@ class Subgoals:
                         seen.add(below)
                         pending.append(below)
 
-    def _subgoals(self, schema: Action | Task, effect: Literal | None) -> list[Literal]:
+    def _subgoals(self, jobs: Sequence[Job], effect: Literal | None) -> list[Literal]:
         """Few literals that account for every supplier, in the order in which they mostly came."""
-        needs = [self.needs_of(job) for job in self._jobs[schema.name]]
-        open_ = [need.literals for own in needs for need in own]
+        needs = [self.needs_of(job) for job in jobs]
+        useless = {each for own in needs for need in own for each in need.literals}
+        useless = {each for each in useless if effect and self._presupposes(each, effect)}
+        open_ = [
+            need.literals for own in needs for need in own if useless.isdisjoint(need.literals)
+        ]
         subjects = set(effect.pattern.variables if effect else ())
         chosen: list[Literal] = []
         while counts := Counter(literal for literals in open_ for literal in literals):
@@ -139,7 +168,8 @@ class Subgoals:
                     len(each.pattern.terms),
                 ),
             )
-            chosen.append(best)
+            showing = (j for j in jobs if any(best in n.literals for n in self.needs_of(j)))
+            chosen += [best] if self._is_usual(showing, jobs) else []
             open_ = [literals for literals in open_ if best not in literals]
         before = Counter(
             (first, second)
@@ -150,6 +180,24 @@ class Subgoals:
         )
         lead = {a: sum(_sign(before[a, b] - before[b, a]) for b in chosen) for a in chosen}
         return sorted(chosen, key=lambda literal: -lead[literal])
+
+    def _presupposes(self, subgoal: Literal, goal: Literal) -> bool:
+        """Whether the subgoal needs the goal first, as getting hold of a block needs a hand."""
+
+        def needs_goal(action: Action, effect: Literal) -> bool:
+            same = dict(zip(effect.pattern.terms, subgoal.pattern.terms, strict=True))
+            call = Pattern("", tuple(same.get(i, -1) for i in range(len(action.parameters))))
+            return any(each.through(call) == goal for each in action.requires)
+
+        return all(
+            needs_goal(action, effect)
+            for action in self._domain.actions.values()
+            for effect in action.effects
+            if (effect.pattern.name, effect.positive) == (subgoal.pattern.name, subgoal.positive)
+        )
+
+    def _is_usual(self, some: Iterable[Job], among: Iterable[Job]) -> bool:
+        return self._breadth is not Breadth.LEAN or _plans(some) >= OFTEN * _plans(among)
 
     def _escort(self, schema: Action | Task) -> tuple[Pattern, ...]:
         """The idle steps that always come just before an action, over its own parameters."""
@@ -262,7 +310,7 @@ class Subgoals:
             yield self._method(call, calls, (), schema.parameters)
             return
         head, steps = self.call_for(effect, schema), (*recipe.escort, call)
-        uses = [Use(job.history, job.call[1:], job.start) for job in self._jobs[schema.name]]
+        uses = [Use(job.history, job.call[1:], job.start) for job in recipe.jobs]
         left = [each for each in schema.requires if each not in recipe.subgoals]
         requires = [*_bearing_on(always_held(left, uses, 0), (head, *calls)), effect.negated()]
         yield self._method(head, (*calls, *steps), requires, schema.parameters)
@@ -305,6 +353,10 @@ def _bearing_on(literals: Sequence[Literal], calls: Sequence[Pattern]) -> list[L
             *(v for each in literals if variables.intersection(v := each.pattern.variables))
         )
     return [each for each in literals if variables.issuperset(each.pattern.variables)]
+
+
+def _plans(jobs: Iterable[Job]) -> int:
+    return len({job.history for job in jobs})
 
 
 def _sign(number: int) -> int:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
-from tracelore.htn.model import Domain, Types
+from tracelore.htn.model import ROOT_TYPE, Action, Domain, Task, Types
 from tracelore.htn.options import HtnOptions
 from tracelore.htn.plans import Corpus, PlacedPlan, PlanningProblem
 from tracelore.options import from_file
@@ -70,6 +70,7 @@ def load_plans(
     _require_something(corpus, names)
     domains = [_read_domain(text, name, options) for name, text in texts["domain"].items()]
     corpus = reduce(_with_domain, domains, corpus)
+    corpus = replace(corpus, plans=tuple(_typed(plan, domains) for plan in corpus.plans))
     problems = [plan.problem for plan in plans if plan.problem]
     name = next((d.name for d in domains), "") or next((p.domain_name for p in problems), "")
     spellings = {name: as_written(name[1]) for name in _hddl_names(domains, plans)[::-1]}
@@ -150,6 +151,23 @@ def _with_domain(corpus: Corpus, domain: Domain) -> Corpus:
     return replace(corpus, declared=declared, signatures=signatures)
 
 
+def _typed(placed: PlacedPlan, domains: Sequence[Domain]) -> PlacedPlan:
+    """Where a plan gives no types, an object has the narrowest that a domain file asks of it."""
+    plan = placed.plan
+    if not domains or any(kind != ROOT_TYPE for _, kind in plan.objects):
+        return placed
+    kinds = dict(plan.objects)
+    for domain in domains:
+        schemas: dict[str, Task | Action] = {**domain.tasks, **domain.actions}
+        calls = {name: [p.type for p in each.parameters] for name, each in schemas.items()}
+        uses = [(call, calls.get(call[0], ())) for call, _ in placed.lines()]
+        for atom, wanted in (*uses, *((a, domain.predicates.get(a[0], ())) for a in plan.atoms)):
+            for name, kind in zip(atom[1:], wanted, strict=False):
+                if name in kinds and domain.types.fits(kind, kinds[name]):
+                    kinds[name] = kind
+    return replace(placed, plan=replace(plan, objects=tuple(kinds.items())))
+
+
 def _hddl_names(domains: Sequence[Domain], plans: Sequence[PlacedPlan]) -> list[Name]:
     """The names that HDDL files use, the surest spelling first."""
     names = [name for domain in domains for name in (("domain", domain.name), *names_in(domain))]
@@ -202,8 +220,9 @@ def _problem_of(plan: str, given: Mapping[str, str], *, optional: bool) -> Plann
     """The problem file with the plan's name, or else the only one given."""
     key = _stem(plan)
     named = _problems_called(key, plan, given) or list(given)[: len(given) == 1]
-    if named:
-        return read_problem(given.get(named[0]) or Source(named[0]).text(), named[0])
+    text = (given.get(named[0]) or Source(named[0]).text()) if named else ""
+    if text.strip() or (named and not optional):
+        return read_problem(text, named[0])
     if optional:
         return None
     message = f"this plan needs its problem file; put {key}.hddl or {key}.pddl beside it"

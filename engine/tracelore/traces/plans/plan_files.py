@@ -129,11 +129,14 @@ def _read_trajectory(file: Form, builder: PlanBuilder) -> None:
     wrapped = [form for form in file.forms() if form.head in (":trajectory", "")]
     if len(wrapped) > 1:
         raise wrapped[1].error("this is a second trajectory; give each a file of its own")
-    for form in (wrapped[0] if wrapped else file).forms():
+    forms = (wrapped[0] if wrapped else file).forms()
+    # Where any state lists what is false, what a state leaves out is unknown.
+    partial = any(part.head == "not" for form in forms for part in form.forms())
+    for form in forms:
         if form.head in (":state", ":init"):
             true, false = _by_truth([part.literal() for part in form.forms() if part.head != "="])
-            # A state that lists what is false leaves the rest unknown.
-            builder.observe(true, false, not false, form.place)
+            complete = not (false if form.head == ":init" else partial)
+            builder.observe(true, false, complete, form.place)
         elif form.head in (":action", "operator:") and len(form.forms()) == 1:
             builder.step(form.forms()[0].atom(), form.place)
         elif form.head == ":objects":

@@ -1,0 +1,79 @@
+"""Problems and episodes for plans that do not even say which tasks they were made for.
+
+Wherever a step completes what an annotated task achieves, the plan so far is one way to do that
+task: an episode to learn from, and a problem that is known to have a solution.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from tracelore.htn.actions.history import History
+from tracelore.htn.actions.sightings import times_in
+from tracelore.htn.decomposition.hierarchy import Hierarchy
+from tracelore.htn.decomposition.spans import Spans
+from tracelore.htn.flat.episodes import Episode
+from tracelore.htn.held_literals import spread
+from tracelore.htn.model import Domain
+from tracelore.htn.planner import network_of
+from tracelore.htn.plans import PlanningProblem
+from tracelore_grammar.source import NOWHERE
+
+PLANS = 80
+"""As many as the search for methods samples."""
+PROBES_PER_TASK = 30
+"""Enough to tell a model that fails one problem in five from one that is sound."""
+ROOT_SHARE = 0.2
+"""A task that is at the top of the inferred trees less often than this may be there by accident."""
+
+
+def top_tasks(hierarchy: Hierarchy) -> set[str]:
+    """Those that problems are likely to ask for: often at the top, or under no other task."""
+    domain = hierarchy.domain
+    readings = (reading for parse in hierarchy.parses for reading in parse.readings.values())
+    roots = Counter(root.call[0] for reading in readings for root in reading.roots)
+    below = {c.name for m in domain.methods for c in m.subtasks if c.name != m.task.name}
+    often = {name for name, count in roots.items() if count >= ROOT_SHARE * roots.total()}
+    return {
+        name
+        for name, t in domain.tasks.items()
+        if t.achieves and (name in often or name not in below)
+    }
+
+
+def completions(histories: Sequence[History], domain: Domain) -> list[Episode]:
+    """Each from the earliest time, since it last held, at which the task could have begun."""
+    return [each for history in histories[:PLANS] for each in _completions(history, domain)]
+
+
+def _completions(history: History, domain: Domain) -> Iterator[Episode]:
+    spans = Spans(history, domain)
+    for task in (task for task in domain.tasks.values() if task.achieves):
+        for call in spans.calls(task.name, {}):
+            starts, done = spans.bounds(call)
+            for end in (
+                times_in(done & ~(done << 1) & ~1) if len({*call[1:]}) == len(call) - 1 else ()
+            ):
+                since = (done & (1 << end) - 1).bit_length()
+                if (start := next(times_in(starts >> since << since), end)) < end:
+                    yield Episode(history, call, start, end)
+
+
+def in_sequence(episodes: Sequence[Episode], tasks: Collection[str]) -> Iterator[Episode]:
+    """Those of these tasks, cut so that each starts where the one before it ends."""
+    ends: dict[History, int] = defaultdict(int)
+    for episode in sorted((e for e in episodes if e.call[0] in tasks), key=lambda e: e.end):
+        if (start := ends[episode.history]) < episode.end:
+            ends[episode.history] = episode.end
+            yield episode._replace(start=start)
+
+
+def probes(episodes: Sequence[Episode], tasks: Collection[str]) -> list[PlanningProblem]:
+    """Only from the first state, since a state in the middle of a task may be none to start from."""
+    usable = [episode for episode in episodes if not episode.start]
+    return [
+        PlanningProblem(dict(history.plan.objects), history.state(0), network_of([call]), NOWHERE)
+        for task in sorted(tasks)
+        for history, call, *_ in spread([e for e in usable if e.call[0] == task], PROBES_PER_TASK)
+    ]
