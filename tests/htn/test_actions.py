@@ -198,3 +198,11 @@ def test_a_precondition_that_always_held_is_kept_though_no_step_supplies_it():
           {solid(a), free(b)}
     """
     assert "solid(?x)" in conditions_text(learned(plan).domain.actions["take"]).split(";")[0]
+
+
+def test_an_atom_that_is_required_and_never_seen_again_is_taken_to_be_used_up():
+    plan = "plan:\n {}\n buy(t)\n ride(t)\n {arrived, ...}\n wait\n"
+    first = "plan:\n {}\n buy(t)\n {has(t)}\n"
+    assert "!has(?x)" in conditions_text(learned(first + plan).domain.actions["ride"])
+    again = plan + " {has(t), ...}\n"
+    assert "!has(?x)" not in conditions_text(learned(first + again).domain.actions["ride"])

@@ -11,7 +11,6 @@ from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.flat.episodes import Episode, episodes_of, with_root_achievements
 from tracelore.htn.flat.hierarchies import by_loops, by_subgoals, has_plain_goals
-from tracelore.htn.flat.loops import Grain
 from tracelore.htn.flat.probes import completions, in_sequence, probes, top_tasks
 from tracelore.htn.flat.subgoals import Breadth
 from tracelore.htn.guards import with_guards
@@ -58,10 +57,8 @@ def beneath(
     loops = partial(by_loops, episodes, histories, domain)
     # With no goal to say what counts, a plan should stay as close to the known ones as it can.
     if all(any(map(each.plan.is_goal, each.plan.observations)) for each in histories):
-        yield next(guarded(loops(Grain.STEPS), domain.tasks, deadline))
-    yield from guarded(runs := loops(Grain.RUNS), domain.tasks, deadline)
-    if len((kinds := loops(Grain.KINDS)).domain.methods) > len(runs.domain.methods):
-        yield from guarded(kinds, domain.tasks, deadline)
+        yield next(guarded(loops(joined=False), domain.tasks, deadline))
+    yield from guarded(loops(joined=True), domain.tasks, deadline)
 
 
 def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hierarchy:

@@ -34,6 +34,9 @@ from tracelore.htn.trials import best_of
 from tracelore.htn.validation import problem_of
 from tracelore_grammar.source import Place, Problem, refuse_errors
 
+SEARCH_SHARE = 0.7
+"""Of the time, for proposing methods. The rest is kept for finding out whether they can plan."""
+
 
 @dataclass(frozen=True)
 class Replay:
@@ -106,6 +109,7 @@ class HtnLearner:
         plans = [(placed, h) for (placed, _), h in zip(replay.cases, replay.histories, strict=True)]
         domain = with_achievements(replay.domain, replay.histories, replay.noise)
         episodes: list[Episode] = []
+        cut_short = False
         if self.options.uses("method"):
             domain, episodes = flat_episodes(plans, domain)
         candidates = beneath(episodes, replay.histories, domain, limit) if episodes else iter(())
@@ -117,7 +121,9 @@ class HtnLearner:
             if learner.unfinished:
                 if drafts:
                     yield self._result(replay, learner.result(), started, final=False)
-                learner.search(limit, progress)
+                turn = Deadline(SEARCH_SHARE * limit.remaining(), parent=limit)
+                learner.search(turn, progress)
+                cut_short = turn.passed()
             hierarchy = learner.result()
             if self.options.uses("refinement") and hierarchy.domain.tasks:
                 if drafts:
@@ -132,10 +138,8 @@ class HtnLearner:
         plans.sort(key=lambda plan: len(plan[0].plan.steps))
         problems = [problem for plan in plans if (problem := problem_of(*plan))]
         best = best_of(candidates, problems if self.options.uses("refinement") else (), limit)
-        result = self._result(replay, best, started, final=not limit.passed())
-        yield replace(
-            result, timed_out=not result.final and limit.elapsed() >= self.options.seconds
-        )
+        result = self._result(replay, best, started, final=not (cut_short or limit.passed()))
+        yield replace(result, timed_out=not (result.final or (deadline and deadline.passed())))
 
     def _refined(
         self, hierarchy: Hierarchy, replay: Replay, skipped: set[str], deadline: Deadline

@@ -14,7 +14,7 @@ from tracelore.htn.decomposition.methods import Example, MethodSet, draft_method
 from tracelore.htn.decomposition.parses import Parse, matched_uses
 from tracelore.htn.decomposition.readings import Branch, Reading, branches
 from tracelore.htn.flat.episodes import Episode
-from tracelore.htn.flat.loops import Grain, loop_trees
+from tracelore.htn.flat.loops import loop_trees
 from tracelore.htn.flat.purposes import Job, jobs_in
 from tracelore.htn.flat.subgoals import Breadth, Recipe, Subgoals
 from tracelore.htn.held_literals import Use
@@ -55,10 +55,10 @@ def by_subgoals(
 
 
 def by_loops(
-    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, grain: Grain
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, joined: bool
 ) -> Hierarchy:
     """Its methods have no guards yet."""
-    trees = loop_trees(episodes, domain, grain)
+    trees = loop_trees(episodes, domain, joined=joined)
     examples = [
         Example(episode.history, branch, lift(branch.calls, domain.constants))
         for episode, tree in zip(episodes, trees, strict=True)

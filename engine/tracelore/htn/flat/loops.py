@@ -11,7 +11,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from enum import Enum, auto
 from itertools import pairwise
 
 from tracelore.htn.decomposition.readings import Branch
@@ -28,25 +27,15 @@ ACCIDENT = 1e-3
 """Two runs are joined if chance would put them together that often less than once in this many."""
 
 
-class Grain(Enum):
-    """Which steps share a method. Finer ones get sharper guards, from fewer uses."""
-
-    STEPS = auto()  # all those of one action
-    RUNS = auto()  # runs of steps that always come together
-    KINDS = auto()  # such runs, whose first object has the same fixed properties
-
-
-def loop_trees(episodes: Sequence[Episode], domain: Domain, grain: Grain) -> list[Branch]:
+def loop_trees(episodes: Sequence[Episode], domain: Domain, *, joined: bool) -> list[Branch]:
     """A tree for each episode."""
     runs: list[list[Run]] = [
         [(Item(history.plan.steps[time], time, time + 1),) for time in range(start, end)]
         for history, _, start, end, _ in episodes
     ]
-    while grain is not Grain.STEPS and (
-        pair := _inseparable([list(map(_shape, own)) for own in runs])
-    ):
+    while joined and (pair := _inseparable([list(map(_shape, own)) for own in runs])):
         runs = [_joined(own, pair) for own in runs]
-    return [_tree(episode, own, domain, grain) for episode, own in zip(episodes, runs, strict=True)]
+    return [_tree(episode, own, domain) for episode, own in zip(episodes, runs, strict=True)]
 
 
 def _shape(run: Run) -> Shape:
@@ -78,7 +67,7 @@ def _joined(runs: Sequence[Run], pair: tuple[Shape, Shape]) -> list[Run]:
     return joined
 
 
-def _tree(episode: Episode, runs: Sequence[Run], domain: Domain, grain: Grain) -> Branch:
+def _tree(episode: Episode, runs: Sequence[Run], domain: Domain) -> Branch:
     """Nothing could guard the end of a task with no known goal, so its last steps end it."""
     call, end = episode.call, episode.end
     done = Branch(call, end, end, (), label=f"{call[0]}-done")
@@ -86,9 +75,5 @@ def _tree(episode: Episode, runs: Sequence[Run], domain: Domain, grain: Grain) -
     for run in reversed(runs):
         steps = "-and-".join(dict.fromkeys(_shape(run)))
         label = f"{call[0]}-{'by' if rest else 'ending-with'}-{steps}"
-        if grain is Grain.KINDS:
-            atoms = episode.history.atoms_about(run[0].call[1:2], 0)
-            fixed = (atom[0] for atom in atoms if len(atom) == 2 and atom[0] not in domain.fluents)
-            label += "".join(f"-if-{name}" for name in sorted(fixed))
         rest = [Branch(call, run[0].start, end, (*run, *rest), label=label)]
     return rest[0]

@@ -70,7 +70,7 @@ def in_sequence(episodes: Sequence[Episode], tasks: Collection[str]) -> Iterator
 
 
 def probes(episodes: Sequence[Episode], tasks: Collection[str]) -> list[PlanningProblem]:
-    """Only from the first state, since a state in the middle of a task may be none to start from."""
+    """Only from the first state, since no task may start from one in the middle of another."""
     usable = [episode for episode in episodes if not episode.start]
     return [
         PlanningProblem(dict(history.plan.objects), history.state(0), network_of([call]), NOWHERE)
