@@ -12,11 +12,13 @@ from tracelore.mining.signals.explaining import (
     Explanation,
     Finding,
 )
-from tracelore.mining.signals.recording import count
+from tracelore.mining.signals.recording import count, episodes
 
 LEAST_SWAY = 0.25
 """Where state is out of sight, history can make an outcome likely without making it certain. Such
 a literal only trims the last few failures of a rule, while a true cause prevents many."""
+WELL_TRIED = 30
+"""Separate triggers. With so many, a rule that completes a signal's logic needs no more support."""
 LEAST_KEPT = 0.8
 """Of a rule's triggers, when it gives way to another."""
 
@@ -26,7 +28,7 @@ def trusted(found: Explanation, explainer: Explainer) -> list[Finding]:
     findings = [
         each
         for each in found.findings
-        if (is_short or each.assumption.evidence >= STRONG_EVIDENCE)
+        if (is_short or _is_shown(each.assumption, found))
         and (found.is_complete or each.assumption.sway >= LEAST_SWAY)
     ]
     for a, b in permutations(range(len(findings)), 2):
@@ -34,6 +36,11 @@ def trusted(found: Explanation, explainer: Explainer) -> list[Finding]:
         if findings[a].guarantee is not findings[b].guarantee and not is_short:
             findings[a] = findings[a]._replace(assumption=_yielding(ours, theirs, explainer.search))
     return [each for each in findings if count(each.assumption.triggers) >= explainer.fewest]
+
+
+def _is_shown(assumption: Assumption, found: Explanation) -> bool:
+    completes = found.is_complete and episodes(assumption.triggers) >= WELL_TRIED
+    return completes or assumption.evidence >= STRONG_EVIDENCE
 
 
 def _yielding(ours: Assumption, theirs: Assumption, search: AssumptionSearch) -> Assumption:
