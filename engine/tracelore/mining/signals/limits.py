@@ -25,7 +25,7 @@ def limit_tests(signals: Sequence[Signal]) -> Iterator[tuple[Signal, str]]:
     for flag in (signal for signal in signals if signal.width == 1 and measures):
         for cycles in _occasions(flag):
             sampled = cycles[: len(sample(flag.numbers))]
-            spells = np.count_nonzero(sampled[1:] & ~sampled[:-1])
+            spells = int(np.count_nonzero(sampled[1:] & ~sampled[:-1]))
             for measure in measures if spells >= NEAREST else ():
                 for sign in (1, -1):
                     if _evidence(sign * sample(measure.numbers), sampled, spells) >= LEAST_EVIDENCE:
