@@ -41,12 +41,15 @@ def with_role_names(action: Action, domain: Domain) -> Action:
     roles, kinds = _moves(action), [parameter.type for parameter in action.parameters]
     atoms = [each.pattern for each in (*action.requires, *action.effects) if each.positive]
     for name, terms in sorted(atoms, key=lambda atom: atom.name in domain.fluents):
-        last = terms[-1] if terms else ""
-        if isinstance(last, int) and last not in roles:
+        first, last = (terms[0], terms[-1]) if terms else ("", "")
+        if isinstance(first, int) and isinstance(last, int) and last not in roles:
             if len(terms) == 1 and kinds[last] == ROOT_TYPE and name not in domain.fluents:
                 roles[last] = name
-            elif len(terms) == 2 and kinds[last] in kinds[:last] and terms[0] in range(last):
-                roles[last] = name if kinds[last] == ROOT_TYPE else f"{name}-{kinds[last]}"
+            elif len(terms) == 2 and kinds[last] in kinds[:last] and first in range(last):
+                if name in domain.fluents:
+                    roles[last] = name if kinds[last] == ROOT_TYPE else f"{name}-{kinds[last]}"
+                elif not roles and kinds[first] == kinds[last] != ROOT_TYPE:
+                    roles = {first: "from", last: "to"}
     names = (roles.get(position, kind) for position, kind in enumerate(kinds))
     return replace(action, parameters=named_parameters(zip(names, kinds, strict=True)))
 
