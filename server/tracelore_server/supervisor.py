@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import pickle
 import sys
+from asyncio.subprocess import PIPE, Process
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
@@ -16,11 +17,26 @@ from tracelore_server.notes import Panel
 WORKER_COMMAND = (sys.executable, "-P", "-m", "tracelore_server.worker")
 
 _lives: set[asyncio.Task[None]] = set()
+_early: list[asyncio.Task[Process]] = []
+
+
+def start_one_early() -> None:
+    """The first file's worker loads while the editor opens that file and the server parses it."""
+    _early.append(asyncio.create_task(_started()))
 
 
 async def all_ended() -> None:
-    """Wait for the workers that have been killed."""
+    """Wait for the workers that have been killed, and end one that no file took."""
     await asyncio.gather(*_lives, return_exceptions=True)
+    while _early:
+        with suppress(OSError):
+            process = await _early.pop()
+            process.kill()
+            await process.wait()
+
+
+async def _started() -> Process:
+    return await asyncio.create_subprocess_exec(*WORKER_COMMAND, stdin=PIPE, stdout=PIPE)
 
 
 class Worker:
@@ -57,9 +73,8 @@ class Worker:
         self._life.cancel()
 
     async def _live(self) -> None:
-        pipe = asyncio.subprocess.PIPE
         with suppress(asyncio.IncompleteReadError, OSError):
-            process = await asyncio.create_subprocess_exec(*WORKER_COMMAND, stdin=pipe, stdout=pipe)
+            process = await (_early.pop() if _early else _started())
             assert process.stdin and process.stdout
             writing = asyncio.create_task(self._write(process.stdin))
             try:

@@ -197,11 +197,11 @@ def htn(now: Round, block: Block) -> Iterator[Answer]:
 
 
 def _verdicts(result: LearnResult, log: Log) -> dict[int, bool]:
-    from tracelore.logic.checking import check
-
     formula, unlabelled = result.leading, log.labelled(Label.UNLABELLED)
     if formula is None or not len(unlabelled):
         return {}
+    from tracelore.logic.checking import check
+
     if formula.uses_clock():
         unlabelled = unlabelled[log.timed[unlabelled]]
     asked = log.select(unlabelled).with_label(Label.POSITIVE)

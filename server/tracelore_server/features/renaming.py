@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-from tracelore.model.slicing import keys_of
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Block
 from tracelore_grammar.formula import Op
@@ -24,6 +23,7 @@ from tracelore_grammar.source import InputError
 from tracelore_grammar.syntax import Span
 from tracelore_grammar.tokens import PARENTHESES, scan, scan_steps
 from tracelore_server.draft import Draft
+from tracelore_server.features.memo import mentions_in
 from tracelore_server.features.navigation import mention_at, occurrences, scope
 from tracelore_server.features.rename_guards import refuse_changes_of_meaning
 from tracelore_server.notes import Alphabet
@@ -49,7 +49,8 @@ def respelling(block: Block, mention: Mention, name: str) -> Edit:
     """The edit that gives one mention another name."""
     for setting in getattr(block.statement, "settings", ()):
         if setting.span.touches(mention.span.start):
-            keys = (name if key == mention.name else key for key in keys_of(setting.value))
+            own = (m.name for m in mentions_in(block) if setting.span.touches(m.span.start))
+            keys = (name if key == mention.name else key for key in own)
             return Edit.within(block, setting.span, f"{setting.name}={write_value(','.join(keys))}")
     written, span = spelling(mention.role, name, block), mention.span
     if mention.role is Role.PROPOSITION and isinstance(block.statement, syntax.TraceLine):

@@ -17,7 +17,7 @@ from tracelore_server.protocol import converting
 from tracelore_server.protocol.lifecycle import Lifecycle
 from tracelore_server.protocol.publishing import ACTION_LITERALS, Publisher
 from tracelore_server.settings import Settings
-from tracelore_server.supervisor import all_ended
+from tracelore_server.supervisor import all_ended, start_one_early
 from tracelore_server.text import Text
 
 FIRST_ANSWER_SECONDS = 0.5
@@ -49,6 +49,7 @@ class Server(LanguageServer):
 
 
 def initialize(ls: Server, params: lsp.InitializeParams) -> None:
+    start_one_early()
     ls.configure(params.initialization_options)
     if ls.publisher.supports(ACTION_LITERALS):
         kinds = [lsp.CodeActionKind.QuickFix, lsp.CodeActionKind.Refactor]

@@ -21,7 +21,6 @@ from tracelore.wording import counted
 from tracelore_grammar import syntax
 from tracelore_grammar.document import Document
 from tracelore_grammar.source import Problem
-from tracelore_server.features.mending import at_the_name
 from tracelore_server.notes import Alphabet, Hint, Note
 from tracelore_server.settings import Settings
 from tracelore_server.worker import formula_notes, plan_notes, rule_notes, spec_notes
@@ -34,6 +33,8 @@ def annotate(answer: Answer, document: Document, settings: Settings) -> Iterator
     page, line = Page(document), answer.block.line
     folder = f"{Path(document.source).parent}{os.sep}"
     for problem in answer.problems:
+        from tracelore_server.features.mending import at_the_name
+
         marked = at_the_name(page.block_at(problem.place.line), problem)
         # An editor's paths are absolute, and would push the cause out of sight.
         marked = replace(marked, message=marked.message.removeprefix(folder))
