@@ -120,6 +120,12 @@ def test_a_stream_reads_as_its_file_does(name, alone, tmp_path):
     assert [len(own) for own in traces.values()] == log.lengths.tolist()
 
 
+def test_an_entry_that_never_ends_is_counted():
+    reader = StreamReader(StreamOptions(format="log"), SpecFile(()), timed=False)
+    list(reader.read(b"7 read(3, <unfinished ...>\n8 close(4) = 0\n"))
+    assert "1 line left out" in reader.notes(final=True)[-1].message
+
+
 def test_each_row_is_read_when_it_comes():
     assert [len(batch) for batch in arrivals("case,event\n1,a\n1,b\n", alone=True)] == [1, 1]
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tracelore.model.reading import NO_READING, Reading
 from tracelore_grammar.formula import Formula
+from tracelore_grammar.names import write_value
 from tracelore_grammar.source import NOWHERE, Place
 
 
@@ -43,7 +44,7 @@ class Spec:
     @property
     def written(self) -> str:
         formula = self.plain or self.formula
-        return f"{formula} per={','.join(self.per)}" if self.per else str(formula)
+        return f"{formula} per={write_value(','.join(self.per))}" if self.per else str(formula)
 
 
 @dataclass(frozen=True, slots=True)

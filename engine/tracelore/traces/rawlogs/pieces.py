@@ -30,6 +30,10 @@ class Pieces:
         self._is_needed, self._broken = False, b""
         self._wholes: dict[bytes, bytes] = {}
 
+    @property
+    def unfinished(self) -> int:
+        return len(self._held) + bool(self._broken)
+
     def copy(self) -> Pieces:
         other = copy(self)
         other._held = dict(self._held)

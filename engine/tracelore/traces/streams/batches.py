@@ -92,6 +92,9 @@ class BatchReader:
         notes, self._notes = self._notes, []
         for (noun, fate), count in self._left_out.items() if final else ():
             notes.append(Problem(f"{counted(count, noun)} {fate}", severity=Severity.NOTE))
+        if final and (unfinished := self._text.settled_pieces.unfinished):
+            message = f"{counted(unfinished, 'line')} left out, since the rest never came"
+            notes.append(Problem(message, severity=Severity.NOTE))
         for name in self._tested if final and self._is_settled else ():
             if find_column(name, self._columns) is None:
                 notes += unknown_column(
