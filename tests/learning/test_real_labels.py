@@ -93,6 +93,12 @@ def test_with_conflicting_labels_learn_leads_with_a_short_formula_and_its_mistak
     assert next(blocks(learn_report.outline(result))).content[0].formula is result.short.formula
 
 
+def test_a_search_that_is_paused_before_its_short_formula_says_so_and_goes_on():
+    search = Learner(cases(unchecked, flips=0.05)[0])
+    assert search.learn(Deadline(0)).unsettled
+    assert (result := search.learn()).short and not result.unsettled
+
+
 def test_a_list_of_exceptions_comes_with_the_rule_and_a_long_rule_does_not(monkeypatch):
     rng = random.Random(1)
     words = list({tuple(rng.choices("abcd", k=9)) for _ in range(200)})

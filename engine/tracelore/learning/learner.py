@@ -180,15 +180,17 @@ class Learner:
         if self.task.is_contradictory:
             self._widen()
         enough = math.inf if options.first else options.stop_size or 0
+        may_shorten = self._shortens and not (enough or self.sketch.has_bounded_holes)
         shown: object = None
         while (best := self.best).formula is None or best.ceiling > enough:
             if deadline.passed():
                 self._hurry(deadline)
-                break
+                yield replace(self._result(), has_more_to_try=self._has_more_to_try(may_shorten))
+                return
             if not self._settled and shown != (shown := (best.formula, self._lower_bound)):
                 interim = self._result(final=False)
                 yield replace(interim, outcome=Outcome.SEARCHING, reason="")
-            if not self._take_turn(may_shorten=self._shortens and not enough):
+            if not self._take_turn(may_shorten=may_shorten):
                 break
         yield self._result()
 
@@ -201,8 +203,11 @@ class Learner:
             next(frontier.turns, None)
             if frontier.finished and frontier.rows and frontier.task is self.task:
                 attempt.best.offer(frontier.rows[-1].fillings)
-        elif may_shorten and self._is_widened and self._start_frontier():
-            pass
+        elif may_shorten and self._is_widened and (work := self._frontier_work()):
+            balanced = not self._frontiers
+            frontier = self.frontier(work, balanced=balanced)
+            assert frontier is not None
+            self._frontiers[balanced] = frontier
         elif not self._settled:
             self._settled = next(attempt.turns, True) is True
         elif (
@@ -217,6 +222,12 @@ class Learner:
         else:
             return False
         return True
+
+    def _has_more_to_try(self, may_shorten: bool) -> bool:
+        if not self._is_widened and (self.task.has_more_than_events or self.task.keyless):
+            return True
+        unfinished = not all(frontier.finished for frontier in self._frontiers.values())
+        return unfinished or (may_shorten and bool(self._frontier_work()))
 
     def _hurry(self, deadline: Deadline) -> None:
         """Time is up, so make sure of an answer."""
@@ -246,15 +257,12 @@ class Learner:
                 for side in filter(task.can_judge, (hint, negation(hint))):
                     self.best.offer((side,))
 
-    def _start_frontier(self) -> bool:
-        """Start the next search for short formulas, if one is due."""
-        task, best, balanced = self.task, self.best, True not in self._frontiers
-        if False in self._frontiers or not (balanced or wants_closest(task, best)):
-            return False
-        work = shortening_work(task, best, self.work, settled=self._settled)
-        if work and (frontier := self.frontier(work, balanced=balanced)):
-            self._frontiers[balanced] = frontier
-        return balanced in self._frontiers
+    def _frontier_work(self) -> float:
+        """For the next search for short formulas, if one is due. The balanced one is first."""
+        task, best = self.task, self.best
+        if len(self._frontiers) > wants_closest(task, best) or task.examples.lacks_a_label:
+            return 0
+        return shortening_work(task, best, self.work, settled=self._settled)
 
     def _result(self, *, final: bool = True) -> LearnResult:
         return result_of(self.task, self._current, self._frontiers, final=final)

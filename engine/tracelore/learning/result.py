@@ -67,6 +67,8 @@ class LearnResult(Displayed):
     """The bounded formulas and comparisons that the search could use, as could their negations."""
     proved_over: str = ""
     """In words, the formulas that `lower_bound` is about, if the log could have offered more."""
+    has_more_to_try: bool = False
+    """Time ran out before terms or short formulas had their turn."""
     notes: tuple[Problem, ...] = ()
     seconds: float = 0.0
     log: Log = field(default=_NO_TRACES, compare=False)
@@ -94,7 +96,7 @@ class LearnResult(Displayed):
     @property
     def unsettled(self) -> bool:
         """Whether the search stopped while a better answer might still exist."""
-        return self.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
+        return self.has_more_to_try or self.outcome in (Outcome.SEPARATES, Outcome.OUT_OF_TIME)
 
     @property
     def minimal(self) -> bool:

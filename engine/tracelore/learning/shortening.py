@@ -13,6 +13,8 @@ _LARGEST_UNDOUBTED = 10
 _DUE = 40e9
 _EARLIEST_NANOSECONDS = 150e6
 _NANOSECONDS = 500e6
+# Few traces support only a very short formula, and are typically being edited.
+_NANOSECONDS_AN_EXAMPLE = 1e6
 # Beside a formula that may well be the true one, it gets only this share of the work.
 _PLAUSIBLE_SIZE = 4 * SHORT_SIZE
 _SHARE = 0.015
@@ -24,14 +26,15 @@ def shortening_work(task: Task, best: Best, work: float, *, settled: bool) -> fl
     """How much to spend on short formulas, after so much on exact ones. Zero is not yet."""
     if not (settled or work > _EARLIEST_NANOSECONDS):
         return 0
+    full = min(_NANOSECONDS, _NANOSECONDS_AN_EXAMPLE * len(task.examples))
     if task.is_contradictory or wants_closest(task, best):
-        return _NANOSECONDS
+        return full
     if best.wrong is None or task.examples.lacks_a_label:
         return 0
     if best.errors and task.examples.balanced_accuracy(best.wrong) < _NEGLECTFUL:
-        return _NANOSECONDS
+        return full
     if best.ceiling > _LARGEST_UNDOUBTED and (settled or work * best.ceiling > _DUE):
-        return _NANOSECONDS if best.ceiling > _PLAUSIBLE_SIZE else max(work * _SHARE, 5e6)
+        return full if best.ceiling > _PLAUSIBLE_SIZE else max(work * _SHARE, 5e6)
     return 0
 
 
