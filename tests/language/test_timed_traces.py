@@ -106,3 +106,7 @@ def test_what_is_written_reads_back(written, name):
     assert [(t.states, t.times) for t in again] == [(t.states, t.times) for t in log]
     assert values(again) == values(log)
     assert format_document(parse_document(text)) == text
+
+
+def test_one_state_among_timed_traces_needs_no_duration():
+    assert read_lore("+ a 1s b\n+ c\n- a b", "f").timed.tolist() == [True, True, False]

@@ -359,6 +359,6 @@ class Log(Displayed):
 def _times_of(traces: Sequence[Trace]) -> NDArray[np.int64] | None:
     if all(trace.times is None for trace in traces):
         return None
-    return np.concatenate(
-        [np.array(trace.times or [NO_TIME] * len(trace), np.int64) for trace in traces]
-    )
+    # No time passes in a trace of one state, so it needs none written.
+    times = (t.times or ([0] if len(t) == 1 else [NO_TIME] * len(t)) for t in traces)
+    return np.concatenate([np.array(each, np.int64) for each in times])
