@@ -63,7 +63,7 @@ def test_the_first_examples_show_the_deadline():
 
 
 def test_a_clock_bound_on_a_trace_with_no_times_is_an_error_that_names_it():
-    log = Log.of([Trace.of("ab", times=[0, 1]), Trace(Trace.of("c").states, name="plain")])
+    log = Log.of([Trace.of("ab", times=[0, 1]), Trace(Trace.of("cd").states, name="plain")])
     with pytest.raises(InputError, match='trace "plain" has no times'):
         Evaluator(log).verdicts(parse("G(a -> F[<=1s] b)"))
 
