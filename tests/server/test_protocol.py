@@ -133,6 +133,10 @@ async def test_a_formula_is_learned_and_accepted_with_its_deadline_and_key(edito
     assert "id=1" in editor.lines[2] and "times" not in str(editor.diagnostics)
     assert (await editor.labels())[2] in (["⇒ accepted"], ["⇒ rejected"])
 
+    await editor.rewrite("+ a(t=1)\n+ a(t=2)\n- a(t=8)\n- a(t=9)\nlearn\n")
+    await editor.act(4, "Ask me")
+    await editor.until(lambda: "compares attributes" in "".join(editor.messages))
+
 
 async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", DONE)
@@ -142,7 +146,7 @@ async def test_ask_me_inserts_a_trace_to_label(editor, tmp_path):
     assert sum(title.startswith("Accept ") for title in await editor.actions(3)) == 6
     await editor.act(3, "Ask me")
     await editor.until(lambda: editor.lines[3].startswith("? "))
-    await editor.until(lambda: editor.revealed == [3])
+    await editor.until(lambda: editor.revealed[-1:] == [3])
     await editor.settled()
     lenses = await editor.about(lsp.TEXT_DOCUMENT_CODE_LENS)
     await editor.execute(next(each.command for each in lenses if "Label -" in each.command.title))

@@ -97,7 +97,9 @@ class LearnSearch(Search[LearnResult]):
 
     def _improve(self, deadline: Deadline) -> Iterator[tuple[LearnResult, bool, bool]]:
         for result in self.learner.improve(deadline):
-            yield result, result.outcome is Outcome.SEARCHING, can_improve(result)
+            # Even a settled result may lack the short formula that there was no time for.
+            improvable = can_improve(result) or deadline.passed()
+            yield result, result.outcome is Outcome.SEARCHING, improvable
 
 
 class ClassSearch(Search["ClassifyResult"]):

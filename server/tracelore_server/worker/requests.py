@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tracelore.deadline import Deadline
-from tracelore.model.slicing import keys_of
 from tracelore.queries.questions import Round, search_of
 from tracelore.queries.searches import LearnSearch
 from tracelore.queries.spellings import in_file
@@ -37,8 +36,8 @@ def carry_out(revision: Revision, now: Round) -> Asked | None:
 def _ask(revision: Revision, search: LearnSearch, deadline: Deadline) -> Asked:
     from tracelore.learning.active.questions import in_kind, next_question
 
-    if question := next_question(search.learner, deadline=deadline):
-        trace = in_kind(question.trace, search.learner.log, keys_of(search.learner.options.per))
+    if question := next_question(search.learner, deadline=deadline, events_alone=False):
+        trace = in_kind(question.trace, search.learner.log, search.learner.task.per)
         return Asked(revision.number, revision.line, write_trace(trace))
     reason = "There is nothing to ask: no new trace tells the formulas that fit apart."
     return Asked(revision.number, revision.line, None, reason)

@@ -54,12 +54,17 @@ def next_question(
     *,
     one_event: bool | None = None,
     deadline: Deadline | None = None,
+    events_alone: bool = True,
 ) -> Question | None:
-    """A trace that is neither in the learner's log nor skipped, or None if none splits."""
+    """A trace that is neither in the learner's log nor skipped, or None if none splits.
+
+    Unless the caller can show `events_alone`, it may be one slice of a key, and have times.
+    """
     log = learner.log
     if not log.propositions:
         return None
-    if learner.task.terms or learner.task.per or learner.sketch.written.uses_clock():
+    task = learner.task
+    if events_alone and (task.terms or task.per or learner.sketch.written.uses_clock()):
         raise InputError.because(
             "a question is a trace of events alone, and this search uses keys, times or attributes"
         )
@@ -70,13 +75,23 @@ def next_question(
     for wanted in _CANDIDATE_COUNTS:
         half = Deadline(deadline.remaining() / 2, parent=deadline)
         candidates = learner.alternatives(wanted, half)
-        if any(formula.uses_clock() for formula in candidates):
-            question = _timed_split(candidates, log, one_event, deadline)
+        askable = _over_events(candidates, log) if task.has_columns else candidates
+        if any(formula.uses_clock() for formula in askable):
+            question = _timed_split(askable, log, one_event, deadline)
         else:
-            question = best_split(candidates, log.propositions, known, one_event, deadline)
+            question = best_split(askable, log.propositions, known, one_event, deadline)
         if question or len(candidates) < wanted:
             return question
     return None
+
+
+def _over_events(candidates: Sequence[Formula], log: Log) -> list[Formula]:
+    """No trace is made up with the values that a comparison would need."""
+    events = set(log.propositions)
+    kept = [formula for formula in candidates if events.issuperset(formula.propositions())]
+    if kept[:1] != list(candidates[:1]):
+        raise InputError.because("this formula compares attributes, and a question has no values")
+    return kept
 
 
 def in_kind(trace: Trace, log: Log, per: Sequence[str]) -> Trace:
