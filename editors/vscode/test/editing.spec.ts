@@ -119,7 +119,8 @@ test("a name in quotes is completed once, and a slip is mended", async ({ vscode
 
   await vscode.moveTo("lern");
   await keyboard.press("Control+.");
-  await expect(vscode.page.locator(".action-widget")).toContainText('Change "lern" to "learn"');
+  const fixes = vscode.page.locator(".action-widget").first();
+  await expect(fixes).toContainText('Change "lern" to "learn"');
   await keyboard.press("Enter");
   await expect(vscode.line("learn")).toBeVisible();
 });
