@@ -190,3 +190,11 @@ def test_a_trajectory_with_no_problem_takes_its_types_from_the_domain(tmp_path):
         result = learn_htn([tmp_path / "van_traj", tmp_path / "domain.pddl"], **flags)
         assert dict(result.plans[0].source.plan.objects) == {"a": "place", "b": "place"}
         assert conditions_text(result.domain.actions["move"]).endswith("at(?b), !at(?a)")
+
+
+def test_each_quantifier_has_a_variable_of_its_own():
+    requires = 'clean("every cup"), !touch("every cup", "every other cup")'
+    domain = learned(f"types cup\naction close:\n  requires {requires}\n").domain
+    text = hddl_text(domain)
+    assert "(forall (?each-2 - cup ?each-3 - cup) (not (touch ?each-2 ?each-3)))" in text
+    assert requires in domain_text(read_domain(text, ""))

@@ -66,7 +66,10 @@ def _goals_of(
     if found := lasting or whole[:1]:
         most = max(len(each.pattern.variables) for each in found)
         return in_order(each for each in found if len(each.pattern.variables) == most)
-    return achieved(task, spans, domain, 0)
+    # What holds of all objects in the end may be the work of any of a plan's tasks.
+    alone = all(len(calls) == 1 for _, calls in agendas if any(c[0] == task.name for c in calls))
+    own = achieved(task, spans, domain, 0)
+    return tuple(e for e in own if alone or (e.pattern.variables and not e.pattern.universal))
 
 
 def episodes_of(history: History, calls: Sequence[Atom], domain: Domain) -> Iterator[Episode]:

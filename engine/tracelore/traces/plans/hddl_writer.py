@@ -119,10 +119,13 @@ class _Writer:
         return f"({' '.join(f'{v} - {self._type(p.type)}' for v, p in pairs)})"
 
     def _all(self, literals: Iterable[Literal], variables: Sequence[str]) -> str:
-        parts = [self._literal(literal, variables) for literal in literals]
+        # pandaPIparser confuses the variables of two quantifiers if they have one name.
+        taken = list(variables)
+        parts = [self._literal(literal, taken) for literal in literals]
         return self._form("and", parts) if parts else "()"
 
-    def _literal(self, literal: Literal, variables: Sequence[str]) -> str:
+    def _literal(self, literal: Literal, variables: list[str]) -> str:
+        """Those that it quantifies over join the `variables`."""
         (name, terms), positive = literal
         bound = list(dict.fromkeys(filter(quantified_type, terms)))
         own = [Parameter("each", quantified_type(term)) for term in bound]
@@ -131,7 +134,9 @@ class _Writer:
         head = "=" if name == EQUALS else self._names["predicate", name]
         atom = self._form(head, self._terms(Pattern(name, terms), names))
         text = atom if positive else f"(not {atom})"
-        return f"(forall {self._list(names[len(variables) :], own)} {text})" if own else text
+        new = names[len(variables) :]
+        variables += new
+        return f"(forall {self._list(new, own)} {text})" if own else text
 
     def _call(self, call: Pattern, variables: Sequence[str]) -> str:
         kind = "task" if call.name in self._domain.tasks else "action"
