@@ -140,13 +140,34 @@ def test_an_event_that_gains_a_key_after_it_went_to_every_slice_is_an_error():
     assert Watched("G(open -> F close)", text, per="fd", complete=True).counts()["violated"] == 1
 
 
+@pytest.mark.parametrize("whole", [2, 18])
 @pytest.mark.parametrize("formula", ["G(grant -> O ask)", "!grant W ask"])
-def test_a_window_excuses_the_cases_that_began_before_the_stream(formula):
-    stories = [f"{case}: {event}" for case in range(2, 20) for event in ("ask", "grant")]
+def test_a_window_excuses_the_cases_that_began_before_the_stream(formula, whole):
+    stories = [f"{case}: {event}" for case in range(2, 2 + whole) for event in ("ask", "grant")]
     text = "\n".join(["1: grant", *stories, "20: grant", ""])
     watched = Watched(formula, text, window=True, complete=True)
     assert [report.case for report in violations(watched)] == ["20"]
-    assert watched.counts() == {"false so far": 1, "satisfied": 18, "violated": 1}
+    assert watched.counts() == {"false so far": 1, "satisfied": whole, "violated": 1}
+
+
+@pytest.mark.parametrize("per", [(), ("job",)])
+def test_a_window_excuses_only_the_cases_that_its_end_cuts_as_check_does(per, tmp_path):
+    unanswered = (7, 30)
+    rows = [
+        f"{job},{event},{10 * job + delay}\n"
+        for job in range(1, 31)
+        for delay, event in enumerate(["ask"] if job in unanswered else ["ask", "reply"])
+    ]
+    text = f"{'job' if per else 'case'},event,time\n" + "".join(rows)
+    spec, reading = Spec(parse("G(ask -> F reply)"), per=per, window=True), {}
+    if per:
+        reading["case"] = "none"
+    watched = Watched(spec, text, **reading)
+    assert watched.counts() == {"violated": 1, "false so far": 1, "true so far": 28}
+    assert not watched.run.passed
+    (tmp_path / "a.csv").write_text(text)
+    checked = tracelore.to_json(tracelore.check(tmp_path / "a.csv", [spec], **reading))["specs"][0]
+    assert (checked["violated"], checked["pending"]) == (1, 1)
 
 
 def test_every_reports_each_trigger_of_a_rule_without_a_deadline():

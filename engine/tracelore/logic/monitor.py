@@ -69,6 +69,8 @@ class Monitor:
         self._clock = Clock()
         self._own_clocks: dict[str, Clock] = {}
         self._start = NO_TIME
+        self._reached = self._line = 0
+        """The greatest distance from the first step, and the line of the latest."""
         self._source = ""
         self.steps = 0
         self._late: Problem | None = None
@@ -134,6 +136,9 @@ class Monitor:
         """Report what is still open when the steps stop; with `complete`, end every case."""
         for watch, records in self._records().items():
             for record in list(records):
+                # Where each case counts its time from zero, an earlier one may have come further.
+                is_latest = record.line == self._line != 0
+                watch.stop(record, record.distance if is_latest else self._reached)
                 if complete:
                     self._forget(watch, record)
                 yield from watch.close(record) if complete else watch.so_far(record)
@@ -272,7 +277,8 @@ class Monitor:
                     self._own_clocks[case] = clock
                 else:
                     self._start = time if self._start == NO_TIME else self._start
-                    distance = max(0, time - self._start)
+                    distance = time - self._start
+            self._reached, self._line = max(self._reached, distance), arrivals.lines[row]
             if self._idle is not None:
                 yield from self._end_idle(case, [(r, cells[row]) for r, cells in routes], time)
             record = cases.get(case) or cases.setdefault(case, whole.open((case,)))

@@ -10,12 +10,13 @@ from tracelore.logic.automata.dfa import Dfa, Verdict
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import TooManyStates
 from tracelore.logic.monitoring.automata import CODE, SILENT, VERDICTS, Automata, Packed
+from tracelore.logic.monitoring.pauses import Pauses
 from tracelore.logic.monitoring.reports import ClassReport, Report, SpecReport, Trigger
 from tracelore.logic.options import MonitorOptions
 from tracelore.logic.patterns.pattern import activation_of
 from tracelore.logic.stepping.stepper import Failure, Run, Stepper, suits_automaton
 from tracelore.logic.vocabulary import is_threshold
-from tracelore.logic.window import PAUSE_MARGIN, with_unseen_start
+from tracelore.logic.window import with_unseen_start
 from tracelore.model.log import NO_TIME, State
 from tracelore.model.spec import Spec
 from tracelore_grammar.formula import Formula, Op, conjunction
@@ -35,7 +36,7 @@ class Record:
     """All that is kept of an open case or slice. There may be a million."""
 
     __slots__ = (
-        *("alarm", "binding", "cut", "distance", "heard", "line"),
+        *("alarm", "began", "binding", "cut", "distance", "heard", "last", "line", "over"),
         *("runs", "states", "step", "time", "told"),
     )
 
@@ -43,10 +44,13 @@ class Record:
         self.binding, self.states, self.runs = binding, states, runs or None
         self.heard = self.told = silence
         """The codes of the verdicts to report, as the automata gave them and as they were told."""
-        self.step = self.line = self.distance = 0
+        self.step = self.line = self.began = self.distance = 0
         self.time = NO_TIME
         self.cut = False
         """Whether it may have begun before the stream did."""
+        self.over = False
+        """Whether the stream stopped long after it had."""
+        self.last: State | None = None
         self.alarm: int | None = None
 
 
@@ -81,6 +85,13 @@ class Watch:
                 self._activations[index] = len(formulas)
                 formulas.append(activation_of(spec.formula))
                 owners.append(spec)
+        self._ending_in_silence = [
+            index
+            for index, owner in enumerate(owners)
+            if owner.window and not owner.formula.uses_clock()
+        ]
+        """The formulas of specs on a window. A deadline has its own end, which may lie later."""
+        self._pauses = Pauses() if any(spec.window for spec in specs.values()) else None
         self._names = [frozenset(owner.formula.propositions()) for owner in owners]
         self._names[len(specs) : self._spoken] = (
             frozenset(formula.propositions()) for formula in formulas[len(specs) : self._spoken]
@@ -102,12 +113,11 @@ class Watch:
             for verdict in own
         )
         self._silence = self.automata.pack([SILENT] * len(formulas))
-        self.is_plain = not (per or self._steppers or self._twins)
+        self.is_plain = not (per or self._steppers or self._pauses)
         """Whether a step is no more than a table's translation of a case's states."""
         self.is_empty = not formulas
         self.naming = cache(self._naming)
         self._gone = [Counts() for _ in specs]
-        self._longest_pause: int | None = None
 
     def open(self, binding: Binding) -> Record:
         runs = [stepper.start() for _, stepper in self._steppers]
@@ -118,8 +128,11 @@ class Watch:
     ) -> Sequence[Report]:
         """Take a step in all the formulas, or `only` in some."""
         state, number, time, line, distance = step
-        if self._twins:
-            self._note_pause(record, distance)
+        if pauses := self._pauses:
+            if self._twins and not record.step:
+                record.cut, record.began = pauses.may_have_begun(distance), distance
+            pauses.note(state, record.last, distance - record.distance)
+            record.last, record.distance = state, distance
         if time < record.time:
             self._out_of_order(record, step)
         else:
@@ -165,20 +178,30 @@ class Watch:
         """Count it by its verdicts so far. It must not be used again."""
         return self._leave(record, self.verdicts(record), None if quietly else {})
 
+    def stop(self, record: Record, distance: int) -> None:
+        """The stream stops here, so it is known which of its edges cut the record."""
+        if (pauses := self._pauses) and record.last is not None:
+            record.cut &= pauses.may_have_begun(record.began, all_seen=True)
+            record.over = not pauses.may_go_on(record.last, distance - record.distance)
+
     def so_far(self, record: Record) -> list[Report]:
-        if record.runs or record.cut:
+        if record.runs or record.cut or record.over:
             return self._report(record, self._codes(self.verdicts(record)), {})
         return self._report(record, record.states.translate(self.automata.codes), {})
 
     def verdicts(self, record: Record) -> list[Verdict]:
-        return self._excused(record, self._own_verdicts(record))
+        verdicts = self._own_verdicts(record)
+        for index in self._ending_in_silence if record.over else ():
+            if not verdicts[index].holds:
+                verdicts[index] = Verdict.VIOLATED
+        return self._excused(record, verdicts)
 
     def tallies(self, records: Iterable[Record]) -> list[Counts]:
         """For each spec, the counts of these records and of those that are gone."""
         tallies = [tally.copy() for tally in self._gone]
         automata, rows = self.automata, []
         for record in records:
-            if record.runs or record.cut or self._activations:
+            if record.runs or record.cut or record.over or self._activations:
                 self._count(tallies, self.verdicts(record))
             else:
                 rows.append(record.states)
@@ -256,14 +279,6 @@ class Watch:
             if verdicts[index] is Verdict.VIOLATED and verdicts[twin] is not Verdict.VIOLATED:
                 verdicts[index] = Verdict.FALSE_SO_FAR
         return verdicts
-
-    def _note_pause(self, record: Record, distance: int) -> None:
-        longest = self._longest_pause
-        if record.step:
-            self._longest_pause = max(longest or 0, distance - record.distance)
-        else:
-            record.cut = longest is None or not distance or distance // PAUSE_MARGIN < longest
-        record.distance = distance
 
     def _count(self, tallies: list[Counts], verdicts: list[Verdict]) -> None:
         for tally, verdict in zip(tallies, verdicts, strict=False):

@@ -1,0 +1,40 @@
+"""How long the cases of a stream pause, which says whether its edges cut one, as in `window.py`."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from tracelore.logic.window import LEAST_OCCURRENCES, PAUSE_MARGIN
+from tracelore.model.log import State
+
+# Before so many pauses, the longest says too little to rule out that a case began earlier.
+LEAST_PAUSES = LEAST_OCCURRENCES // 2
+
+
+class Pauses:
+    def __init__(self) -> None:
+        self._longest = self._count = 0
+        self._after: dict[State, int] = {}
+        self._occurrences = Counter[State]()
+
+    def note(self, state: State, previous: State | None, pause: int) -> None:
+        """Take a step that came `pause` after the `previous` one of its case, if there is one."""
+        self._occurrences[state] += 1
+        if previous is not None:
+            self._count += 1
+            if pause > self._after.get(previous, 0):
+                self._after[previous] = pause
+                self._longest = max(self._longest, pause)
+
+    def may_have_begun(self, distance: int, *, all_seen: bool = False) -> bool:
+        """Whether a case that is first seen so far into the stream may have earlier steps."""
+        is_early = self._count < LEAST_PAUSES and not all_seen
+        return is_early or _is_within(distance, self._longest)
+
+    def may_go_on(self, last: State, silence: int) -> bool:
+        is_common = self._occurrences[last] >= LEAST_OCCURRENCES
+        return _is_within(silence, self._after.get(last, 0) if is_common else self._longest)
+
+
+def _is_within(distance: int, pause: int) -> bool:
+    return distance <= 0 or distance // PAUSE_MARGIN < pause
