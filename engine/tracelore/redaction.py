@@ -10,47 +10,69 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 HIDDEN = "<*>"
 
 _PASSWORD = (
     r"pass(?:word|wd|wort|phrase|code)|pwd|secret|kennwort|contrase[nñ]a|senha|mot[ _]de[ _]passe"
-    r"|wachtwoord|пароль|密[码碼钥]|口令|パスワード|비밀번호"
+    r"|wachtwoord|has[łl]o|heslo|lösenord|salasana|şifre|parola[ _]d'ordine"
+    r"|пароль|密[码碼钥]|口令|パスワード|비밀번호"
 )
 _TOKEN = (
     r"token|jwt|cookie|authorization|credentials?|令牌"
     r"|(?:api|access|secret|private|auth|signing|encryption|licen[sc]e|account|app)[ _-]?key"
 )
 # These are credentials before `=`, but as a column or in a sentence they mean other things.
-_SHORT = r"(?<![a-z])(?:pass|pw|otp|sig|signature|auth|cvv)"
+_SHORT = r"(?<![a-z])(?:pass|pw|otp|psk|sig|signature|auth|cvv)"
 _LABEL = rf"(?:{_PASSWORD}|{_TOKEN})(?:[_-]?(?:hash|value|confirm\w*|new|old|\d))?"
 _QUOTED = r"""\\"[^"\n]*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 _BARE = r"""[^\s"'，。](?:(?![&,;][\w.-]+=|[,;)}\]]*(?:["'，。]|\s|$)).)*"""
 _VALUE = rf"(?P<secret>{_QUOTED}|{_BARE})"
+_PIN = r"(?<![a-z])pin(?:[_ ]?code)?[=:]"
+_ARGUMENTS = r"(?: \S+){0,8}?"
 _SCHEME = r"(?:bearer|basic|digest|token|negotiate) +"
-# These are compiled on first use, since that takes 10 ms and most commands never need them.
-_CREDENTIALS = (
-    rf"""{_LABEL}(?:\\?["'])?(?:=>? ?|=| =>? | ?[:：] ?)(?!=|(?<= )[\w.-]+=[^\s=])"""
-    rf"(?:{_SCHEME})?{_VALUE}",
-    rf"{_SHORT}=(?!=){_VALUE}",
-    rf"--[\w-]{{0,20}}(?:{_PASSWORD}|{_TOKEN}) +(?!-){_VALUE}",
-    rf"(?:with|using) (?:the )?(?:{_PASSWORD}) {_VALUE}",
-    rf"(?:{_PASSWORD}) (?:is|was|(?:set |reset |changed )to) {_VALUE}",
-    rf"(?:{_LABEL}|identified by)(?: is | ?\(| )(?P<secret>{_QUOTED})",
-    rf"(?:{_PASSWORD})\((?P<secret>[^\s()]+)\)",
+# Under a sign that the text must have. Compiling all takes 20 ms, and most logs need few or none.
+_CREDENTIALS = {
+    "[=:：]": [
+        rf"""{_LABEL}(?:\\?["'])?(?:=>? ?|=| =>? | ?[:：] ?)(?!=|(?<= )[\w.-]+=[^\s=])"""
+        rf"(?:{_SCHEME})?{_VALUE}"
+    ],
+    _PASSWORD: [
+        rf"(?:with|using) (?:the )?(?:{_PASSWORD}) {_VALUE}",
+        rf"(?:{_PASSWORD}) (?:is|was) {_VALUE}",
+        rf"(?:set|setting|chang\w+) (?:\w+ )?(?:{_PASSWORD})(?: (?:of|for) \S+)? to {_VALUE}",
+        rf"(?:{_PASSWORD})\((?P<secret>[^\s()]+)\)",
+    ],
+    "--": [rf"--[\w-]{{0,20}}(?:{_PASSWORD}|{_TOKEN}) +(?!-){_VALUE}"],
+    "(?:set|changed) to ": [rf"(?:{_PASSWORD}|{_TOKEN}) (?:set|reset|changed) to {_VALUE}"],
+    "</": [rf"<(?:[\w.-]{{1,30}}[:_-]?)?{_LABEL}(?: [^<>]{{0,200}})?>(?P<secret>[^<>\n]+)</"],
+    "[\"']": [rf"(?:{_LABEL}|identified by)(?: is | ?\(| )(?P<secret>{_QUOTED})"],
     # After a label and a space, only what is no ordinary word.
-    rf"(?:{_LABEL}|bearer|basic) (?=\S*?(?:[\d!@$%^*]\w|[a-z][\d]|(?-i:[a-z][A-Z])))"
-    rf"(?![\w.-]+=[^\s=]|[(\[])(?=\S{{6}}){_VALUE}",
-    r"\bbearer (?P<secret>[\w.~+/=-]{12,})",
-    r"""://[^\s/:@"']*:(?P<secret>[^\s/"']+)@""",
-    r"""(?<!\S)(?:-u|--user) [^\s:]+:(?P<secret>\S+)""",
-    r"(?<![\w-])(?P<secret>(?-i:eyJ[\w-]{8,}\.[\w.-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}"
-    r"|(?:[spr]k|gh[opsur]|github_pat|glpat|xox[a-z]|npm|hf)[_-](?=[\w-]*[A-Z\d])[\w-]{16,}))",
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[\w\s+/=\\]+)",
-)
+    " ": [
+        rf"(?:{_LABEL}|bearer|basic) (?=\S*?(?:[\d!@$%^*]\w|[a-z][\d]|(?-i:[a-z][A-Z])))"
+        rf"(?![\w.-]+=[^\s=]|[(\[])(?=\S{{6}}){_VALUE}"
+    ],
+    rf"{_SHORT}=": [rf"{_SHORT}=(?!=){_VALUE}"],
+    # A chip's pin is a small number or a name with one, as in `pin=13` or `pin=D4`.
+    _PIN: [rf"{_PIN} ?(?![a-z_]*\d{{1,3}}\b){_VALUE}"],
+    "cookie": [r"""cookie\\?["']?: ?(?P<secret>[\w.-]+=[^\s;"']*(?:; ?[\w.-]+=[^\s;"']*)*)"""],
+    "bearer": [r"\bbearer (?P<secret>[\w.~+/=-]{12,})"],
+    "://": [r"""://[^\s/:@"']*:(?P<secret>[^\s/"']+)@"""],
+    "-u |--user ": [r"""(?<!\S)(?:-u|--user) [^\s:]+:(?P<secret>\S+)"""],
+    " -[pa]": [
+        rf"\b(?:(?:mysql|maria)\w*{_ARGUMENTS} (?-i:-p)|sshpass -p ?|redis-cli{_ARGUMENTS} -a "
+        rf"|login{_ARGUMENTS} (?-i:-p) ){_VALUE}"
+    ],
+    r"[\w-]{19}|eyJ": [
+        r"(?<![\w-])(?P<secret>(?-i:eyJ[\w-]{8,}\.[\w.-]+|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}"
+        r"|(?:[spr]k|gh[opsur]|github_pat|glpat|xox[a-z]|npm|hf)[_-](?=[\w-]*[A-Z\d])[\w-]{16,}))"
+    ],
+    "PRIVATE KEY": [r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?P<secret>[\w\s+/=\\]+)"],
+}
 _HINT = re.compile(
-    rf"{_PASSWORD}|{_TOKEN}|{_SHORT}=|identified|bearer|basic|://|-u |--user |PRIVATE KEY"
-    r"|[\w-]{19}|eyJ",
+    rf"{_PASSWORD}|{_TOKEN}|{_SHORT}=|{_PIN}|identified|bearer|basic|://|-u |--user | -[pa]"
+    r"|PRIVATE KEY|[\w-]{19}|eyJ",
     re.I,
 )
 # "token: expired" and "password is too short" tell what happened.
@@ -110,7 +132,8 @@ def fingerprint(value: str) -> str:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
-    for pattern in _CREDENTIALS:
+    signed = (own for sign, own in _CREDENTIALS.items() if re.search(sign, text, re.I))
+    for pattern in chain.from_iterable(signed):
         for found in re.finditer(pattern, text, re.I):
             if not _NO_SECRET.fullmatch(found["secret"]):
                 yield found.span("secret")

@@ -20,6 +20,15 @@ from tracelore.redaction import for_sharing, is_credential, without_credentials
         "CREATE USER ann IDENTIFIED BY '{}'",
         "X-Api-Key: {}",
         "client_secret => {}",
+        "mysql -u root -p{} shop",
+        "sshpass -p {} ssh host",
+        "docker login -u ann -p {} registry",
+        "redis-cli -h db -a {} ping",
+        "set password to {}",
+        "changed the password of ann to {}",
+        "card unlocked pin={}",
+        '<wsse:Password Type="text">{}</wsse:Password>',
+        "logowanie hasło={}",
         "登录 密码：{}，成功",
     ],
 )
@@ -44,10 +53,18 @@ def test_credentials_are_hidden(text, secret):
         "tokens=12",
         "fetch https://example.org:8080/a",
         "token == 3",
+        "set pin=13 high",
+        "mysql -P3306 -p shop",
+        "mkdir -p build",
+        "sent the password to ann",
     ],
 )
 def test_words_about_credentials_stay(text):
     assert without_credentials(text) == text
+
+
+def test_every_value_of_a_cookie_header_is_hidden():
+    assert without_credentials("Cookie: theme=dark; sid=plum sent") == "Cookie: <*> sent"
 
 
 def test_pages_also_hide_addresses_and_tokens_but_keep_them_apart():
