@@ -62,11 +62,14 @@ def with_option_flags(command: Callable[..., None], typed: list[str]) -> Callabl
             parameters.append(parameter.replace(kind=parameter.KEYWORD_ONLY))
     writes = ReadOptions in groups.values() or any(p.name == "html" for p in parameters)
     groups |= {"outputs": OutputOptions} if writes else {}
-    parameters += [_flag(info) for group in groups.values() for info in describe(group).values()]
+    infos = [info for group in groups.values() for info in describe(group).values()]
+    parameters += map(_flag, _needed(infos, parameters, typed))
 
     def gathered(**flags: Any) -> None:
         options = {
-            name: group(**{info.field: flags.pop(info.field) for info in describe(group).values()})
+            name: group(
+                **{i.field: flags.pop(i.field, _unset(i)) for i in describe(group).values()}
+            )
             for name, group in groups.items()
         }
         if not isinstance(outputs := options.pop("outputs", None), OutputOptions):
@@ -86,6 +89,19 @@ def with_option_flags(command: Callable[..., None], typed: list[str]) -> Callabl
     return gathered
 
 
+def _needed(
+    infos: list[OptionInfo], own: list[inspect.Parameter], typed: list[str]
+) -> list[OptionInfo]:
+    """Each flag costs half a millisecond. Help, completion and a misspelt flag need them all."""
+    names = {word[2:].partition("=")[0] for word in typed if word.startswith("--")}
+    known = {*(info.name for info in infos), *(p.name.replace("_", "-") for p in own)}
+    return [info for info in infos if info.name in names] if typed and names <= known else infos
+
+
+def _unset(info: OptionInfo) -> Any:
+    return None if info.repeats else info.default
+
+
 def _flag(info: OptionInfo) -> inspect.Parameter:
     switch_off = f"/--no-{info.name}" if info.kind is bool and info.default is not False else ""
     metavar = info.metavar or "|".join(info.choices) or None
@@ -94,6 +110,6 @@ def _flag(info: OptionInfo) -> inspect.Parameter:
     return inspect.Parameter(
         info.field,
         inspect.Parameter.KEYWORD_ONLY,
-        default=None if info.repeats else info.default,
+        default=_unset(info),
         annotation=Annotated[kind | None, flag],
     )

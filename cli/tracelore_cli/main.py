@@ -81,11 +81,13 @@ def _fail(*problems: Problem) -> NoReturn:
 def _application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_tracelore)
+    is_listing = arguments in (["--help"], ["--version"])
     # Only the command that was asked for is loaded.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         command = getattr(import_module(f"tracelore_cli.commands.{name}"), name)
         register = app.command(name, cls=CommandWithInputLists, short_help=command.__doc__)
-        register(with_option_flags(command, arguments))
+        # A command that is only listed needs no flags, and there are hundreds to make.
+        register((lambda: None) if is_listing else with_option_flags(command, arguments))
     return app
 
 

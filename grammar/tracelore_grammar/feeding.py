@@ -40,7 +40,7 @@ _WORD_TYPES = {
 }
 
 
-def _cache_for(rules: str) -> str | bool:
+def cache_for(rules: str) -> str | bool:
     """Building the tables takes a sixth of a small command. Lark rebuilds any that do not fit."""
     try:
         folder = user_cache_path("tracelore", ensure_exists=True)
@@ -60,7 +60,7 @@ class Grammar:
             lexer="basic",
             start=list(starts),
             transformer=builder,
-            cache=_cache_for(rules),
+            cache=cache_for(rules),
         )
         self._types = {terminal.pattern.value: terminal.name for terminal in self._lark.terminals}
 

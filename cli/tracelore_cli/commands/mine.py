@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -21,6 +21,12 @@ def _report(result: "MineResult") -> "Outline":
     from tracelore.views.reports.mine import outline
 
     return outline(result)
+
+
+def _document(result: "MineResult", exceptions: bool) -> Any:
+    from tracelore.views.json.mine import mine_json
+
+    return mine_json(result, exceptions=exceptions)
 
 
 def mine(
@@ -42,19 +48,21 @@ def mine(
 ) -> None:
     """Find the rules that the traces follow."""
     from tracelore import api
-    from tracelore.queries.saving import save_mined
-    from tracelore.traces.rule_files import rules_kind
-    from tracelore.views.json.mine import mine_json
     from tracelore_cli.presenting import present
 
     if exceptions and not json:
         raise InputError.because("--exceptions goes with --json; a page from --html has them too")
-    guard().claim(output, rules_kind(output) if output else None)
+    if output:
+        from tracelore.traces.rule_files import rules_kind
+
+        guard().claim(output, rules_kind(output))
     result = api.mine(inputs, catalogue=catalogue or [], **vars(options), **vars(read))
     try:
-        document = partial(mine_json, exceptions=exceptions)
+        document = partial(_document, exceptions=exceptions)
         present(result, None if json else _report(result), document, json, html, inputs)
     finally:
         # A reader that closes the pipe early must not cost the file.
         if output and result.complete:
+            from tracelore.queries.saving import save_mined
+
             save_mined(result, output)

@@ -8,6 +8,8 @@ from functools import cache, lru_cache
 
 from lark import Lark, Token, Tree, UnexpectedInput
 
+from tracelore_grammar.feeding import cache_for
+
 _NAME = r"[^\W\d][\w:.]*"
 _WORDS = ("and", "or", "not", "in", "contains", "matches", "true", "false", "abs", "has")
 _GRAMMAR = rf"""
@@ -79,4 +81,4 @@ def write_attribute(name: str) -> str:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr")
+    return Lark(_GRAMMAR, parser="lalr", cache=cache_for(_GRAMMAR))

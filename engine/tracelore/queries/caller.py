@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 
 from tracelore.advice import reworded
 from tracelore.deadline import Deadline, Progress, no_progress
-from tracelore.queries.spellings import in_python
 from tracelore_grammar.source import InputError, Problem, Severity
 
 if TYPE_CHECKING:
@@ -39,6 +38,8 @@ class Caller:
 
     def spelled(self, advice: str) -> str:
         """With each flag in the form that this caller would give it."""
+        from tracelore.queries.spellings import in_python
+
         return in_python(advice)
 
     def watching(self) -> AbstractContextManager[Progress]:

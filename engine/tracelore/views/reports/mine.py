@@ -10,7 +10,6 @@ import numpy as np
 
 from tracelore.logic.failures import Failures, telling_failures
 from tracelore.logic.vocabulary import with_comparisons
-from tracelore.mining.exceptions import find_exceptions
 from tracelore.mining.grouping import Group, groups
 from tracelore.mining.miner import hidden_rules
 from tracelore.mining.options import SCREENFUL
@@ -36,14 +35,6 @@ from tracelore.views.outline import (
     Table,
 )
 from tracelore.views.reports.delays import further_limits, timing
-from tracelore.views.reports.overview import with_overview
-from tracelore.views.reports.pictures import (
-    MOST_ILLUSTRATED,
-    automaton_of,
-    failing_cases,
-    failure_timeline,
-    timeline_of,
-)
 from tracelore.views.reports.unusual import unusual
 from tracelore.wording import and_more, counted, percent
 from tracelore_grammar.formula import TRUE, Formula, Op
@@ -75,6 +66,8 @@ def outline(result: MineResult, full: bool = False) -> Iterator[Outline]:
     yield Figures(figures, Span(f"{', '.join(counts)} of {kinds}", "heading"))
     log, page = result.parts[0].slices.log, None
     if full:
+        from tracelore.mining.exceptions import find_exceptions
+
         separating = [each.rule for separation in result.separations for each in separation.rules]
         log, _ = with_comparisons(log, [rule.spec for rule in separating])
         page = find_exceptions(result, dict.fromkeys([*result.rules[:MOST_ROWS], *separating]))
@@ -124,6 +117,8 @@ def _title(part: Part) -> str:
 
 
 def _explorable(part: Part, hidden: Iterable[tuple[Rule, str]], page: Page) -> Outline:
+    from tracelore.views.reports.overview import with_overview
+
     entries = (_entry(rank, rule, page) for rank, rule in enumerate(part.rules, 1))
     table = Entries(
         ("#", "Rule"), entries, len(part.rules), "Rules", hidden=starmap(_hidden_entry, hidden)
@@ -181,17 +176,21 @@ def _entry(rank: int, rule: Rule, page: Page = None) -> Entry:
         timing(rule),
         *(Line(f"Equivalent: {r.english}", "quiet") for r in rule.equivalents[:_MOST_EQUIVALENTS]),
     ]
-    below: list[Outline] = []
-    if failures := page.get(rule):
+    evidence = [*_evidence(rank, rule, page.get(rule))]
+    return Entry(rank, content, _figures(rule), evidence, rule.propositions)
+
+
+def _evidence(rank: int, rule: Rule, failures: Failures | None) -> Iterator[Outline]:
+    from tracelore.views.reports import pictures
+
+    if failures:
         rest = "--json --exceptions lists all"
-        below.append(failing_cases(rule.english, rule.formula, failures, rest=rest))
-    if rank <= MOST_ILLUSTRATED:
+        yield pictures.failing_cases(rule.english, rule.formula, failures, rest=rest)
+    if rank <= pictures.MOST_ILLUSTRATED:
         examples = telling_failures(failures, 1) if failures else ()
-        pictures: list[Outline] = [failure_timeline(rule.formula, each) for each in examples]
-        pictures.append(automaton_of(rule.formula, one_event=rule.one_event))
-        title = "Counterexample and automaton" if failures else "Automaton"
-        below.append(Section(title, pictures, "folded"))
-    return Entry(rank, content, _figures(rule), below, rule.propositions)
+        drawn: list[Outline] = [pictures.failure_timeline(rule.formula, each) for each in examples]
+        drawn.append(pictures.automaton_of(rule.formula, one_event=rule.one_event))
+        yield Section("Counterexample and automaton" if failures else "Automaton", drawn, "folded")
 
 
 def _hidden_entry(rule: Rule, why: str) -> Entry:
@@ -300,6 +299,8 @@ def _separation(separation: Separation, log: Log, page: Page, brief: bool) -> Ou
         entry = _entry(rank, rule, page)
         below: Outline = Paragraph(catches, "good")
         if page is not None:
+            from tracelore.views.reports.pictures import timeline_of
+
             shown = timeline_of(rule.formula, log, example)
             below = [Section(catches, shown, "folded" if rank > 1 else "unfolded"), entry.below]
         content = Line(Span(_written(rule), "formula")) if brief else entry.content
