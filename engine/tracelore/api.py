@@ -27,7 +27,7 @@ from tracelore.queries.reading import read_log
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.paths import expand
 from tracelore_grammar.formula import Formula
-from tracelore_grammar.source import InputError, refuse_errors
+from tracelore_grammar.source import InputError, Problem, Severity, refuse_errors
 
 if TYPE_CHECKING:
     from tracelore.htn.result import HtnResult
@@ -44,6 +44,11 @@ Traces: TypeAlias = Any
 Paths: TypeAlias = str | Path | Iterable[str | Path]
 
 _READING = ReadOptions, OutputOptions
+_NO_TEMPLATES = Problem(
+    "these specs name a raw log's events but have no templates, so lines may be named otherwise "
+    "than when they were written; give their --templates, or mine them again, which saves those",
+    severity=Severity.WARNING,
+)
 
 
 @takes(*_READING)
@@ -157,6 +162,8 @@ def check(
             allow_new=allow_new or specs is None or not rules.declared,
             progress=progress,
         )
+    if result.new_events and log.templates and not rules.reading.templates:
+        caller().tell([] if options.get("templates") else [_NO_TEMPLATES])
     caller().tell(refuse_errors(result.problems))
     return result
 

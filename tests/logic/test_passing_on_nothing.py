@@ -112,3 +112,18 @@ def test_the_low_level_result_does_not_pass_after_an_error():
     log = tracelore.load([["ship"]])
     assert not check(log, [tracelore.parse_formula("G !shp")])
     assert not check(log, [])
+
+
+def test_a_misspelt_value_in_an_added_proposition(write):
+    path = write("log.csv", "case,event,status\n1,ship,failed\n")
+    with pytest.raises(InputError, match='did you mean "failed"'):
+        tracelore.check(path, "G !bad", prop=["bad=status == 'faild'"])
+    assert tracelore.check(path, "G !bad", prop=["bad=status == 'faild'"], props=["bad"])
+    assert tracelore.check(path, "G !bad", prop=["bad=status == 'cancelled'"])
+
+
+def test_specs_without_templates_say_why_a_raw_log_has_new_events(write):
+    log = write("a.log", "2026-03-02 09:00:01 INFO job 1 was started by the nightly timer\n")
+    rules = write("rules.lore", "props job_started\nspec G !job_started\n")
+    with pytest.warns(tracelore.InputWarning, match="have no templates"):
+        assert not tracelore.check(log, rules)

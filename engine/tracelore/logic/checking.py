@@ -20,6 +20,7 @@ from tracelore.logic.vocabulary import (
     NewEvent,
     attributes_as_names,
     is_threshold,
+    misspelt_definitions,
     new_events,
     unknown_classes,
     unknown_names,
@@ -153,7 +154,7 @@ def check(
     log, unlabelled = _without_guessed_labels(log)
     new = () if allow_new else tuple(new_events(log, declared))
     log, problems = with_comparisons(log, given, declared)
-    problems += attributes_as_names(given, log)
+    problems += [*attributes_as_names(given, log), *misspelt_definitions(given, log, declared)]
     problems += [*unknown_names(given, log.propositions, declared), *unknown_classes(given, log)]
     checker = _Checker(log, given, problems)
     results = []

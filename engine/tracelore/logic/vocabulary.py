@@ -193,6 +193,18 @@ def with_comparisons(
     return with_signals(log, signals), problems
 
 
+def misspelt_definitions(
+    specs: Iterable[Spec], log: Log, declared: Collection[str]
+) -> Iterator[Problem]:
+    """`--prop "bad=status == 'faild'"` never holds, so `G !bad` would hold on any log."""
+    users = {name: spec for spec in specs for name in spec.formula.propositions()}
+    for setting, definition in log.reading.settings:
+        name, _, test = map(str.strip, definition.partition("="))
+        is_used = setting == "prop" and name in users and name not in declared
+        if is_used and not log.holds(name).any():
+            yield from (replace(p, fixes=()) for p in _misspelt_value(test, users[name], log))
+
+
 def comparisons_in(
     specs: Iterable[Spec], declared: Collection[str], occurring: Collection[str] = ()
 ) -> dict[str, Spec]:

@@ -57,7 +57,7 @@ def rules_text(result: MineResult, enforced: Sequence[Enforced]) -> str:
     from tracelore.traces.lore import write_props, write_spec
 
     names = result.spec_file.declared
-    lines = [f"# Mined from {result.traces:,} traces of {result.events:,} events.", ""]
+    lines = [f"# Mined from {counted(result.traces, 'trace')} of {result.events:,} events.", ""]
     if reading := reading_lines(result.spec_file.reading):
         lines += [*reading, ""]
     lines += (

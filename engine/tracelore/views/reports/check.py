@@ -122,13 +122,15 @@ def _label(checked: SpecResult) -> str:
 
 def _holding(checked: SpecResult) -> str:
     held, triggered = checked.satisfied, checked.cases.triggered
+    pending = f"; {len(checked.pending):,} pending" * bool(len(checked.pending))
     if broken := len(checked.tolerated):
         share = f"{broken:,} of {counted(triggered, checked.unit)}"
-        return f"broken by {share}, which a tolerance of {percent(checked.spec.tolerance)} allows"
+        tolerance = percent(checked.spec.tolerance)
+        return f"broken by {share}, which a tolerance of {tolerance} allows{pending}"
     said = f"holds on {counted(held, checked.unit)}"
     if held and triggered < held:
         said += f", triggered in {triggered:,}" if triggered else ", but is never triggered"
-    return said + f"; {len(checked.pending):,} pending" * bool(len(checked.pending))
+    return said + pending
 
 
 def _breakers(checked: SpecResult) -> str:
