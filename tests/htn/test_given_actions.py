@@ -146,3 +146,21 @@ def test_a_timeout_gives_and_writes_the_best_model_so_far(tmp_path, in_process):
     status, said = in_process("htn", "plans", "--timeout", "0", "-o", "out.hddl")
     assert (status, "ran out of time" in said) == (0, True)
     assert "(:method" in (tmp_path / "out.hddl").read_text()
+
+
+def test_with_no_goal_the_steps_that_always_come_with_an_action_are_kept(tmp_path):
+    write(
+        tmp_path,
+        domain__hddl="""(define (domain d) (:predicates (locked ?x) (written ?x) (logged))
+          (:task save :parameters (?x))
+          (:action lock :parameters (?x) :effect (locked ?x))
+          (:action unlock :parameters (?x) :effect (not (locked ?x)))
+          (:action write :parameters (?x) :effect (written ?x)))""",
+    )
+    for number in range(6):
+        problem = """(define (problem p) (:objects a b)
+          (:htn :ordered-subtasks (and (save a) (save b))) (:init))"""
+        steps = "(lock a) (write a) (unlock a) (lock b) (write b) (unlock b)"
+        write(tmp_path, **{f"p{number}__hddl": problem, f"p{number}__plan": steps})
+    (solution,) = learn_htn(tmp_path, solve=[tmp_path / "p0.hddl"]).solutions
+    assert [call[0] for call in solution.calls] == ["lock", "write", "unlock"] * 2

@@ -56,7 +56,7 @@ def beneath(
         yield from (by_subgoals(episodes, histories, domain, breadth) for breadth in Breadth)
     loops = partial(by_loops, episodes, histories, domain)
     # With no goal to say what counts, a plan should stay as close to the known ones as it can.
-    if all(any(map(each.plan.is_goal, each.plan.observations)) for each in histories):
+    if all(each.plan.has_goal for each in histories):
         yield next(guarded(loops(joined=False), domain.tasks, deadline))
     yield from guarded(loops(joined=True), domain.tasks, deadline)
 

@@ -102,10 +102,10 @@ class HtnLearner:
         *,
         drafts: bool = True,
     ) -> Iterator[HtnResult]:
-        """Drafts before the slow stages, then the answer. The deadline cuts only those short."""
+        """Drafts before the slow stages, then the answer. The deadline cuts them short."""
         started, limit = time.perf_counter(), Deadline(self.options.seconds, parent=deadline)
         progress("learning actions", 0, None)
-        replay = self.replay()
+        replay = self.replay(limit)
         plans = [(placed, h) for (placed, _), h in zip(replay.cases, replay.histories, strict=True)]
         domain = with_achievements(replay.domain, replay.histories, replay.noise)
         episodes: list[Episode] = []
@@ -151,10 +151,12 @@ class HtnLearner:
         )
         return replace(hierarchy, domain=domain)
 
-    def replay(self) -> Replay:
+    def replay(self, deadline: Deadline | None = None) -> Replay:
         """Learn the actions alone."""
         noise = estimate_noise(self._cases, self._schemas, self.options.noise or 0)
-        model = learn_effects(self._schemas, self._written, self._cases, self.options, noise)
+        model = learn_effects(
+            self._schemas, self._written, self._cases, self.options, noise, deadline or Deadline()
+        )
         domain = model.domain
         histories = [
             history_of(kept, seen, domain, noise)

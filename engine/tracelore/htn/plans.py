@@ -89,6 +89,10 @@ class Plan:
         """Whether an observation is no more than a goal: a part of the last state."""
         return seen.time == len(self.steps) and not seen.complete
 
+    @property
+    def has_goal(self) -> bool:
+        return any(map(self.is_goal, self.observations))
+
     def nested(self) -> Iterator[tuple[int, Given]]:
         """Each recorded task, after the time at which its recorded parent, or the plan, starts."""
         for start, items in [(0, self.items), *((g.start, g.items) for g in self.given)]:

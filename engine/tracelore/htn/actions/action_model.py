@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from tracelore.deadline import Deadline
 from tracelore.htn.actions.conflicts import Witness, conflict_problem
 from tracelore.htn.actions.effects import EffectProblem
 from tracelore.htn.actions.history import History
@@ -31,7 +32,12 @@ class ActionModel:
 
 
 def learn_effects(
-    domain: Domain, written: Domain, cases: Sequence[Case], options: HtnOptions, noise: float
+    domain: Domain,
+    written: Domain,
+    cases: Sequence[Case],
+    options: HtnOptions,
+    noise: float,
+    deadline: Deadline,
 ) -> ActionModel:
     """`domain` has the schemas, and `written` the blocks that are held fixed."""
     sightings = [_sightings(kept, domain) for _, kept in cases]
@@ -89,7 +95,7 @@ def learn_effects(
     uses = Counter(call[0] for index in tallies for call in cases[index][0].plan.steps)
     effects: dict[str, dict[Literal, Evidence]] = defaultdict(dict)
     for problem in problems.values():
-        for slot, positive, basis in problem.solve(options, noise):
+        for slot, positive, basis in problem.solve(options, noise, deadline):
             name, pattern = slots.all[slot]
             evidence = Evidence(basis, support[slot, positive], uses[name])
             effects[name][Literal(pattern, positive)] = evidence

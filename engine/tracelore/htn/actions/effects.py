@@ -15,6 +15,7 @@ from operator import ne
 from pysat.formula import IDPool
 from pysat.solvers import Glucose3
 
+from tracelore.deadline import Deadline
 from tracelore.htn.actions.transitions import Slots, Tally, Transition
 from tracelore.htn.maxsat import Clause, optimum
 from tracelore.htn.model import Action, Basis, Literal
@@ -100,7 +101,9 @@ class EffectProblem:
                     core = rest
         return [switches[switch] for switch in core]
 
-    def solve(self, options: HtnOptions, noise: float) -> Iterator[tuple[int, bool, Basis]]:
+    def solve(
+        self, options: HtnOptions, noise: float, deadline: Deadline
+    ) -> Iterator[tuple[int, bool, Basis]]:
         """The slots that are added, or deleted. There must be no conflict."""
         hard = self._hard if options.uses("plan") else self._fixed
         soft: Counter[Clause] = Counter()
@@ -109,7 +112,7 @@ class EffectProblem:
         if noise:
             self._weigh_votes(soft, noise)
         definitions = self._weigh_preferences(soft, options)
-        chosen = optimum([*hard, *definitions], soft)
+        chosen = optimum([*hard, *definitions], soft, deadline)
         with Glucose3(bootstrap_with=hard) as solver:
             for number in self._slots:
                 for variable, positive in (

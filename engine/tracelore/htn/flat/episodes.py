@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from tracelore.htn.achievements import Span, achieved, is_asked_for, outcomes
@@ -93,7 +94,8 @@ def _end_of(call: Atom, later: Sequence[Atom], history: History, start: int, dom
         done &= history.holds(goal.ground(call[1:]))
     if goals and (end := _first(done, start)) >= 0:
         if not any(name.startswith("?") for name in call[1:]):
-            return end
+            own_steps = takewhile(lambda s: own & {*s[1:]} and {*s[1:]} <= {*call[1:]}, steps[end:])
+            return end + len(list(own_steps))
         start = end
     about = (time + 1 for time in range(start, len(steps)) if own.intersection(steps[time][1:]))
     return max(about, default=start)

@@ -143,6 +143,6 @@ class _Trees:
             if part:
                 parts.append(part)
                 time = part.end
-        end = job.time + (recipe.effect is not None)
+        end = max(time, job.time + (recipe.effect is not None) + len(recipe.habit.after))
         parts += (Item(steps[each], each, each + 1) for each in range(time, end))
         return Branch(call, start, end, tuple(parts))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
 from tracelore.htn.actions.history import History
@@ -14,6 +15,8 @@ from tracelore.htn.model import Atom, Domain, Fact, Literal, is_plain
 
 LONGEST_DETOUR = 3
 """Steps that together change nothing supply nothing: a lock taken and released, or a wait."""
+LONGEST_HABIT = 4
+"""The steps that may always come with an action. More than this is a method of its own."""
 
 
 @dataclass(eq=False)
@@ -24,8 +27,11 @@ class Job:
     call: Atom
     time: int
     needs: list[Need] = field(default_factory=list)
-    lead: tuple[Atom, ...] = ()
+    idle_before: tuple[Atom, ...] = ()
     """The steps just before it that together change nothing."""
+    before: tuple[Atom, ...] = ()
+    after: tuple[Atom, ...] = ()
+    """The steps beside it that make no progress, if only the plans say what a right one is like."""
     start: int = 0
     """When the first of the steps that are there for its sake begins."""
 
@@ -43,6 +49,7 @@ def jobs_in(episode: Episode, domain: Domain, goals: Sequence[Literal]) -> list[
     """The task's own job, then the steps', from the last to the first."""
     history, call, start, end, _ = episode
     steps, working = history.plan.steps, _working_times(episode)
+    imitated = domain.tasks[call[0]].inferred and not history.plan.has_goal
     jobs = {end: Job(history, call, end)}
     claims: dict[int, list[tuple[Job, list[Literal]]]] = defaultdict(list)
     for time in range(end, start - 1, -1):
@@ -57,12 +64,37 @@ def jobs_in(episode: Episode, domain: Domain, goals: Sequence[Literal]) -> list[
             wanted = goals if time == end else domain.actions[steps[time][0]].requires
             for supplier, literals in _suppliers(jobs[time], wanted, working).items():
                 claims[supplier].append((jobs[time], literals))
+    progress = _progress(jobs[end], start)
     for job in reversed(jobs.values()):
         job.needs.reverse()
-        job.lead = steps[max(start, (working & (2 << job.time) - 1).bit_length() - 1) : job.time]
+        job.idle_before = steps[
+            max(start, (working & (2 << job.time) - 1).bit_length() - 1) : job.time
+        ]
+        if imitated:
+            earlier = range(job.time - 1, max(start, job.time - LONGEST_HABIT) - 1, -1)
+            later = range(job.time + 1, min(end, job.time + 1 + LONGEST_HABIT))
+            before, after = (takewhile(lambda t: t not in progress, r) for r in (earlier, later))
+            job.before, job.after = (
+                tuple(steps[t] for t in before)[::-1],
+                tuple(steps[t] for t in after),
+            )
         starts = (need.supplier.start for need in job.needs if need.is_purpose)
         job.start = min(starts, default=job.time)
     return list(jobs.values())
+
+
+def _progress(root: Job, start: int) -> set[int]:
+    """The steps that lead to the goal by something new, rather than by putting a thing back."""
+    pending, found = [root], set()
+    for job in pending:
+        for literals, supplier, _ in job.needs:
+            facts = (each.ground(job.call[1:]) for each in literals)
+            if supplier.time not in found and not all(
+                job.history.holds(f) >> start & 1 for f in facts
+            ):
+                found.add(supplier.time)
+                pending.append(supplier)
+    return found
 
 
 def _suppliers(job: Job, wanted: Sequence[Literal], working: int) -> dict[int, list[Literal]]:

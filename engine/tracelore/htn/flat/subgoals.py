@@ -14,11 +14,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
-from tracelore.htn.decomposition.lifting import canonical, generalise, lift
+from tracelore.htn.decomposition.lifting import canonical
+from tracelore.htn.flat.habits import Habit, habits_of
 from tracelore.htn.flat.purposes import Job, Need
 from tracelore.htn.held_literals import Use, always_held
 from tracelore.htn.matching import in_matching_order
@@ -36,8 +36,6 @@ from tracelore.htn.model import (
 )
 from tracelore.htn.naming import method_parameters, named_methods, named_parameters
 
-ESCORTED = 3
-"""Idle steps belong to an action if they came before every use of it, and at least this many."""
 OFTEN = 0.15
 """Planners take detours, and what they did in a smaller share of the plans may be one."""
 
@@ -53,7 +51,7 @@ class Recipe:
     effect: Literal | None
     jobs: list[Job] = field(default_factory=list)
     subgoals: list[Literal] = field(default_factory=list)
-    escort: tuple[Pattern, ...] = ()
+    habit: Habit = field(default_factory=Habit)
 
 
 class Aim(NamedTuple):
@@ -80,6 +78,7 @@ class Subgoals:
         self._jobs: dict[str, list[Job]] = defaultdict(list)
         for job in (job for jobs in episodes for job in jobs):
             self._jobs[job.call[0]].append(job)
+        self._habits = habits_of({k: own for k, own in self._jobs.items() if k in domain.actions})
         self.recipes: dict[_Key, Recipe] = {}
         self._gather(roots := [jobs[0] for jobs in episodes], {})
         if breadth is Breadth.LEAN:
@@ -137,8 +136,10 @@ class Subgoals:
         for job, effect in pending:
             if (key := (job.call[0], effect)) not in self.recipes:
                 schema = self._domain.schema(job.call[0])
-                subgoals = self._subgoals(jobs.get(key) or self._jobs[schema.name], effect)
-                self.recipes[key] = Recipe(schema, effect, [], subgoals, self._escort(schema))
+                habit = self._habits.get(schema.name, Habit())
+                own = jobs.get(key) or self._jobs[schema.name]
+                subgoals = self._subgoals(own, effect, len(habit.before))
+                self.recipes[key] = Recipe(schema, effect, [], subgoals, habit)
             self.recipes[key].jobs.append(job)
             for need in job.needs:
                 for literal in (
@@ -148,9 +149,14 @@ class Subgoals:
                         seen.add(below)
                         pending.append(below)
 
-    def _subgoals(self, jobs: Sequence[Job], effect: Literal | None) -> list[Literal]:
-        """Few literals that account for every supplier, in the order in which they mostly came."""
-        needs = [self.needs_of(job) for job in jobs]
+    def _subgoals(
+        self, jobs: Sequence[Job], effect: Literal | None, habitual: int
+    ) -> list[Literal]:
+        """Few literals that account for every supplier, in the order in which they mostly came.
+
+        The last `habitual` steps before the action come with it anyway.
+        """
+        needs = [[n for n in self.needs_of(j) if n.supplier.time < j.time - habitual] for j in jobs]
         useless = {each for own in needs for need in own for each in need.literals}
         useless = {each for each in useless if effect and self._presupposes(each, effect)}
         open_ = [
@@ -198,25 +204,6 @@ class Subgoals:
 
     def _is_usual(self, some: Iterable[Job], among: Iterable[Job]) -> bool:
         return self._breadth is not Breadth.LEAN or _plans(some) >= OFTEN * _plans(among)
-
-    def _escort(self, schema: Action | Task) -> tuple[Pattern, ...]:
-        """The idle steps that always come just before an action, over its own parameters."""
-        jobs, escort = self._jobs[schema.name], tuple[Pattern, ...]()
-        if isinstance(schema, Task) or len(jobs) < ESCORTED:
-            return escort
-        own = tuple(range(len(schema.parameters)))
-        for length in range(1, 1 + min(len(job.lead) for job in jobs)):
-            seen = {lift([job.call, *job.lead[-length:]], ()) for job in jobs}
-            if len({structure.names for structure in seen}) > 1:
-                break
-            head, steps = reduce(generalise, seen)
-            if any(term not in head.terms for step in steps for term in step.terms):
-                break
-            position = dict(zip(head.terms, own, strict=True))
-            escort = tuple(
-                Pattern(name, tuple(position[t] for t in terms)) for name, terms in steps
-            )
-        return escort
 
     def _aim_of(self, literal: Literal, schema: Action | Task) -> Aim:
         types = (self._domain.type_of(term, schema.parameters) for term in literal.pattern.terms)
@@ -309,7 +296,10 @@ class Subgoals:
         if effect is None:
             yield self._method(call, calls, (), schema.parameters)
             return
-        head, steps = self.call_for(effect, schema), (*recipe.escort, call)
+        head, steps = (
+            self.call_for(effect, schema),
+            (*recipe.habit.before, call, *recipe.habit.after),
+        )
         uses = [Use(job.history, job.call[1:], job.start) for job in recipe.jobs]
         left = [each for each in schema.requires if each not in recipe.subgoals]
         requires = [*_bearing_on(always_held(left, uses, 0), (head, *calls)), effect.negated()]
