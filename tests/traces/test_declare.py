@@ -155,3 +155,14 @@ def test_conditions_mean_what_their_definitions_say_and_are_written_back(templat
         assert check(log, [spec]).failing.tolist() == broken, line
         [again] = read_declare(write_declare([spec]), "").specs
         assert (again.formula, again.per) == (spec.formula, spec.per)
+
+
+def test_settings_that_a_model_cannot_hold_are_named(in_process, tmp_path):
+    (tmp_path / "a.lore").write_text("spec G(a -> F b) window=true tolerance=0.1\nspec F a\n")
+    (tmp_path / "b.lore").write_text("spec G(a -> F b)\n")
+    status, said = in_process("convert", "a.lore", "-o", "a.decl")
+    assert not status and "window of 1 spec" in said and "tolerance of 1 spec" in said
+    assert "no place" not in in_process("convert", "b.lore", "-o", "b.decl")[1]
+    (tmp_path / "a.words").write_text("a b\nc a c b\n" * 30)
+    mined = in_process("mine", "a.words", "--pattern", "response", "--window", "-o", "c.decl")
+    assert "no place for the window" in mined[1]

@@ -59,7 +59,8 @@ def convert(
     if to == "sv":
         data = assertions_bytes(inputs, reading)
     elif to == "decl" or all(plain_suffix(Path(name)) == ".decl" for name in inputs):
-        data = specs_bytes(inputs, to)
+        data, notes = specs_bytes(inputs, to)
+        show_problems(notes)
     else:
         log = api.load(inputs, **vars(reading))
         log = only_events(log) if plain else log

@@ -67,6 +67,9 @@ def _save_every_rule(result: MineResult, path: Path) -> None:
 
 
 def _of_declare(result: MineResult, saved: Sequence[Rule]) -> Iterator[str]:
+    from tracelore.traces.declare.writing import dropped_settings
+
+    yield from dropped_settings([rule.spec for rule in saved])
     if left := len(result.rules) - len(saved):
         yield f"Declare cannot say {counted(left, 'other rule')}; a .lore file keeps them all"
     if broken := sum(rule.cases.broken > 0 for rule in saved):

@@ -91,9 +91,9 @@ def only_events(log: Log) -> Log:
     return replace(log, times=None, attributes={})
 
 
-def specs_bytes(paths: Sequence[str], format: str) -> bytes:
-    """The specs of these files, as `lore` or `decl`."""
-    from tracelore.traces.declare.writing import write_declare
+def specs_bytes(paths: Sequence[str], format: str) -> tuple[bytes, list[Problem]]:
+    """The specs of these files, as `lore` or `decl`, and notes on what that loses."""
+    from tracelore.traces.declare.writing import dropped_settings, write_declare
     from tracelore.traces.lore import write_props, write_spec
     from tracelore.traces.specs import load_spec_file
 
@@ -107,10 +107,11 @@ def specs_bytes(paths: Sequence[str], format: str) -> bytes:
     specs = [spec for file in files for spec in file.specs]
     declared = list(dict.fromkeys(name for file in files for name in file.declared))
     if format == "decl":
-        return write_declare(specs, declared).encode()
+        notes = [Problem(message, severity=Severity.NOTE) for message in dropped_settings(specs)]
+        return write_declare(specs, declared).encode(), notes
     lines = [write_props(declared), ""] if all(file.declared for file in files) else []
     unique = {(spec.name, spec.class_name, spec.written): spec for spec in specs}.values()
-    return "".join(f"{line}\n" for line in [*lines, *map(write_spec, unique)]).encode()
+    return "".join(f"{line}\n" for line in [*lines, *map(write_spec, unique)]).encode(), []
 
 
 def assertions_bytes(paths: Sequence[str], options: ReadOptions) -> bytes:

@@ -25,6 +25,7 @@ from tracelore.traces.declare.constraints import (
     title_of,
 )
 from tracelore.traces.declare.reading import read_constraint
+from tracelore.wording import counted
 from tracelore_grammar.formula import Formula, Op, conjunction, operands, prop
 from tracelore_grammar.source import NOWHERE, InputError, Problem
 
@@ -57,6 +58,20 @@ def write_declare(specs: Iterable[Spec | Formula], activities: Iterable[str] = (
     if problems:
         raise InputError(*problems)
     return "".join(f"{line}\n" for line in [*(f"activity {name}" for name in declared), *lines])
+
+
+def dropped_settings(specs: Sequence[Spec]) -> Iterator[str]:
+    """What a model has no place for, though the constraint itself can be written."""
+    if windows := sum(spec.window for spec in specs):
+        yield (
+            f"Declare has no place for the window of {counted(windows, 'spec')}, so a case that "
+            "the log cuts short may fail; give check --window, or use a .lore file"
+        )
+    if tolerant := sum(bool(spec.tolerance) for spec in specs):
+        yield (
+            f"Declare has no place for the tolerance of {counted(tolerant, 'spec')}, so one "
+            "exception will fail; give check --tolerance, or use a .lore file"
+        )
 
 
 def constraint_text(spec: Spec) -> str | None:
