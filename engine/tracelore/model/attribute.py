@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from itertools import chain, count
+from itertools import count
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -109,8 +109,8 @@ class Attribute:
             values = numbered.gather(example[:-1]).cast(pl.String)
             column = cls(PackedText(values), codes)
             if len(values) <= (MOST_UNPACKED if distinct else FEW):
-                return cls(values.to_list(), column.codes).map(tidy).compact()
-        trimmed = as_series(column.values).str.strip_chars()
+                return tidied(cls(values.to_list(), column.codes)).compact()
+        trimmed = _tidy_series(as_series(column.values))
         trimmed = trimmed.set(trimmed == "", None)
         if not trimmed.null_count():
             return cls(PackedText(trimmed), column.codes)
@@ -313,6 +313,14 @@ class PackedText(Sequence[str]):
             yield from self.stored[start : start + MOST_UNPACKED].cast(str).fill_null("").to_list()
 
 
+def _tidy_series(texts: pl.Series) -> pl.Series:
+    """As `tidy`."""
+    if (texts.str.len_bytes() == texts.str.len_chars()).all():
+        return texts.str.strip_chars("".join(filter(str.isascii, _PADDING)))
+    trimmed = texts.str.strip_chars(_PADDING).str.replace_all("\xa0", " ", literal=True)
+    return trimmed.str.normalize("NFC")
+
+
 def _numbered_by_hash(series: pl.Series) -> Attribute | None:
     """For many values, several times as fast as categories. None if two have the same hash."""
     hashes = series.hash().to_numpy()
@@ -332,16 +340,6 @@ def as_series(values: Sequence[str]) -> pl.Series:
     import polars as pl
 
     return values.series if isinstance(values, PackedText) else pl.Series(values, dtype=pl.String)
-
-
-def join_columns(parts: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:
-    """Stack tables of the given lengths. A column is empty where a table lacks it."""
-    return {
-        name: Attribute.concatenate(
-            [part[name] if name in part else Attribute.constant("", rows) for part, rows in parts]
-        )
-        for name in dict.fromkeys(chain.from_iterable(part for part, _ in parts))
-    }
 
 
 def list_cell(members: Sequence[str]) -> str:
@@ -364,6 +362,14 @@ def list_members(cell: str) -> list[str]:
 def tidy(cell: str) -> str:
     """A cell without the padding that exports add."""
     return normalize(cell.strip(_PADDING).replace("\xa0", " "))
+
+
+def tidied(column: Attribute) -> Attribute:
+    """One look at all the values mostly shows that there is nothing to tidy."""
+    joined = "|".join(["", *column.values, ""])
+    is_plain = joined.isascii() and joined.isprintable()
+    is_tidy = is_plain and not any(map(joined.__contains__, ("| ", " |", "||")))
+    return column if is_tidy else column.map(tidy)
 
 
 def numbering() -> dict[str, int]:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute, join_columns
+from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute
 from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
 from tracelore.model.reading import Reading
+from tracelore.model.sparse import join_columns
 from tracelore.redaction import without_credentials
 from tracelore.wording import counted
 from tracelore_grammar.names import normalize, quote

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from tracelore.wording import listed
 from tracelore_grammar.source import InputError
@@ -28,6 +29,7 @@ def unknown_column(
     return error.guessing(name, columns, f"; there are {listed(columns) or 'none'}")
 
 
+@lru_cache(1 << 14)  # each file of a folder asks for each of its names dozens of times
 def plain(name: str) -> str:
     """A column's name without its letter case, punctuation or mark of repetition."""
     return re.sub(r" \(\d+\)$|[\W_]", "", name.casefold())

@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracelore.model.arrays import offsets_of, ranges
-from tracelore.model.attribute import Attribute, Rows, join_columns
+from tracelore.model.attribute import Attribute, Rows
 from tracelore.model.displayed import Displayed
 from tracelore.model.reading import NO_READING, Reading
+from tracelore.model.sparse import join_columns
 from tracelore.model.wires import Wire
 from tracelore.wording import counted, shortened
 from tracelore_grammar.names import normalize, quote, write_state

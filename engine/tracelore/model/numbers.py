@@ -20,6 +20,7 @@ def _spelling(point: str, group: str) -> tuple[re.Pattern[str], dict[int, int | 
     return re.compile(shape), str.maketrans(point, ".", f"{group} '")
 
 
+_PLAIN = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 DECIMAL_POINT = _spelling(".", ",")
 DECIMAL_COMMA = _spelling(",", ".")
 
@@ -37,6 +38,8 @@ def read_number(
 
 def read_numbers(values: Iterable[str]) -> list[float] | None:
     """A column's numbers, or `None` if it has text or its commas can be read in two ways."""
+    if isinstance(values, list) and values and all(map(_PLAIN.fullmatch, values)):
+        return list(map(float, values))
     with_point = _all_or_none(read_number(value) for value in values)
     if with_point is None or any("," in value for value in values):
         with_comma = _all_or_none(read_number(value, DECIMAL_COMMA) for value in values)

@@ -21,7 +21,7 @@ from tracelore.options import from_file
 from tracelore.traces.lore_steps import write_steps
 from tracelore.traces.lore_uses import SIGNS, UsedLogs, label_of
 from tracelore.traces.saved_reading import reading_of
-from tracelore.traces.tables.table import require_few_names
+from tracelore.traces.tables.cells import require_few_names
 from tracelore_grammar import limits
 from tracelore_grammar.declarations import declared_propositions, require_sound
 from tracelore_grammar.document import Block, Document

@@ -8,6 +8,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -60,8 +61,10 @@ class Source:
         self.name = "<stdin>" if self._is_standard_input else str(path)
         self.encoding = encoding
         self._progress = progress
+        self._whole: bytes | None = None
+        """A small file is read once."""
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return plain_suffix(self.path)
 
@@ -141,10 +144,17 @@ class Source:
             raise self.error(f"cannot read this file: {cause}") from error
 
     def _open(self) -> BinaryIO:
+        if self._whole is not None:
+            return io.BytesIO(self._whole)
         guard().protect(["/dev/stdin" if self._is_standard_input else self.name])
         if self._is_standard_input or not self.path.is_file():
             return io.BytesIO(self._piped)
-        return self.path.open("rb")
+        stream = self.path.open("rb")
+        if 0 < os.fstat(stream.fileno()).st_size < HEAD_BYTES:
+            with stream:
+                self._whole = stream.read()
+            return io.BytesIO(self._whole)
+        return stream
 
     @cached_property
     def _piped(self) -> bytes:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText, tidy
+from tracelore.model.attribute import Attribute, PackedText, tidied
 from tracelore.model.column_names import find_column
 from tracelore.model.numbers import read_number
 from tracelore.traces.formats.dialect import Layout, find_layout, names_its_columns
@@ -102,6 +102,9 @@ class _Rows:
                 if self._regular is None and len(data) > WORTH_POLARS:
                     self._regular = self._parser(data)
                 self.ends_open = not data.endswith(b"\n")
+                if self._regular is None:  # a thread would cost a small file more than its rows
+                    yield self._read(data, line, lines)
+                    continue
                 working.append(pool.submit(self._read, data, line, lines))
                 if len(working) > _BLOCKS_AT_ONCE:
                     yield working.popleft().result()
@@ -166,7 +169,7 @@ def _read_exactly(
         lines.append(line)
         start = end
     columns = zip(*rows, strict=True) if rows else [()] * width
-    return [Attribute.of(cells).map(tidy) for cells in columns], np.array(lines, np.int32)
+    return [tidied(Attribute.of(cells)) for cells in columns], np.array(lines, np.int32)
 
 
 def _closes_quotes(texts: list[str], layout: Layout) -> bool:
@@ -197,7 +200,7 @@ def _unguarded(column: Attribute) -> Attribute:
         column.values.holds_numbers or not column.values.series.str.starts_with("'").any()
     ):
         return column
-    return column.map(unguard)
+    return column.map(unguard) if "'" in "".join(column.values) else column
 
 
 def _names(header: list[str]) -> list[str]:

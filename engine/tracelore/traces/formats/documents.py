@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
-from tracelore.traces.tables.table import BooleanCell, FloatCell, IntegerCell, ListCell
+from tracelore.traces.tables.cells import BooleanCell, FloatCell, IntegerCell, ListCell
 from tracelore.traces.text import Source
+from tracelore_grammar.source import InputError
 
 PlainLines = Callable[[int], None]
 """Takes the number of a line that is not JSON."""
@@ -16,10 +19,13 @@ PlainLines = Callable[[int], None]
 _TEXT_DECODER = json.JSONDecoder(
     parse_float=FloatCell, parse_int=IntegerCell, parse_constant=FloatCell
 )
+PLAIN_CELLS = {str, IntegerCell, FloatCell}
 _TRUTHS = BooleanCell("false"), BooleanCell("true")
 _NUMBER_CELLS: dict[type, type[str]] = {int: IntegerCell, float: FloatCell}
 _OPENING = re.compile(r'\{\s*["}]|\[\s*[][{]')
 _NEXT_RECORD = re.compile(r"\n*(?:[^\s\"}\]]|\Z)")
+_FIRST_ITEM = re.compile(r'\s*\[\s*(\[\s*\{|\{\s*"\w+")')
+_PIECE_CHARACTERS = 1 << 18  # so that its objects are still in the processor's cache when used
 _NOT_SPACE = re.compile(r"\S")
 _ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][\da-f]{2})", re.I)
 
@@ -29,13 +35,41 @@ def documents(source: Source, *, numbers_as_text: bool = False) -> Iterator[tupl
     return documents_in(source.text(), 1, source, numbers_as_text, None)
 
 
+def items(source: Source) -> Iterator[tuple[int, Any]]:
+    """As `documents`, with numbers as text, but a long array comes as several short ones."""
+    text, start, line = whole_characters(source.text()), 0, 1
+    if opening := _FIRST_ITEM.match(text):
+        start, line = opening.start(1), 1 + text.count("\n", 0, text.index("["))
+        next_item = re.compile(rf",\s*(?={re.escape(opening[1])})")
+        # What parses between two commas is balanced, so the second is as deep as the first.
+        while comma := next_item.search(text, start + _PIECE_CHARACTERS):
+            try:
+                piece = _TEXT_DECODER.decode(f"[{text[start : comma.start()]}]")
+            except (RecursionError, ValueError):
+                break
+            yield line, piece
+            start = comma.end()
+        text = "[" + "\n" * (1 + text.count("\n", 0, start) - line) + text[start:]
+    try:
+        yield from documents_in(text, line, source, True, None)
+    except InputError:
+        if opening:  # only the whole text gives the fault's column
+            deque(documents(source), 0)
+        raise
+
+
+def whole_characters(text: str) -> str:
+    """JavaScript leaves half a character where it cuts a string, and that is no text."""
+    if "\\" not in text or not re.search(r"\\u[dD]", text):
+        return text
+    return _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
+
+
 def documents_in(
     text: str, line: int, source: Source, numbers_as_text: bool, on_plain_line: PlainLines | None
 ) -> Iterator[tuple[int, Any]]:
     """The same for a part of the source, which starts at `line`."""
-    if re.search(r"\\u[dD]", text):
-        # JavaScript leaves half a character where it cuts a string, and that is no text.
-        text = _ESCAPE.sub(lambda escape: r"\ufffd" if escape[1] else escape[0], text)
+    text = whole_characters(text)
     decoder = _TEXT_DECODER if numbers_as_text else json.JSONDecoder()
     lines_before, start, end = line - 1, 0, 0
     while found := _NOT_SPACE.search(text, end):
@@ -63,6 +97,12 @@ def documents_in(
                 "this JSON is nested too deeply, or has a huge number", line
             ) from error
         yield line, value
+
+
+def flat(records: Sequence[dict[str, Any]]) -> Sequence[dict[str, str]]:
+    """`flatten` for many records, which are often flat already."""
+    classes = set(map(type, chain.from_iterable(map(dict.values, records))))
+    return records if classes <= PLAIN_CELLS else list(map(flatten, records))
 
 
 def flatten(record: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

@@ -2,25 +2,38 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tracelore.model.attribute import Attribute
-from tracelore.traces.formats.documents import documents_in, flatten
+import numpy as np
+
+from tracelore.model.arrays import offsets_of
+from tracelore.model.attribute import Kind
+from tracelore.model.sparse import column_at
+from tracelore.traces.formats.documents import PLAIN_CELLS, documents_in, flatten
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.columns import is_event_name, is_time_name, may_be_name, may_be_time
-from tracelore.traces.tables.table import Lines, Table, joined_lines, require_few_names
+from tracelore.traces.tables.cells import require_few_names
+from tracelore.traces.tables.columns import is_event_name, is_time_name, may_be_time
+from tracelore.traces.tables.table import Lines, Table, joined_lines
 from tracelore.traces.text import WORTH_POLARS, Source, count_bytes
 from tracelore.wording import counted, listed
 from tracelore_grammar.source import Place, Problem, Severity
 
+if TYPE_CHECKING:
+    from tracelore.traces.formats.regular_objects import JsonRows
+    from tracelore.traces.formats.regular_rows import Piece
+
 Record = dict[str, Any]
 _ONE_TO_A_LINE = re.compile(rb"(?:\{[^\n]*\}\r?\n){3}")
-_SAMPLE_BYTES = 1 << 14
+_SAMPLE_BYTES = 1 << 16
+_PARTS = 8
+# polars pays for every key on every line, and Python only for those that a line has.
+_MOSTLY_EMPTY = 20
 # The Trace Event Format has these keys, and counts `ts` in microseconds.
 _TRACE_EVENT_KEYS = {"ph", "ts", "pid"}
 
@@ -32,7 +45,7 @@ def read(source: Source, options: ReadOptions) -> Table:
     if len(first) > WORTH_POLARS and _ONE_TO_A_LINE.match(first):
         table = reader.by_blocks(first, blocks)
     else:
-        table = reader.exactly(b"".join([first, *blocks]), 1)
+        table = reader.exactly([b"".join([first, *blocks])], 1)
     if reader.skipped:
         message = f"{counted(len(reader.skipped), 'line')} skipped that held no JSON object"
         table.notes.append(
@@ -45,6 +58,7 @@ class _Reader:
     def __init__(self, source: Source, options: ReadOptions) -> None:
         self.source, self.options = source, options
         self.skipped: list[int] = []
+        self._rows: JsonRows | None = None
         self._is_record: dict[tuple[str, ...], bool] = {}
 
     def skip(self, line: int) -> None:
@@ -56,50 +70,74 @@ class _Reader:
             )
         self.skipped.append(line)
 
-    def exactly(self, data: bytes, line: int) -> Table:
-        found = documents_in(data.decode(), line, self.source, True, self.skip)
-        return Table.of_records(self.source.name, self._records(found), typed=True)
+    def exactly(self, blocks: Iterable[bytes], line: int) -> Table:
+        records = self._records(self._documents(blocks, line))
+        return Table.of_records(self.source.name, records, typed=True)
 
     def by_blocks(self, first: bytes, blocks: Iterator[bytes]) -> Table:
         """polars parses the blocks that have only keys which were read exactly before."""
-        from tracelore.traces.formats.regular_rows import JsonRows, Piece
+        start = first[: first.rfind(b"\n", 0, _SAMPLE_BYTES) + 1]
+        sample = self.exactly([start], 1).columns
+        self.skipped.clear()
+        cells = sum(np.count_nonzero(column.present) for column in sample.values())
+        if _MOSTLY_EMPTY * cells < len(sample) * count_bytes(start, "\n"):
+            return self.exactly(chain([first], blocks), 1)
+        from tracelore.traces.formats.regular_objects import JsonRows
         from tracelore.traces.formats.series import joined
 
-        rows = JsonRows(
-            *(partial(test, options=self.options) for test in (may_be_time, may_be_name))
-        )
-        rows.learn(self.exactly(first[: first.rfind(b"\n", 0, _SAMPLE_BYTES) + 1], 1).columns)
-        self.skipped.clear()
+        rows = self._rows = JsonRows(partial(may_be_time, options=self.options))
         parts: list[tuple[Mapping[str, Piece], Lines]] = []
-        line = 1
-        for data in chain([first], blocks):
-            lines = count_bytes(data, "\n")
-            if pieces := rows.parse(data, lines):
-                parts.append((pieces, range(line, line + lines)))
-            else:
-                table = self.exactly(data, line)
-                rows.learn(table.columns)
-                require_few_names(self.source.name, rows.kinds)
-                parts.append((table.columns, table.lines))
-            line += lines
-        columns = {
-            name: joined(
-                [
-                    part[name] if name in part else Attribute.constant("", len(n))
-                    for part, n in parts
-                ]
-            ).typed(kind)
-            for name, kind in rows.kinds.items()
-        }
+        line, is_regular = 1, True
+        for block in chain([start, first[len(start) :]], blocks):
+            # What is new is mostly rare, so only the lines around it are read exactly.
+            pending = [block] if block else []
+            while pending:
+                data = pending.pop()
+                lines = count_bytes(data, "\n")
+                if pieces := rows.parse(data, lines):
+                    parts.append((pieces, range(line, line + lines)))
+                elif is_regular and data is block and len(data) > _SAMPLE_BYTES:
+                    pending += reversed(_cut_up(data))
+                    continue
+                else:
+                    table = self.exactly([data], line)
+                    rows.learn(table.columns)
+                    require_few_names(self.source.name, rows.kinds)
+                    parts.append((table.columns, table.lines))
+                is_regular, line = bool(pieces) or block is start, line + lines
+        starts = offsets_of([len(lines) for _, lines in parts]).tolist()
+        columns = {}
+        for name, kind in rows.kinds.items():
+            having = [at for at, (part, _) in enumerate(parts) if name in part]
+            given = joined([parts[at][0][name] for at in having]).typed(kind or Kind.UNTYPED)
+            if len(given) < starts[-1]:
+                places = np.concatenate([np.arange(*starts[at : at + 2]) for at in having])
+                has = given.present
+                given = column_at(places[has], given.take(has), starts[-1], len(rows.kinds))
+            columns[name] = given
         return Table(self.source.name, columns, joined_lines([lines for _, lines in parts]))
+
+    def _documents(self, blocks: Iterable[bytes], line: int) -> Iterator[tuple[int, Any]]:
+        for data in blocks:
+            yield from documents_in(data.decode(), line, self.source, True, self.skip)
+            line += count_bytes(data, "\n")
 
     def _records(self, found: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, dict[str, str]]]:
         opening = list(islice(found, 2))
+        seen: set[tuple[str, ...]] = set()
         for line, document in chain(opening, found):
-            if isinstance(document, dict) and self._is_one_event(document, alone=not opening[1:]):
-                yield line, flatten(document)
+            is_object = isinstance(document, dict)
+            if is_object and document and PLAIN_CELLS.issuperset(map(type, document.values())):
+                cells = document
+            elif is_object and self._is_one_event(document, alone=not opening[1:]):
+                cells = flatten(document)
             else:
                 yield from ((0, cells) for cells in self._within(document, line))
+                continue
+            if self._rows and (keys := (*document, *cells)) not in seen:
+                seen.add(keys)
+                self._rows.see(document)
+            yield line, cells
 
     def _is_one_event(self, record: Record, *, alone: bool = False) -> bool:
         """A file's only object may have a name and a time of its own, beside its events."""
@@ -137,6 +175,12 @@ class _Reader:
         if not isinstance(item, dict):
             raise self.source.error('expected an object for each event, as {"case": ...}', line)
         return [flatten(item)] if self._is_one_event(item) else self._within(item, line)
+
+
+def _cut_up(data: bytes) -> list[bytes]:
+    """Into parts of whole lines."""
+    stream = io.BytesIO(data)
+    return list(iter(lambda: stream.read(len(data) // _PARTS) + stream.readline(), b""))
 
 
 def _under(shared: dict[str, str], cells: dict[str, str]) -> dict[str, str]:

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from itertools import chain, islice, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute
 from tracelore.model.log import NO_TIME
-from tracelore.traces.formats.documents import documents, flatten
+from tracelore.traces.formats.documents import PLAIN_CELLS, flat, flatten, items
+from tracelore.traces.formats.span_table import Spans
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.instants import Instants
-from tracelore.traces.tables.table import FloatCell, IntegerCell, Roles, Table
+from tracelore.traces.tables.cells import FloatCell, IntegerCell
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import Source
-from tracelore.wording import counted, listed
-from tracelore_grammar.names import normalize
+from tracelore.wording import counted
 from tracelore_grammar.source import Place, Problem, Severity
 
-UNNAMED = "unknown"  # as Zipkin calls such a span
-_FIELDS = ("name", "service", "kind", "status", "duration_ms", "trace", "start")
-_OWN = "attributes."
+_NUMBERS = {"int": IntegerCell, "dou": FloatCell}
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
 _OTHER_SIGNALS = {
     spelling
@@ -32,156 +31,143 @@ _KINDS = {"1": "internal", "2": "server", "3": "client", "4": "producer", "5": "
 _STATUSES = {"1": "ok", "2": "error"}
 
 
-@dataclass
-class _Span:
-    line: int
-    trace: str
-    id: str
-    parent: str
-    start: int
-    """Nanoseconds since 1970, or 0."""
-    fields: dict[str, str]
-    attributes: dict[str, str]
-    side: str = ""
-    """What tells apart the spans that share an id, as Zipkin's client and server do."""
-
-    def cells(self) -> dict[str, str]:
-        own = {_OWN + key if key in _FIELDS else key: v for key, v in self.attributes.items()}
-        return own | self.fields | {"trace": self.trace}
+Objects = list[dict[str, Any]]
 
 
 def read_otlp(source: Source, options: ReadOptions) -> Table:
-    others: list[int] = []
-
-    def spans_of(line: int, document: Any) -> Iterator[_Span]:
-        if document.keys() & _OTHER_SIGNALS:
-            others.append(line)
-        return _otlp_spans(line, document)
-
-    table = _read(source, spans_of, "OTLP JSON")
-    if others:
+    reader = _Otlp(source)
+    table = _read(source, reader, "OTLP JSON")
+    if others := reader.other_signals:
         message = f"{counted(len(others), 'record')} of metrics, logs or profiles left out"
         table.notes.append(Problem(message, Place(source.name, others[0]), Severity.NOTE))
     return table
 
 
 def read_zipkin(source: Source, options: ReadOptions) -> Table:
-    return _read(source, _zipkin_spans, "Zipkin v2 JSON")
+    return _read(source, _Zipkin(source), "Zipkin v2 JSON")
 
 
-def _read(source: Source, spans_of: Callable[[int, Any], Iterator[_Span]], kind: str) -> Table:
-    spans: list[_Span] = []
-    for line, document in documents(source, numbers_as_text=True):
+def _read(source: Source, reader: _Otlp | _Zipkin, kind: str) -> Table:
+    for line, document in items(source):
         try:
-            for item in document if isinstance(document, list) else [document]:
-                spans += spans_of(line, item)
-        except (AttributeError, KeyError, TypeError, ValueError, OverflowError) as error:
+            reader.add(line, document if isinstance(document, list) else [document])
+        except OverflowError as error:
+            message = f"this is not {kind}: a time is out of range; check its unit"
+            raise source.error(message, line) from error
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             cause = (
                 f"{error} is missing"
                 if isinstance(error, KeyError)
                 else "a value has the wrong type"
             )
             raise source.error(f"this is not {kind}: {cause}; check the export", line) from error
-    placed = [(start, span) for start, _, span in sorted(_placed(spans), key=lambda one: one[1])]
-    starts = [start for start, _ in placed]
-    if not all(0 <= start < 2**63 for start in starts):
-        raise source.error(f"this is not {kind}: a time is out of range; check its unit")
-    records = ((span.line, span.cells() | {"start": str(start)}) for start, span in placed)
-    table = Table.of_records(source.name, records, typed=True)
-    # Programs write these names, so spaces in them are kept.
-    names = Attribute.of([span.fields["name"] or " " for _, span in placed])
-    names = names.map(lambda name: normalize(name) if name.strip() else UNNAMED)
-    _note_repairs(table, spans)
-    ticks = np.array([start or NO_TIME for start in starts], np.int64)
-    return replace(
-        table.with_columns({"name": names}),
-        roles=Roles(("trace",), ("name",), ("start",)),
-        instants=Instants({"": ticks}, zoned=np.ones(1, np.bool_)),
-        row_ids=Attribute.of([s.id and f"{s.trace} {s.id} {s.side}" for _, s in placed]),
-    )
+    return reader.spans.table()
 
 
-def _note_repairs(table: Table, spans: list[_Span]) -> None:
-    if untimed := sum(not span.start for span in spans):
-        message = (
-            f"{counted(untimed, 'span')} with no time placed at the start of a parent or trace"
+class _Zipkin:
+    def __init__(self, source: Source) -> None:
+        self.spans = Spans(source.name, ids_are_shared=True)
+
+    def add(self, line: int, found: list[Any]) -> None:
+        if list in set(map(type, found)):
+            found = [span for item in found for span in (item if type(item) is list else [item])]
+        tags = flat([own or {} for own in _each(found, "tags")])
+        micros = _integers(_each(found, "timestamp")), _integers(_each(found, "duration"))
+        if max(int(np.abs(own).max(initial=0)) for own in micros) >= 2**63 // 1000:
+            raise OverflowError
+        self.spans.attributes.add_records(len(self.spans), tags)
+        endpoints = [own or {} for own in _each(found, "localEndpoint")]
+        self.spans.add(
+            [0] * len(found),
+            starts=1000 * micros[0],
+            durations=np.where(_truths(_each(found, "duration")), 1000 * micros[1], NO_TIME),
+            trace=_spelt([span["traceId"] for span in found], str.lower),
+            id=list(map(str, map(itemgetter("id"), found))),
+            parent=[str(own or "") for own in _each(found, "parentId")],
+            name=[str(own or "") for own in _each(found, "name")],
+            service=[str(own or "") for own in _each(endpoints, "serviceName")],
+            kind=_spelt(_each(found, "kind"), lambda kind: (kind or "").lower()),
+            status=["error" if "error" in own else "ok" for own in tags],
         )
-        table.note(message, severity=Severity.WARNING)
-    if unnamed := sum(not span.fields["name"].strip() for span in spans):
-        table.note(f'{counted(unnamed, "span")} with no name read as "{UNNAMED}"')
-    if clashes := [name for name in _FIELDS if _OWN + name in table.columns]:
-        renamed = listed(_OWN + name for name in clashes)
-        table.note(f"the spans' own attributes {listed(clashes)} are named {renamed}")
 
 
-def _placed(spans: list[_Span]) -> Iterator[tuple[int, tuple[int, int, int], _Span]]:
-    """Each span's start, and a key that orders by it, with parents first where starts are equal."""
-    by_id: dict[tuple[str, str], _Span] = {}
-    earliest: dict[str, int] = {}
-    for span in sorted(spans, key=lambda span: (not span.start, span.start)):
-        by_id.setdefault((span.trace, span.id), span)
-        earliest.setdefault(span.trace, span.start)
-    trace_number = {trace: n for n, trace in enumerate(dict.fromkeys(s.trace for s in spans))}
-    known: dict[int, tuple[int, int]] = {}
-    for span in spans:
-        chain: dict[int, _Span] = {}
-        above: _Span | None = span
-        while above is not None and id(above) not in known and id(above) not in chain:
-            chain[id(above)] = above
-            above = by_id.get((above.trace, above.parent)) if above.parent else None
-        start, depth = known.get(id(above), (earliest[span.trace], 0))
-        for link in reversed(chain.values()):
-            start, depth = known[id(link)] = link.start or start, depth + 1
-        start, depth = known[id(span)]
-        yield start, (trace_number[span.trace], start, depth), span
+class _Otlp:
+    def __init__(self, source: Source) -> None:
+        self.spans = Spans(source.name, ids_are_shared=False)
+        self.other_signals: list[int] = []
+
+    def add(self, line: int, documents: list[Any]) -> None:
+        self.other_signals += (line for own in documents if own.keys() & _OTHER_SIGNALS)
+        found: Objects = []
+        services: list[str] = []
+        for resource in chain.from_iterable(map(_resources, documents)):
+            scopes = _field(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans")
+            own = [span for scope in scopes or () for span in scope.get("spans") or ()]
+            found += own
+            services += [_service(resource.get("resource") or {})] * len(own)
+        starts = _integers(_each(found, "startTimeUnixNano", "start_time_unix_nano"))
+        ends = _integers(_each(found, "endTimeUnixNano", "end_time_unix_nano"))
+        traces = _each(found, "traceId", "trace_id")
+        if None in traces:
+            traces = [_field(span, "trace_id") or span["traceId"] for span in found]
+        self._add_attributes([pairs or () for pairs in _each(found, "attributes")])
+        codes = [own.get("code") if own else None for own in _each(found, "status")]
+        self.spans.add(
+            [line] * len(found),
+            starts=starts,
+            durations=np.where((starts != 0) & (ends != 0), ends - starts, NO_TIME),
+            trace=_ids(traces),
+            id=_ids([own or "" for own in _each(found, "spanId", "span_id")]),
+            parent=_ids([own or "" for own in _each(found, "parentSpanId", "parent_span_id")]),
+            name=[str(own or "") for own in _each(found, "name")],
+            service=services,
+            kind=_spelt(_each(found, "kind"), lambda code: _word(code, _KINDS)),
+            status=_spelt(codes, lambda code: _word(code, _STATUSES) or "unset"),
+        )
+
+    def _add_attributes(self, of_spans: list[Any]) -> None:
+        pairs = list(chain.from_iterable(of_spans))
+        texts: list[Any] = [
+            (own.get("stringValue") or _value(own)) if own else None
+            for own in _each(pairs, "value")
+        ]
+        names, first_row = list(map(itemgetter("key"), pairs)), len(self.spans)
+        if set(map(type, texts)) <= PLAIN_CELLS and set(map(type, names)) <= {str}:
+            rows = np.repeat(np.arange(len(of_spans)) + first_row, list(map(len, of_spans)))
+            self.spans.attributes.add(rows, names, texts)
+        else:
+            cells = zip(names, texts, strict=True)
+            records = [flatten(dict(islice(cells, len(own)))) for own in of_spans]
+            self.spans.attributes.add_records(first_row, records)
 
 
-def _zipkin_spans(line: int, document: Any) -> Iterator[_Span]:
-    for span in document if isinstance(document, list) else [document]:
-        tags = flatten(span.get("tags") or {})
-        fields = {
-            "name": str(span.get("name") or ""),
-            "service": str((span.get("localEndpoint") or {}).get("serviceName") or ""),
-            "kind": (span.get("kind") or "").lower(),
-            "status": "error" if "error" in tags else "ok",
-            "duration_ms": _milliseconds(1000 * _integer(span["duration"]))
-            if span.get("duration")
-            else "",
-        }
-        start = 1000 * _integer(span.get("timestamp"))
-        parent = str(span.get("parentId") or "")
-        side = " ".join([*map(fields.__getitem__, ("service", "kind", "name")), str(start)])
-        yield _Span(0, span["traceId"].lower(), str(span["id"]), parent, start, fields, tags, side)
+def _each(objects: Objects, *spellings: str) -> list[Any]:
+    """A field of each object, or `None`. No Python code runs for each, and that is the speed."""
+    values = list(map(dict.get, objects, repeat(spellings[0])))
+    if spellings[1:] and not all(values) and any(others := _each(objects, *spellings[1:])):
+        return [value or other for value, other in zip(values, others, strict=True)]
+    return values
 
 
-def _otlp_spans(line: int, document: Any) -> Iterator[_Span]:
-    for resource in _resources(document):
-        service = _attributes(resource.get("resource") or {}).get("service.name", "")
-        scopes = _field(resource, "scopeSpans", "scope_spans", "instrumentationLibrarySpans")
-        for span in (span for scope in scopes or () for span in scope.get("spans") or ()):
-            start = _integer(_field(span, "startTimeUnixNano", "start_time_unix_nano"))
-            end = _integer(_field(span, "endTimeUnixNano", "end_time_unix_nano"))
-            fields = {
-                "name": str(span.get("name") or ""),
-                "service": service,
-                "kind": _word(span.get("kind"), _KINDS),
-                "status": _word((span.get("status") or {}).get("code"), _STATUSES) or "unset",
-                "duration_ms": _milliseconds(end - start) if start and end else "",
-            }
-            trace = _field(span, "trace_id") or span["traceId"]
-            own, parent = (
-                _field(span, "spanId", "span_id"),
-                _field(span, "parentSpanId", "parent_span_id"),
-            )
-            yield _Span(
-                line,
-                _id(trace),
-                _id(own or ""),
-                _id(parent or ""),
-                start,
-                fields,
-                _attributes(span),
-            )
+def _spelt(values: list[Any], spell: Callable[[Any], str]) -> list[str]:
+    """For values that repeat."""
+    return list(map({value: spell(value) for value in set(values)}.__getitem__, values))
+
+
+def _ids(texts: list[str]) -> list[str]:
+    joined = "".join(texts)
+    return texts if joined.isalnum() and joined == joined.lower() else list(map(_id, texts))
+
+
+def _truths(values: list[Any]) -> NDArray[np.bool_]:
+    return np.fromiter(map(bool, values), np.bool_, len(values))
+
+
+def _integers(texts: list[Any]) -> NDArray[np.int64]:
+    try:
+        return np.fromiter(map(int, texts), np.int64, len(texts))
+    except (TypeError, ValueError):
+        return np.fromiter(map(_integer, texts), np.int64, len(texts))
 
 
 def _resources(document: Any) -> Any:
@@ -201,8 +187,8 @@ def _field(record: dict[str, Any], *spellings: str) -> Any:
     return next(filter(None, map(record.get, spellings)), None)
 
 
-def _attributes(owner: dict[str, Any]) -> dict[str, str]:
-    return flatten(_pairs(owner.get("attributes")))
+def _service(resource: dict[str, Any]) -> str:
+    return flatten(_pairs(resource.get("attributes"))).get("service.name", "")
 
 
 def _pairs(pairs: Any) -> dict[str, Any]:
@@ -211,15 +197,15 @@ def _pairs(pairs: Any) -> dict[str, Any]:
 
 def _value(wrapper: dict[str, Any] | None) -> Any:
     """What `{"intValue": "3"}` and the like stand for."""
-    kind, value = next(iter((wrapper or {}).items()), ("", None))
-    if value is None:
-        return None
-    if kind.startswith("array"):
-        return list(map(_value, value.get("values") or ()))
-    if kind.startswith("kvlist"):
-        return _pairs(value.get("values"))
-    cell = {"int": IntegerCell, "dou": FloatCell}.get(kind[:3])
-    return cell(value) if cell else value
+    for kind, value in (wrapper or {}).items():
+        if value is None:
+            return None
+        if cell := _NUMBERS.get(kind[:3]):
+            return cell(value)
+        if kind.startswith("array"):
+            return list(map(_value, value.get("values") or ()))
+        return _pairs(value.get("values")) if kind.startswith("kvlist") else value
+    return None
 
 
 def _word(code: str | None, words: dict[str, str]) -> str:
@@ -230,7 +216,3 @@ def _word(code: str | None, words: dict[str, str]) -> str:
 
 def _integer(text: str | None) -> int:
     return int(text) if text and text.isdigit() else int(float(text or 0))
-
-
-def _milliseconds(nanoseconds: int) -> str:
-    return FloatCell(nanoseconds / 1e6)

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
 from xml.parsers import expat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import MISSING, Attribute, Kind, numbering, tidy
+from tracelore.model.attribute import Attribute, Kind
 from tracelore.traces.formats import xml
+from tracelore.traces.formats.plain_traces import PlainTraces, plain_traces
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.table import Roles, Table, require_few_names
+from tracelore.traces.tables.cells import KIND_CODES, Cells
+from tracelore.traces.tables.table import Roles, Table
 from tracelore.traces.text import Source
 from tracelore.wording import counted, listed
 from tracelore_grammar.source import InputError, Place, Problem, Severity
@@ -28,6 +30,7 @@ KINDS = {
     "date": Kind.DATE,
     "id": Kind.ID,
 }
+_TRACE_END = "</trace>"
 _LOG, _TRACE, _EVENT, _EVENT_ATTRIBUTE = 1, 2, 3, 4  # depths
 
 
@@ -36,9 +39,9 @@ def read(source: Source, options: ReadOptions) -> Table:
     document.parse()
     lengths = np.diff([*document.first_events, len(document.events.lines)]).astype(np.intp)
     trace_of = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-    of_traces = document.traces.columns(source.name)
+    of_traces = document.traces.columns()
     names = of_traces.pop(NAME).cells() if NAME in of_traces else [""] * len(lengths)
-    columns = document.events.columns(source.name)
+    columns = document.events.columns()
     columns |= {f"case:{key}": column.take(trace_of) for key, column in of_traces.items()}
     event = _event_keys(source, document.classifiers, columns, options.classifier)
     for key in event:
@@ -57,54 +60,37 @@ def read(source: Source, options: ReadOptions) -> Table:
 class _Elements:
     """The attributes of all events, or of all traces."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: str) -> None:
         self.lines: list[int] = []
         self.starts: list[int] = []
         """For each element, the length of `pending` when it began."""
         self.pending: list[str] = []
         """Four texts for each attribute: its tag, its key, "value" and its value."""
-        self._keys, self._values = numbering(), numbering()
-        self._tags: set[tuple[str, str]] = set()
-        self._codes: list[NDArray[np.int32]] = []
+        self.cells = Cells(source)
 
     def encode(self) -> None:
         """Turn the pending attributes into codes, so that memory stays small."""
-        count = len(self.pending) // 4
-        begun = np.searchsorted(self.starts, 4 * np.arange(count), side="right")
-        rows = begun + (len(self.lines) - len(self.starts) - 1)
-        keys, values = (
-            np.fromiter(map(codes.__getitem__, self.pending[at::4]), np.int32, count)
-            for codes, at in ((self._keys, 1), (self._values, 3))
-        )
-        self._codes.append(np.array([rows, keys, values], np.int32))
-        # One look at each key in a block: a look at every attribute costs a tenth more time.
-        firsts = (4 * np.unique(keys, return_index=True)[1]).tolist()
-        self._tags.update((self.pending[at + 1], self.pending[at]) for at in firsts)
+        if self.pending:
+            begun = np.searchsorted(self.starts, np.arange(0, len(self.pending), 4), side="right")
+            rows = begun + (len(self.lines) - len(self.starts) - 1)
+            self.cells.add(rows, self.pending[1::4], self.pending[3::4], _kinds(self.pending[::4]))
         self.pending.clear()
         self.starts.clear()
 
-    def columns(self, source: str) -> dict[str, Attribute]:
+    def columns(self) -> dict[str, Attribute]:
         self.encode()
-        require_few_names(source, list(self._keys)[1:])
-        rows, keys, values = np.concatenate(self._codes, axis=1)
-        texts = list(self._values)[1:]
-        kinds = defaultdict(list)
-        for key, tag in self._tags:
-            kinds[key].append(KINDS.get(tag.rpartition(":")[2], Kind.TEXT))
-        columns = {}
-        for code, key in enumerate(list(self._keys)[1:]):
-            codes = np.full(len(self.lines), MISSING, np.int32)
-            has_key = keys == code
-            codes[rows[has_key]] = values[has_key]
-            column = Attribute(texts, codes, Kind.common(kinds[key])).compact()
-            columns[key] = column if key == TIME else column.map(tidy)
-        return columns
+        return self.cells.columns(len(self.lines))
+
+
+def _kinds(tags: Sequence[str]) -> NDArray[np.int8]:
+    codes = {tag: KIND_CODES[KINDS.get(tag.rpartition(":")[2], Kind.TEXT)] for tag in set(tags)}
+    return np.frombuffer(bytes(map(codes.__getitem__, tags)), np.int8)
 
 
 class _Document:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.traces, self.events = _Elements(), _Elements()
+        self.traces, self.events = _Elements(source.name), _Elements(source.name)
         self.first_events: list[int] = []
         self.loose_events: list[int] = []
         self.classifiers: dict[str, str] = {}
@@ -117,7 +103,35 @@ class _Document:
         parser.StartElementHandler = self._start_handler()
         # Only the number of closed elements matters, and so no Python code runs for them.
         parser.EndElementHandler = self._closed.append
-        xml.parse(parser, self.source, self.events.encode)
+        xml.parse(parser, self.source, self._feed)
+
+    def _feed(self, block: str) -> None:
+        """expat reads all but the runs of plain traces, of which it sees only the line ends."""
+        start, end = block.find(_TRACE_END), block.rfind(_TRACE_END)
+        if start < end:
+            self._parser.Parse(block[:start])
+            closed = len(self._closed)
+            self._parser.Parse(_TRACE_END)
+            start, end = start + len(_TRACE_END), end + len(_TRACE_END)
+            # In a comment nothing would have closed, and deeper down something else.
+            is_between = len(self._closed) == closed + 1 and self._depth() == _LOG
+            if is_between and (traces := plain_traces(block[start:end])):
+                self._add(traces, self._parser.CurrentLineNumber)
+                last_line = end - block.rfind("\n", start, end) - 1 if traces.lines else end - start
+                self._parser.Parse("\n" * traces.lines + " " * last_line)
+                start = end
+            block = block[start:]
+        self._parser.Parse(block)
+        self.events.encode()
+
+    def _add(self, found: PlainTraces, line: int) -> None:
+        self.first_events += (len(self.events.lines) + found.first_events).tolist()
+        for elements, own in ((self.traces, found.traces), (self.events, found.events)):
+            elements.encode()
+            used, picks = own.distinct()
+            tags, keys, values = (texts[used].tolist() for texts in found.attributes)
+            elements.cells.add(len(elements.lines) + own.rows, keys, values, _kinds(tags), picks)
+            elements.lines += (line + own.lines).tolist()
 
     def _start_handler(self) -> Callable[[str, list[str]], None]:
         parser, closed, events, traces = self._parser, self._closed, self.events, self.traces
@@ -146,6 +160,7 @@ class _Document:
                 closed.clear()
                 in_trace = self._start_outer(tag.rpartition(":")[2], _by_name(attributes), depth)
 
+        self._depth: Callable[[], int] = lambda: opened - len(closed)
         return start
 
     def _start_outer(self, tag: str, attributes: dict[str, str], depth: int) -> bool:

@@ -8,12 +8,14 @@ from xml.parsers import expat
 
 from tracelore.traces.text import Source
 
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 20
 
 
 def parse(
-    parser: expat.XMLParserType, source: Source, after_block: Callable[[], None] = lambda: None
+    parser: expat.XMLParserType, source: Source, feed: Callable[[str], object] | None = None
 ) -> None:
+    """`feed` stands between each block of text and the parser."""
+
     def refuse_doctype(name: str, system: str | None, public: str | None, has_subset: int) -> None:
         if system or public or has_subset:
             message = "XML entities are never expanded or fetched; remove the DOCTYPE"
@@ -26,8 +28,7 @@ def parse(
     parser.StartDoctypeDeclHandler = refuse_doctype
     try:
         for block in source.text_blocks(BLOCK_BYTES):
-            parser.Parse(block)
-            after_block()
+            (feed or parser.Parse)(block)
     except expat.ExpatError as error:
         message = f"this is not valid XML ({expat.ErrorString(error.code)}); mend it there"
         raise source.error(message, error.lineno, error.offset + 1) from error

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText, join_columns
+from tracelore.model.attribute import Attribute, PackedText
 from tracelore.model.building import combined
 from tracelore.model.column_names import find_column
+from tracelore.model.sparse import join_columns
 from tracelore.redaction import is_credential
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.rawlogs.cases import CaseRule, events_by_regex

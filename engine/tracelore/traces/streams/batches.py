@@ -31,10 +31,11 @@ from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.rawlogs.stream import TextStream
 from tracelore.traces.streams.chunks import LONGEST_LINE
 from tracelore.traces.streams.context import EarlierRows, Pauses, Row
+from tracelore.traces.tables.cells import require_few_names
 from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.lists import with_lists
 from tracelore.traces.tables.ordering import stable_order
-from tracelore.traces.tables.table import Table, require_few_names
+from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Problem, Severity

@@ -48,7 +48,9 @@ _USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
 
 def header_score(cells: Iterable[str], options: ReadOptions) -> int:
     """How many cells are usual column names, or ones that the user gave."""
-    given = map(plain, [*options.case, options.label or "", *options.event, *options.time])
+    given = [*map(plain, [*options.case, options.label or "", *options.event, *options.time])]
+    if not any(name[:1].isdigit() for name in given):  # times and numbers never recur
+        cells = [cell for cell in cells if not cell[:1].isdigit()]
     names = set(map(plain, cells)) - {""}
     return len(names.intersection(given) | set(filter(_USUAL.fullmatch, names)))
 
@@ -75,12 +77,6 @@ def may_be_time(name: str, options: ReadOptions) -> bool:
     if options.time:
         return plain(name) in map(plain, options.time)
     return is_time_name(name) and plain(name) not in map(plain, (*options.case, *options.event))
-
-
-def may_be_name(name: str, options: ReadOptions) -> bool:
-    """Whether the column may name cases or events."""
-    given = map(re.escape, map(plain, (*options.case, *options.event)))
-    return any(re.fullmatch(p, plain(name)) for p in (*_CASE, *_EVENT, _VAGUE, *given))
 
 
 def is_time_name(name: str) -> bool:

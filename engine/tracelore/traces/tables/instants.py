@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from operator import attrgetter, sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from tracelore_grammar.durations import UNITS
 DAY = UNITS["d"]
 ORDERS = ("day-first", "month-first", "year-first")
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
-_MICROSECOND = timedelta(microseconds=1)
+_PARTS = {"days": DAY // 1000, "seconds": 10**6, "microseconds": 1}
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -51,13 +52,10 @@ class BadTimeError(ValueError):
 
 def instants_of(moments: Sequence[datetime]) -> Instants:
     zoned = [moment.tzinfo is not None for moment in moments]
-    ticks = np.array(
-        [
-            (moment - _EPOCHS[has]) // _MICROSECOND
-            for moment, has in zip(moments, zoned, strict=True)
-        ],
-        np.int64,
-    )
+    spans = list(map(sub, moments, map(_EPOCHS.__getitem__, zoned)))
+    ticks = np.zeros(len(spans), np.int64)
+    for part, microseconds in _PARTS.items():
+        ticks += microseconds * np.fromiter(map(attrgetter(part), spans), np.int64, len(spans))
     if (too_far := np.abs(ticks) >= 2**63 // 1000 - DAY).any():
         raise BadTimeError(int(too_far.argmax()), "is outside the years 1678 to 2261")
     return Instants({"": ticks * 1000}, np.array(zoned, np.bool_))

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute
+from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.building import distinct_rows
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.events import Events
 from tracelore.traces.tables.stack import Stack
@@ -18,17 +19,24 @@ from tracelore_grammar.source import InputError
 
 def without_repeated_records(parts: Sequence[Events]) -> list[Events]:
     """Of the rows that have one id, only the last: an exporter may send a record again."""
-    ids = [part.table.row_ids for part in parts if part.table.row_ids is not None]
-    if len(ids) < len(parts):
+    if not all(part.table.row_ids for part in parts):
         return list(parts)
-    codes = Attribute.concatenate(ids).codes
-    last = np.zeros(codes.max() + 2, np.intp)
-    np.maximum.at(last, codes, np.arange(len(codes)))
-    repeated = (last[codes] != np.arange(len(codes))) & (codes >= 0)
+    ids, *others = zip(*(part.table.row_ids for part in parts), strict=True)
+    every = Attribute.concatenate(ids).distinct()
+    repeated, has_id = np.zeros(len(every), np.bool_), np.flatnonzero(every.present)
+    codes = every.codes[has_id]
+    if len(rows := has_id[np.bincount(codes)[codes] > 1]):
+        columns = [every, *(Attribute.concatenate(pieces).distinct() for pieces in others)]
+        keys = [(own.codes[rows] - MISSING, len(own.values) + 1) for own in columns]
+        records = distinct_rows(keys, len(rows))[0]
+        last = np.zeros(len(rows), np.intp)
+        np.maximum.at(last, records, rows)
+        repeated[rows] = last[records] != rows
+    ends = np.cumsum([len(part.table) for part in parts])
     kept = []
-    for part, rows in zip(parts, np.split(repeated, np.cumsum([*map(len, ids)])), strict=False):
-        part.table.without(rows, "repeated record", "of the same span")
-        kept.append(part.take(~rows) if rows.any() else part)
+    for part, again in zip(parts, np.split(repeated, ends), strict=False):
+        part.table.without(again, "repeated record", "of the same span")
+        kept.append(part.take(~again) if again.any() else part)
     return [part for part in kept if len(part.table)]
 
 

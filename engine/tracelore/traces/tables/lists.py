@@ -31,6 +31,8 @@ def with_lists(table: Table) -> Table:
     found = {}
     for name, column in table.columns.items():
         sample = list(column.values[:_GLANCE]) if column.kind is not Kind.LIST else []
+        if not _have_brackets(sample):
+            continue
         if any(map(is_list, sample)):
             found[name] = column.map(as_json_list).typed(Kind.LIST)
         elif any(map(is_bracketed, sample)) and all(map(_BARE_LIST.fullmatch, sample)):
@@ -51,7 +53,8 @@ def holds_sequences(name: str, events: Attribute, cases: Attribute) -> bool:
     """Whether each cell is a run of events, rather than one event or the events of one state."""
     is_named_so = bool(re.fullmatch(f"{SEQUENCE_NAMES}|trace|variant", plain(name)))
     sample = list(events.values[:_GLANCE])
-    if not (is_named_so or any(map(is_bracketed, sample)) or _are_chains(sample)):
+    is_any_bracketed = _have_brackets(sample) and any(map(is_bracketed, sample))
+    if not (is_named_so or is_any_bracketed or _are_chains(sample)):
         return False
     if not _one_row_each(cases):
         lists = map(list_members, events.values[:_GLANCE] if events.kind is Kind.LIST else ())
@@ -83,12 +86,18 @@ def may_be_chain(cell: str) -> bool:
 
 def _are_chains(cells: list[str]) -> bool:
     """As `a > b > c` and `a > c`, whose parts recur."""
+    if not may_be_chain(" ".join(cells)):
+        return False
     parts = [part.strip() for cell in cells for part in _LINK.split(cell)]
     return sum(map(may_be_chain, cells)) > 1 and len(set(parts)) < len(parts)
 
 
 def _one_row_each(cases: Attribute) -> bool:
     return len(cases.compact().values) == len(cases)
+
+
+def _have_brackets(cells: list[str]) -> bool:
+    return any(map("".join(cells).__contains__, "[({"))
 
 
 def is_bracketed(cell: str) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, join_columns
+from tracelore.model.attribute import Attribute
+from tracelore.model.sparse import join_columns
 from tracelore.traces.tables.events import Events
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 

@@ -36,7 +36,7 @@ def states_of(
         names, states = [], ([()], np.zeros(len(order.ties), np.int32))
         signals = _signals(stack, columns, options)
     attributes = {
-        name: replace(column, codes=column.codes.astype(np.int32, copy=False))
+        name: _widened(column)
         for name, column in columns.items()
         if column.values and name not in signals
     }
@@ -56,6 +56,13 @@ def states_of(
         message = "no column holds truth values; define some, as in --prop 'hot=temp > 30'"
         raise stack.parts[0].table.error(message)
     return [*names, *signals], states, attributes
+
+
+def _widened(column: Attribute) -> Attribute:
+    """A reader may keep the codes of truth values narrow."""
+    if len(column.values) > 2 or column.codes.dtype == np.int32:
+        return column
+    return replace(column, codes=column.codes.astype(np.int32))
 
 
 def _in_order(columns: Mapping[str, Attribute], order: Order) -> Columns:

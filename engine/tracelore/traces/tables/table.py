@@ -2,41 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, Kind, Rows, join_columns, tidy
+from tracelore.model.attribute import Attribute, Rows
+from tracelore.traces.tables.cells import Cells
 from tracelore.traces.tables.instants import Instants
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
-MOST_NAMES = 5_000
 Lines = NDArray[np.int32] | range
-
-
-class IntegerCell(str):
-    """This class and the next three mark the type of a record's cell."""
-
-
-class FloatCell(str): ...
-
-
-class BooleanCell(str): ...
-
-
-class ListCell(str): ...
-
-
-_KINDS: dict[type, Kind] = {
-    IntegerCell: Kind.INTEGER,
-    FloatCell: Kind.FLOAT,
-    BooleanCell: Kind.BOOLEAN,
-    ListCell: Kind.LIST,
-}
+_RECORDS_AT_ONCE = 2_000  # so that they are still in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -68,8 +48,8 @@ class Table:
     """Each row's time, where the reader has parsed it."""
     time_unit: str | None = None
     """What the format says that numeric times count."""
-    row_ids: Attribute | None = None
-    """Rows with one id, in any file, are records of one event."""
+    row_ids: tuple[Attribute, ...] = ()
+    """Rows that have the first and agree in all, in any file, are records of one event."""
     object_types: tuple[str, ...] = ()
     """The columns that the format declares to be keys."""
 
@@ -81,19 +61,11 @@ class Table:
 
         If they are `typed`, a cell is text unless its class says otherwise.
         """
-        records = iter(records)
-        batches, lines = [], []
-        every_name: dict[str, None] = {}
-        while batch := list(islice(records, 50_000)):
-            names = dict.fromkeys(chain.from_iterable(cells for _, cells in batch))
-            require_few_names(source, every_name := every_name | names)
-            columns = {
-                tidy(name): _column([cells.get(name, "") for _, cells in batch], typed)
-                for name in names
-            }
-            batches.append((columns, len(batch)))
+        records, cells, lines = iter(records), Cells(source), list[int]()
+        while batch := list(islice(records, _RECORDS_AT_ONCE)):
+            cells.add_records(len(lines), [record for _, record in batch])
             lines += [line for line, _ in batch]
-        return cls(source, join_columns(batches), np.array(lines, np.int32))
+        return cls(source, cells.columns(len(lines), typed=typed), np.array(lines, np.int32))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -105,7 +77,7 @@ class Table:
             lines=self.lines[rows],
             traces=None if self.traces is None else self.traces.take(rows),
             instants=None if self.instants is None else self.instants.take(rows),
-            row_ids=None if self.row_ids is None else self.row_ids.take(rows),
+            row_ids=tuple(column.take(rows) for column in self.row_ids),
         )
 
     def with_columns(self, columns: Mapping[str, Attribute]) -> Table:
@@ -132,16 +104,6 @@ class Table:
         self.notes.append(Problem(message, self.place(row), severity))
 
 
-def require_few_names(source: str, names: Collection[str]) -> None:
-    """Each name becomes a column, so ids that serve as keys would cost the square of the rows."""
-    if len(names) > MOST_NAMES:
-        raise InputError.at(
-            Place(source),
-            f"there are more names of attributes than the limit of {MOST_NAMES:,}, such as "
-            f'"{list(names)[-1]}"; if they hold ids, make those values, or leave them out',
-        )
-
-
 def joined_lines(blocks: Sequence[Lines]) -> NDArray[np.int32]:
     """Blocks with a row on each line give a range, which takes no memory."""
     if all(isinstance(block, range) for block in blocks):
@@ -154,9 +116,3 @@ def joined_lines(blocks: Sequence[Lines]) -> NDArray[np.int32]:
 
 def first(rows: NDArray[np.bool_]) -> int:
     return int(rows.argmax())
-
-
-def _column(cells: list[str], typed: bool) -> Attribute:
-    classes = set(map(type, filter(None, cells))) if typed else ()
-    kind = Kind.common(_KINDS.get(cell_class, Kind.TEXT) for cell_class in classes)
-    return Attribute.of(cells, kind).map(tidy)

@@ -29,6 +29,7 @@ LOOKS_LIKE_TIME = re.compile(
     r"^(\w{3,9},? )?(\d{1,4}([-/.])\d\d?\3\d{2,4}(?![\d.])|\d\d?:\d\d"
     r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d\d|[A-Za-z]{3,9} +\d\d?,? \d\d)"
 )
+_DIGITS_TO_ZEROS = str.maketrans("123456789", "0" * 9)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][\d:]+)?")
 
 
@@ -97,7 +98,8 @@ def _durations(values: Sequence[str]) -> Instants:
 
 def _iso(values: Sequence[str]) -> Instants | None:
     # `datetime` would drop nanoseconds, and take 10.06 for a fraction of a second past ten.
-    if re.search(r"\.\d{7}|[T ]\d\d[.-]", "|".join(values)):
+    shapes = "|".join(values).translate(_DIGITS_TO_ZEROS)
+    if any(map(shapes.__contains__, (".0000000", "T00.", "T00-", " 00.", " 00-"))):
         return None
     try:
         return instants_of(parse_each(values, datetime.fromisoformat))
