@@ -44,6 +44,7 @@ class Draft:
         self.ids: list[int] = [next(_fresh_ids) if o is None else old_ids[o] for o in origins]
         self._starts = [block.line for block in self.blocks]
         misspelt = {self.number_at(b.line) for b in blocks_with_undeclared_names(self.document)}
+        self._has_undeclared_names = bool(misspelt)
         self.spoiled = misspelt | {number for number, b in enumerate(self.blocks) if b.faults}
         self.sound: list[Block | None] = list(self.blocks)
         """Each block as it last was without an error, if it ever was."""
@@ -53,7 +54,8 @@ class Draft:
 
     @cached_property
     def problems(self) -> list[Problem]:
-        undeclared = islice(undeclared_problems(self.document), MOST_PROBLEMS)
+        found = undeclared_problems(self.document) if self._has_undeclared_names else ()
+        undeclared = islice(found, MOST_PROBLEMS)
         return [*self.document.problems[:MOST_PROBLEMS], *undeclared] if self.spoiled else []
 
     @cached_property

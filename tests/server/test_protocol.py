@@ -99,8 +99,8 @@ async def test_deadlines_and_keys_show_in_place(editor, tmp_path):
     assert (await editor.labels())[1] == ["✗ 1 of 2 slices pass"]
     assert "came after 4 s" in (await editor.panel(0)).html
 
-    await editor.rewrite("+ a 1s b\n+ a b\n+ b\nspec F[<=2s] b\nspec F b\n")
-    assert [code for code, _ in marked(editor)] == ["+ a b", "+ b", "F[<=2s] b"]
+    await editor.rewrite("+ a 1s b\n+ a b\n+ b a\nspec F[<=2s] b\nspec F b\n")
+    assert [code for code, _ in marked(editor)] == ["+ a b", "+ b a", "F[<=2s] b"]
     assert await editor.labels() == {3: ["no verdict", "✗ see the error"], 4: ["✓ 3 of 3 pass"]}
     assert "F b" in (await editor.panel(1)).html and "no times" in (await editor.panel(3)).html
 
