@@ -253,8 +253,10 @@ class Log(Displayed):
 
     def title(self, trace: int) -> str:
         """What reports call a trace: its name, else its place, else its number."""
+        if name := self.names[trace]:
+            return name
         place = self.place(trace)
-        return self.names[trace] or (str(place) if place.line else f"trace {trace + 1}")
+        return str(place) if place.line else f"trace {trace + 1}"
 
     def holds(self, proposition: str) -> NDArray[np.bool_]:
         """For each step, whether the proposition holds. An unknown one holds nowhere."""
