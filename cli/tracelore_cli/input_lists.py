@@ -6,14 +6,15 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import Any
 
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperOption
 
+from tracelore_cli.converting import SparingCommand
 from tracelore_grammar.source import InputError
 
 _LIST_FLAGS = ("--negative", "--test")
 
 
-class CommandWithInputLists(TyperCommand):
+class CommandWithInputLists(SparingCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         options = [p for p in self.params if isinstance(p, TyperOption) and not p.is_flag]
         words = spread_lists(args, {flag for option in options for flag in option.opts})

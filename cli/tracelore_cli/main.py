@@ -13,6 +13,7 @@ from typing import Annotated, NoReturn, TextIO
 
 import typer
 
+from tracelore_cli.converting import SparingGroup
 from tracelore_cli.flags import with_option_flags
 from tracelore_cli.input_lists import CommandWithInputLists
 from tracelore_cli.status import Status
@@ -79,7 +80,12 @@ def _fail(*problems: Problem) -> NoReturn:
 
 
 def _application(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=SparingGroup,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
     app.callback()(_tracelore)
     is_listing = arguments in (["--help"], ["--version"])
     # Only the command that was asked for is loaded.

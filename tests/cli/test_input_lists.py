@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from tracelore_cli.input_lists import spread_lists
@@ -39,3 +42,13 @@ def test_a_second_file_of_specs_is_not_passed_over(tracelore, tmp_path):
     done = tracelore("check", "log.lore", "--spec", "one.lore", "two.lore")
     assert done.returncode == 2 and "two.lore: error: this input has specs" in done.stderr
     assert "no traces to check" in tracelore("check", "one.lore").stderr
+
+
+def test_a_command_with_only_text_for_arguments_does_not_load_pydantic(tmp_path):
+    (tmp_path / "a.csv").write_text("id,event\n1,a\n")
+    command = [sys.executable, "-X", "importtime", "-m", "tracelore_cli", "check", "a.csv"]
+    done = subprocess.run(
+        [*command, "--case", "id", "-f", "F a"], cwd=tmp_path, capture_output=True, check=True
+    )
+    assert b"numpy" in done.stderr
+    assert b"pydantic" not in done.stderr
