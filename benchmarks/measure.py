@@ -39,8 +39,9 @@ def run_process(command: Sequence[object], *, timeout: float = 120, **settings: 
     settings.setdefault("stdin", subprocess.DEVNULL)
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         started = time.perf_counter()
+        settings.setdefault("stdout", out)
         process = subprocess.Popen(
-            list(map(str, command)), stdout=out, stderr=err, start_new_session=True, **settings
+            list(map(str, command)), stderr=err, start_new_session=True, **settings
         )
         timer = threading.Timer(timeout, _kill_group, [process.pid])
         timer.start()

@@ -1,6 +1,6 @@
 """How each command grows with its input, and how it compares with an earlier release.
 
-python -m benchmarks.scaling [--release PATH] [--shared DATA] [--only TEXT] [--scale FACTOR]
+python -m benchmarks.scaling [--release PATH] [--shared DATA] [--only REGEX] [--scale FACTOR]
 
 Each job runs at a usual size and at ten times that, along one dimension. Growth is that of the CPU
 seconds beyond start-up, and over 12 is flagged. With `--release`, the `tracelore` command of
@@ -11,7 +11,9 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shlex
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
@@ -59,7 +61,13 @@ GROWTH = (
     ),
     Job("mine", _MINE, "attributes", 10),
     *(
-        Job(f"{command.split()[0]} --per", f"{command} --per item", "keys", 50, fixed)
+        Job(
+            f"{command.split()[0]} --per",
+            command.replace(" ", " --per item ", 1),
+            "keys",
+            50,
+            fixed,
+        )
         for command in (_MINE, _CHECK, _MONITOR)
         for fixed in [{"specs": 20, "traces": 20, "length": 2000}]
     ),
@@ -112,7 +120,9 @@ class Bench:
         command, _, piped = job.command.partition(" < ")
         words = [self._input(word, sizes) for word in shlex.split(command)]
         with Path(self._input(piped, sizes) or os.devnull).open("rb") as stdin:
-            settings = {"stdin": stdin, "env": self.environment, "cwd": self.folder}
+            # Output that was kept would count in every later child's peak.
+            settings = {"stdin": stdin, "stdout": subprocess.DEVNULL}
+            settings |= {"env": self.environment, "cwd": self.folder}
             return run_process([*program, *words], timeout=TIMEOUT, **settings)
 
     def start_up(self, program: Sequence[str], job: Job) -> float:
@@ -185,7 +195,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--release", metavar="PATH", help="an earlier `tracelore` command")
     parser.add_argument("--shared", type=Path, help="for the row of BPI 2012")
-    parser.add_argument("--only", default="", help="the jobs with this in their title or dimension")
+    parser.add_argument("--only", default="", help="a regex for the titles and dimensions")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
@@ -195,7 +205,7 @@ def main() -> None:
         jobs.append(
             Job("BPI 2012 from XES", shlex.join(["inspect", str(xes)]), "log", 1, target=1.8)
         )
-    jobs = [job for job in jobs if arguments.only in f"{job.title} {job.dimension}"]
+    jobs = [job for job in jobs if re.search(arguments.only, f"{job.title} {job.dimension}")]
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), arguments.seed)
         if arguments.release:

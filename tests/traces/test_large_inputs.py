@@ -113,6 +113,9 @@ def test_a_sparse_column_behaves_as_a_full_one():
     ]
     for rows in (slice(None), slice(2, 5), np.array([5, 5, 0]), full.present):
         assert sparse.take(rows).cells() == full.take(rows).cells()
+    long = Attribute.concatenate([full] * 20)
+    few = np.array([139, -2, 1, 0])
+    assert SparseAttribute(long.values, long.codes).take(few).cells() == long.take(few).cells()
     joined = join_columns([({"a": sparse}, 7), ({}, 2), ({"a": full}, 7)])
     assert joined["a"].cells() == [*full.cells(), "", "", *full.cells()]
 

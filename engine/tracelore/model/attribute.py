@@ -214,7 +214,7 @@ class Attribute:
             if self.values.holds_numbers and read_number(text) is None:
                 return np.zeros(len(self), np.bool_)
             return self.spread(self.values.series.eq_missing(text).to_numpy(), False)
-        return self.where(text.__eq__)
+        return np.zeros(len(self), np.bool_) if text not in self.values else self.where(text.__eq__)
 
     def take(self, rows: Rows | slice) -> Attribute:
         return Attribute(self.values, self.codes[rows], self.kind)
@@ -364,12 +364,15 @@ def tidy(cell: str) -> str:
     return normalize(cell.strip(_PADDING).replace("\xa0", " "))
 
 
-def tidied(column: Attribute) -> Attribute:
-    """One look at all the values mostly shows that there is nothing to tidy."""
-    joined = "|".join(["", *column.values, ""])
+def are_tidy(cells: Iterable[str]) -> bool:
+    """One look at them all mostly shows that none is empty, and that `tidy` would change none."""
+    joined = "|".join(["", *cells, ""])
     is_plain = joined.isascii() and joined.isprintable()
-    is_tidy = is_plain and not any(map(joined.__contains__, ("| ", " |", "||")))
-    return column if is_tidy else column.map(tidy)
+    return is_plain and "| " not in joined and " |" not in joined and "||" not in joined
+
+
+def tidied(column: Attribute) -> Attribute:
+    return column if are_tidy(column.values) else column.map(tidy)
 
 
 def numbering() -> dict[str, int]:

@@ -67,9 +67,19 @@ class SparseAttribute(Attribute):
         return self._rows[places], values
 
     def take(self, rows: Rows | slice) -> Attribute:
-        if isinstance(rows, slice) and range(self._length)[rows] == range(self._length):
-            return self
-        return SparseAttribute(self.values, self.codes[rows], self.kind)
+        if isinstance(rows, slice) and (span := range(self._length)[rows]).step == 1:
+            if len(span) == self._length:
+                return self
+            within = slice(*self._rows.searchsorted([span.start, span.stop]))
+            return self.at(self._rows[within] - span.start, self._cells.take(within), len(span))
+        if isinstance(rows, slice) or len(rows) * _ROWS_FOR_A_VALUE > self._length:
+            return SparseAttribute(self.values, self.codes[rows], self.kind)
+        # A few rows, such as one trace's, must not cost as much as all.
+        wanted = np.asarray(rows, np.intp) % max(self._length, 1)
+        places = self._rows.searchsorted(wanted)
+        is_given = np.append(self._rows, -1)[places] == wanted
+        codes = np.append(self._given, np.int32(MISSING))[np.where(is_given, places, -1)]
+        return Attribute(self.values, codes, self.kind)
 
 
 @lru_cache(_SPELT_OUT_AT_ONCE)

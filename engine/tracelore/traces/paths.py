@@ -20,11 +20,12 @@ def expand(name: str | Path) -> list[str]:
         path.is_dir() or (not path.exists() and glob.has_magic(str(name)))
     ):
         return [str(name)]
-    pattern = str(Path(glob.escape(str(path)), "**")) if path.is_dir() else str(name)
+    is_folder = path.is_dir()
+    pattern = str(Path(glob.escape(str(path)), "**")) if is_folder else str(name)
     found = [
         file
         for file in glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob is relative only)
-        if Path(file).is_file() and not (path.is_dir() and plain_suffix(Path(file)) in _COMPANIONS)
+        if (own := Path(file)).is_file() and not (is_folder and plain_suffix(own) in _COMPANIONS)
     ]
     if not found:
         raise InputError.at(Place(str(name)), "there are no files here; check the path")

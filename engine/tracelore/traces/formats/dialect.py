@@ -10,10 +10,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from tracelore.model.attribute import tidy
+from tracelore.model.attribute import are_tidy, tidy
 from tracelore.model.numbers import read_number
 from tracelore.traces.options import ReadOptions
-from tracelore.traces.tables.columns import header_score
+from tracelore.traces.tables.columns import header_scores
 from tracelore_grammar.source import InputError
 
 SEPARATORS = ",;\t|"
@@ -63,7 +63,7 @@ def _layout(head: str, separator: str, options: ReadOptions) -> Layout | None:
     widths = Counter(len(row) for row, _ in rows)
     width = max(widths, key=lambda width: (widths[width], width))
     top = [row for row, _ in rows[:_MOST_TITLE_ROWS]]
-    scores = [header_score(row, options) for row in top]
+    scores = header_scores(top, options)
     at = next((i for i, row in enumerate(top) if _could_be_header(row, width)), 0)
     if max(scores) >= 2 and max(scores) > scores[at]:
         at = scores.index(max(scores))
@@ -114,8 +114,10 @@ def _rows(head: str, separator: str) -> list[tuple[list[str], int]]:
     rows: list[tuple[list[str], int]] = []
     with suppress(csv.Error):
         filled = (row for row in reader if any(map(str.strip, row)))
-        rows.extend((list(map(tidy, row)), reader.line_num) for row in islice(filled, _SAMPLE_ROWS))
-    return rows
+        rows.extend((row, reader.line_num) for row in islice(filled, _SAMPLE_ROWS))
+    if are_tidy([cell for row, _ in rows for cell in row if cell]):
+        return rows
+    return [(list(map(tidy, row)), line) for row, line in rows]
 
 
 def _could_be_header(row: list[str], width: int) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count, repeat
 
@@ -16,11 +17,11 @@ from numpy.typing import NDArray
 
 from tracelore.traces.tables.cells import Codes, numbered
 
-_TEXT = r'[^"<&\x00-\x1f\ufffe\uffff]*+'
 _TAG = re.compile(
-    rf'<(?:(string|date|int|float|boolean|id) key="({_TEXT})" value="({_TEXT})" ?/'
-    r"|(/?event|/?trace))>[ \t\n]*+(?![^<])"
+    r'<(?:(date|string|int|float|boolean|id) key="([^"]*+)" value="([^"]*+)" ?/|(/?event|/?trace))>'
+    r"[ \t\n]*+(?![^<])"
 )
+_CHANGED_OR_REFUSED = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 _ATTRIBUTE, _EVENT, _TRACE = 0, 1, 2
 # Summed up, these say where a tag stands: 0 in the log, 2 in a trace, and 3 in an event.
 _MOVES = {"": _ATTRIBUTE, "event": _EVENT, "/event": -_EVENT, "trace": _TRACE, "/trace": -_TRACE}
@@ -36,19 +37,19 @@ class Elements:
     tags: Codes
     """For each attribute, its place among the distinct tags."""
 
-    def distinct(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def distinct(self) -> tuple[list[int], NDArray[np.intp]]:
         """The tags that occur, and for each attribute its place among those."""
         first = np.full(self.tags.max(initial=0) + 1, len(self.tags))
         np.minimum.at(first, self.tags, np.arange(len(self.tags)))
         used = np.argsort(first)[: np.count_nonzero(first < len(self.tags))]
         first[used] = np.arange(len(used))
-        return used, first[self.tags]
+        return used.tolist(), first[self.tags]
 
 
 @dataclass(frozen=True)
 class PlainTraces:
-    attributes: NDArray[np.object_]
-    """Three rows over the distinct tags: their names, keys and values."""
+    attributes: tuple[Sequence[str], Sequence[str], Sequence[str]]
+    """The names, the keys and the values of the distinct tags."""
     traces: Elements
     events: Elements
     first_events: NDArray[np.intp]
@@ -58,7 +59,7 @@ class PlainTraces:
 def plain_traces(text: str) -> PlainTraces | None:
     """`text` starts between two traces, and ends with the end of one."""
     margin, *tags = text.split("<")
-    if margin.strip(" \t\n") or "&" in text or "<!" in text:
+    if margin.strip(" \t\n") or "&" in text:
         return None
     distinct: dict[str, int] = defaultdict(count().__next__)
     codes = numbered(tags, distinct, len(tags))
@@ -66,6 +67,9 @@ def plain_traces(text: str) -> PlainTraces | None:
     if len(found) != len(distinct):
         return None
     names, keys, values, elements = zip(*found, strict=True)
+    written = "".join(keys + values)
+    if not written.isprintable() and _CHANGED_OR_REFUSED.search(written):
+        return None
     moves = numbered(elements, _MOVES, len(elements))[codes]
     after = np.cumsum(moves)
     # A trace's own tags stand between the log and the trace, and all others further in.
@@ -82,7 +86,7 @@ def plain_traces(text: str) -> PlainTraces | None:
         return Elements(lines[opens], np.cumsum(opens)[own] - 1, codes[own])
 
     return PlainTraces(
-        np.array([names, keys, values], object),
+        (names, keys, values),
         elements_of(_TRACE, _IN_TRACE),
         elements_of(_EVENT, _IN_EVENT),
         np.cumsum(moves == _EVENT)[moves == _TRACE],

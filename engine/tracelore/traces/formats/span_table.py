@@ -12,7 +12,7 @@ from tracelore.model.attribute import MISSING, Attribute, Kind, numbering, tidie
 from tracelore.model.log import NO_TIME
 from tracelore.traces.tables.cells import Cells, Codes, numbered
 from tracelore.traces.tables.instants import Instants
-from tracelore.traces.tables.table import Roles, Table
+from tracelore.traces.tables.table import Roles, Table, first
 from tracelore.wording import counted, listed
 from tracelore_grammar.names import normalize
 from tracelore_grammar.source import Severity
@@ -68,6 +68,8 @@ class Spans:
         columns["duration_ms"] = _milliseconds(np.concatenate(self._durations)[order])
         columns["trace"] = tidied(fields["trace"])
         columns["start"] = Attribute.of_integers(starts, np.ones(len(self), np.bool_))
+        later = {n: first(column.present) for n, column in columns.items() if n not in _FIELDS}
+        columns = dict(sorted(columns.items(), key=lambda named: later.get(named[0], 0)))
         sides = (*(fields[name] for name in ("service", "kind", "name")), columns["start"])
         if not self._ids_are_shared:
             sides = (Attribute.constant("", len(self)),) * len(sides)

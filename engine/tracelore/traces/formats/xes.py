@@ -129,7 +129,7 @@ class _Document:
         for elements, own in ((self.traces, found.traces), (self.events, found.events)):
             elements.encode()
             used, picks = own.distinct()
-            tags, keys, values = (texts[used].tolist() for texts in found.attributes)
+            tags, keys, values = ([texts[at] for at in used] for texts in found.attributes)
             elements.cells.add(len(elements.lines) + own.rows, keys, values, _kinds(tags), picks)
             elements.lines += (line + own.lines).tolist()
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -43,16 +45,32 @@ _TIME = (
     f"t(ns|us|ms|s)?|elapsed({UNIT_WORDS})?|timestep|tick|cycle|epoch|{COUNTERS}",
 )
 _LABEL = ("(case)?label", "(case)?class")
+_NAMES_REMEMBERED = 1024  # since each file of a folder asks the same questions
 _USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
 
 
-def header_score(cells: Iterable[str], options: ReadOptions) -> int:
-    """How many cells are usual column names, or ones that the user gave."""
-    given = [*map(plain, [*options.case, options.label or "", *options.event, *options.time])]
-    if not any(name[:1].isdigit() for name in given):  # times and numbers never recur
-        cells = [cell for cell in cells if not cell[:1].isdigit()]
-    names = set(map(plain, cells)) - {""}
-    return len(names.intersection(given) | set(filter(_USUAL.fullmatch, names)))
+def header_scores(rows: Sequence[Sequence[str]], options: ReadOptions) -> list[int]:
+    """How many cells of each row are usual column names, or ones that the user gave."""
+    given = {*map(plain, [*options.case, options.label or "", *options.event, *options.time])}
+    cells = set(chain.from_iterable(rows))
+    if not any(name[:1].isdigit() for name in given):  # which spares times and numbers a look
+        cells = {cell for cell in cells if not cell[:1].isdigit()}
+    names = {cell: plain(cell) for cell in cells}
+    known = {c: name for c, name in names.items() if name and (name in given or _is_usual(name))}
+    return [
+        0 if known.keys().isdisjoint(row) else len({known[cell] for cell in row if cell in known})
+        for row in rows
+    ]
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _is_usual(name: str) -> bool:
+    return bool(_USUAL.fullmatch(name))
+
+
+@lru_cache(_NAMES_REMEMBERED)
+def _named(pattern: str, names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in names if re.fullmatch(pattern, plain(name)))
 
 
 def is_event_name(name: str, *, surely: bool) -> bool:
@@ -291,7 +309,8 @@ class _Guesser:
         fits: Callable[[Attribute], bool] = lambda _: True,
     ) -> str | None:
         for pattern in patterns:
-            named = [name for name in self.free if re.fullmatch(pattern, plain(name))]
+            if not (named := _named(pattern, tuple(self.free))):
+                continue
             found = [name for name in named if fits(self.free[name])]
             if not all(_same(self.free[found[0]], self.free[name]) for name in found[1:]):
                 raise self._ask(f"{listed(found)} could each be the {role}", f"--{role} COLUMN")
@@ -316,10 +335,12 @@ def _usual_label(columns: Mapping[str, Attribute], cases: Attribute) -> str | No
 
 
 def _may_be_signal(name: str, column: Attribute) -> bool:
+    if not is_switch(column):
+        return False
     if re.fullmatch(_VAGUE, plain(name)):
-        return is_switch(column) and len(column.values) > 1
+        return len(column.values) > 1
     roles = (*_CASE, *_LABEL, "[ptu]id")
-    return is_switch(column) and not any(re.fullmatch(role, plain(name)) for role in roles)
+    return not any(re.fullmatch(role, plain(name)) for role in roles)
 
 
 def _is_boolean(column: Attribute) -> bool:
