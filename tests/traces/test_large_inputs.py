@@ -3,6 +3,7 @@
 import json
 import pickle
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from tracelore.model.attribute import Attribute
 from tracelore.model.sparse import SparseAttribute, join_columns
 from tracelore.traces import text
 from tracelore.traces.formats import documents, jsonl, regular_objects, xes, xml
+from tracelore.traces.writing import log_bytes
 from tracelore_grammar.source import InputError
 
 
@@ -100,6 +102,18 @@ def test_sparse_keys_keep_their_cells_and_take_little_room(read, monkeypatch, in
     for name, column in log.attributes.items():
         assert column.cells() == [str(row.get(name, "")) for row in rows]
     assert sum(isinstance(c, SparseAttribute) for c in log.attributes.values()) > 190
+
+
+@pytest.mark.parametrize("format", ["lore", "jsonl", "xes", "csv"])
+def test_sparse_columns_are_written_as_full_ones_are(read, format):
+    rows = [
+        {"case": n // 9, "event": "a", f"k{n % 90}": n, f"k{n % 70}": "x", "m": 1}
+        for n in range(600)
+    ]
+    log = read("a.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+    full = {name: Attribute(c.values, c.codes, c.kind) for name, c in log.attributes.items()}
+    assert isinstance(log.attributes["k1"], SparseAttribute)
+    assert log_bytes(log, format) == log_bytes(replace(log, attributes=full), format)
 
 
 def test_a_sparse_column_behaves_as_a_full_one():

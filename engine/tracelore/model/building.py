@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute
 from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
 from tracelore.model.reading import Reading
-from tracelore.model.sparse import join_columns
+from tracelore.model.sparse import join_columns, sparse_merged
 from tracelore.redaction import without_credentials
 from tracelore.wording import counted
 from tracelore_grammar.names import normalize, quote
@@ -129,6 +129,7 @@ def distinct_rows(
 
 def combined(columns: Sequence[Attribute], separator: str) -> Attribute:
     """Each row's values, joined into one text."""
+    columns = list(sparse_merged(columns, separator))
     if len(columns) == 1:
         return columns[0]
     keys = [(column.codes - MISSING, len(column.values) + 1) for column in columns]

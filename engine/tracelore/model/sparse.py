@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
+from itertools import groupby
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,6 +69,9 @@ class SparseAttribute(Attribute):
         places, values = self._cells.members()
         return self._rows[places], values
 
+    def map(self, change: Callable[[str], str]) -> Attribute:
+        return self.at(self._rows, self._cells.map(change), self._length)
+
     def take(self, rows: Rows | slice) -> Attribute:
         if isinstance(rows, slice) and (span := range(self._length)[rows]).step == 1:
             if len(span) == self._length:
@@ -112,6 +118,21 @@ def column_at(rows: NDArray[np.intp], given: Attribute, length: int, width: int)
     if is_sparse(len(rows), length, width):
         return SparseAttribute.at(rows, given, length)
     return Attribute(given.values, _spelt_out(rows, given.codes, length), given.kind)
+
+
+def sparse_merged(columns: Iterable[Attribute], separator: str) -> Iterator[Attribute]:
+    """For joining each row's cells: sparse columns that stand together are joined beforehand."""
+    for are_sparse, run in groupby(columns, lambda column: isinstance(column, SparseAttribute)):
+        if not are_sparse:
+            yield from run
+            continue
+        by_row: dict[int, list[str]] = defaultdict(list)
+        for column in cast(Iterable[SparseAttribute], run):
+            for row, cell in zip(column._rows.tolist(), column._cells.cells(), strict=True):
+                by_row[row].append(cell)
+        rows = sorted(by_row)
+        given = Attribute.of([separator.join(by_row[row]) for row in rows])
+        yield SparseAttribute.at(np.array(rows, np.intp), given, len(column))
 
 
 def join_columns(parts: Sequence[tuple[Mapping[str, Attribute], int]]) -> dict[str, Attribute]:

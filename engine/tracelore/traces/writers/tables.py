@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 import json
 import re
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,6 +18,7 @@ from tracelore.model.attribute import Attribute, Kind, tidy
 from tracelore.model.column_names import plain
 from tracelore.model.log import Log, Origin
 from tracelore.model.signals import is_switch
+from tracelore.model.sparse import sparse_merged
 from tracelore.traces.formats.xes import NAME, TIME
 from tracelore.traces.spreadsheet import guard
 from tracelore.traces.tables.columns import may_get_a_role
@@ -56,9 +58,9 @@ def write_tsv(log: Log) -> str:
 def write_jsonl(log: Log) -> str:
     import polars as pl
 
-    members = {name: _json_members(name, column) for name, column in _columns(log).items()}
+    members = sparse_merged(starmap(_json_members, _columns(log).items()), ",")
     row = pl.concat_str(pl.all(), separator=",", ignore_nulls=True)
-    lines = _frame({str(n): column for n, column in enumerate(members.values())}).select(row)
+    lines = _frame({str(n): column for n, column in enumerate(members)}).select(row)
     return "{" + "}\n{".join(lines.to_series()) + "}\n"
 
 

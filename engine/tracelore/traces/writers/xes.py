@@ -9,6 +9,7 @@ from xml.sax.saxutils import quoteattr
 
 from tracelore.model.attribute import Attribute, Kind
 from tracelore.model.log import Log
+from tracelore.model.sparse import sparse_merged
 from tracelore.traces.formats.xes import KINDS, NAME, TIME
 from tracelore.traces.writers.columns import (
     label_columns,
@@ -74,20 +75,24 @@ def _traces(log: Log) -> Iterator[str]:
             of_events.append(
                 _elements(f"{key} (attribute)" if key in (NAME, TIME) else key, column)
             )
-    rows = [f"    <event>{''.join(parts)}</event>\n" for parts in zip(*of_events, strict=True)]
+    rows = [f"    <event>{elements}</event>\n" for elements in _side_by_side(of_events)]
     bounds = pairwise(log.offsets.tolist())
-    for (start, end), *parts in zip(bounds, *of_traces, strict=True):
-        yield f"  <trace>{''.join(parts)}\n{''.join(rows[start:end])}  </trace>\n"
+    for (start, end), elements in zip(bounds, _side_by_side(of_traces), strict=True):
+        yield f"  <trace>{elements}\n{''.join(rows[start:end])}  </trace>\n"
 
 
-def _elements(key: str, column: Attribute) -> list[str]:
+def _side_by_side(columns: list[Attribute]) -> Iterator[str]:
+    return map("".join, zip(*(own.cells() for own in sparse_merged(columns, "")), strict=True))
+
+
+def _elements(key: str, column: Attribute) -> Attribute:
     fitting = (tag for tag, shape in _SHAPES.items() if all(map(shape.fullmatch, column.values)))
     tag = _TAGS.get(column.kind)
     # A key may have had values of several types.
     if tag is None or (tag in _LEGAL and not all(map(_LEGAL[tag].fullmatch, column.values))):
         tag = next(fitting, "string")
     start = f"<{tag} key={_quoted(key)}"
-    return column.map(lambda value: f"{start} value={_quoted(value)}/>").cells()
+    return column.map(lambda value: f"{start} value={_quoted(value)}/>")
 
 
 def _quoted(text: str) -> str:
