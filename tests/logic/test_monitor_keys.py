@@ -170,6 +170,17 @@ def test_a_window_excuses_only_the_cases_that_its_end_cuts_as_check_does(per, tm
     assert (checked["violated"], checked["pending"]) == (1, 1)
 
 
+def test_a_comparison_in_another_spec_does_not_change_what_is_pending(tmp_path):
+    rows = [f"{case},ask,{10 * case},{9 if case == 7 else 1}\n" for case in range(1, 31)]
+    rows += [f"{case},reply,{10 * case + 1},\n" for case in range(1, 31) if case != 7]
+    rows.append("1,survey,400,\n")
+    rows.sort(key=lambda row: int(row.split(",")[2]))
+    (tmp_path / "a.csv").write_text(text := "case,event,time,size\n" + "".join(rows))
+    specs = [Spec(parse("G(ask -> F reply)"), window=True), Spec(parse('G("size > 5" -> ask)'))]
+    assert tracelore.check(tmp_path / "a.csv", specs).specs[0].violated == 1
+    assert not Watched(specs, text).run.passed
+
+
 def test_every_reports_each_trigger_of_a_rule_without_a_deadline():
     text = "error\nok\nerror\n"
     assert [report.step for report in violations(Watched("G !error", text))] == [1]

@@ -11,15 +11,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.normal_form import nnf
+from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.attribute import Attribute
-from tracelore.model.log import Log, Origin
+from tracelore.model.log import Log, Origin, State
 from tracelore.model.slicing import Slices
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.durations import LONGEST
@@ -30,6 +31,7 @@ from tracelore_grammar.operators import FUTURE, OPERATORS, PAST, PAST_TWIN, Dire
 PAUSE_MARGIN = 2
 # An event that is rarer than this has not shown how long its case may pause beside it.
 LEAST_OCCURRENCES = 20
+_STATES_KEPT = 1 << 12
 
 Ints = NDArray[np.int64]
 Truths = NDArray[np.bool_]
@@ -63,19 +65,28 @@ def edges_of(slices: Slices) -> Edges:
     pauses = np.diff(places).clip(min=0)
     pauses[log.offsets[1:-1] - 1] = 0
     firsts, lasts = log.offsets[:-1], log.offsets[1:] - 1
-    common = np.bincount(log.steps, minlength=len(log.letters)) >= LEAST_OCCURRENCES
+    numbers: dict[State, int] = {}
+    kinds = [numbers.setdefault(events_in(state), len(numbers)) for state in log.states]
+    steps = np.array(kinds, np.int32)[log.steps]
+    common = np.bincount(steps, minlength=len(numbers)) >= LEAST_OCCURRENCES
 
     def edge(beside_pause: NDArray[np.int32], outermost: Ints, distance: Ints) -> Edge:
-        longest = np.zeros(len(log.letters), np.int64)
+        longest = np.zeros(len(numbers), np.int64)
         np.maximum.at(longest, beside_pause, pauses)
-        usual = np.where(common, longest, longest.max())[log.steps[outermost]]
+        usual = np.where(common, longest, longest.max())[steps[outermost]]
         cuts = (distance // PAUSE_MARGIN < usual) | (distance == 0)
         return Edge(cuts, np.where(cuts, 0, LONGEST) if times is None else distance)
 
     return {
-        PAST: edge(log.steps[1:], firsts, places[firsts] - everywhere.min()),
-        FUTURE: edge(log.steps[:-1], lasts, everywhere.max() - places[lasts]),
+        PAST: edge(steps[1:], firsts, places[firsts] - everywhere.min()),
+        FUTURE: edge(steps[:-1], lasts, everywhere.max() - places[lasts]),
     }
+
+
+@lru_cache(_STATES_KEPT)
+def events_in(state: State) -> State:
+    """Without the comparisons that specs have added, so that no spec's verdict turns on another."""
+    return State(name for name in state if not is_threshold(name))
 
 
 def _shared_times(log: Log) -> Ints | None:

@@ -16,7 +16,7 @@ from tracelore.logic.options import MonitorOptions
 from tracelore.logic.patterns.pattern import activation_of
 from tracelore.logic.stepping.stepper import Failure, Run, Stepper, suits_automaton
 from tracelore.logic.vocabulary import is_threshold
-from tracelore.logic.window import with_unseen_start
+from tracelore.logic.window import events_in, with_unseen_start
 from tracelore.model.log import NO_TIME, State
 from tracelore.model.spec import Spec
 from tracelore_grammar.formula import Formula, Op, conjunction
@@ -131,8 +131,8 @@ class Watch:
         if pauses := self._pauses:
             if self._twins and not record.step:
                 record.cut, record.began = pauses.may_have_begun(distance), distance
-            pauses.note(state, record.last, distance - record.distance)
-            record.last, record.distance = state, distance
+            pauses.note(events := events_in(state), record.last, distance - record.distance)
+            record.last, record.distance = events, distance
         if time < record.time:
             self._out_of_order(record, step)
         else:

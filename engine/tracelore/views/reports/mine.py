@@ -104,7 +104,8 @@ def _keys(result: MineResult) -> str:
     keys = [",".join(part.per) for part in result.parts if part.per]
     if result.options.per or not keys:
         return ""
-    return f"Keys found: {', '.join(keys)}. --per KEY picks another, and --per none turns this off."
+    found = ("; " if "," in "".join(keys) else ", ").join(keys)
+    return f"Keys found: {found}. --per KEY picks another, and --per none turns this off."
 
 
 def _title(part: Part) -> str:
