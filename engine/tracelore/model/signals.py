@@ -17,7 +17,9 @@ Signals = dict[str, NDArray[np.bool_]]
 
 def is_switch(column: Attribute) -> bool:
     """Whether the column holds only truth values."""
-    if len(column.values) > len(TRUTH):
+    if len(column.values) > len(TRUTH) or not column.values:
+        return False
+    if (one := column.values[0].casefold()) not in TRUTH and one not in NO_VALUE:
         return False
     values = {value.casefold() for value in column.values} - NO_VALUE
     return bool(values) and values <= TRUTH.keys()

@@ -174,6 +174,8 @@ def _read_exactly(
 
 def _closes_quotes(texts: list[str], layout: Layout) -> bool:
     """Whether a row's quotes end at the ends of cells. A stray one would swallow later rows."""
+    if '"' not in "".join(texts):
+        return True
     unpadded = [text if layout.separator == " " else re.sub(r'" +', '"', text) for text in texts]
     try:
         list(csv.reader(unpadded, delimiter=layout.separator, skipinitialspace=True, strict=True))

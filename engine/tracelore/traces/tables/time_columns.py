@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,6 +84,7 @@ def instants_of_columns(table: Table, names: Sequence[str], options: ReadOptions
     )
 
 
+@lru_cache
 def _unit_in(name: str) -> str | None:
     """The unit that ends a name such as `time_ms`, `timeMs` or `t [µs]`."""
     *words, last = re.findall(r"[A-Z]?[a-zµμ]+|[A-Z]+", name) or [""]
