@@ -25,6 +25,10 @@ _TOKEN = (
 )
 # These are credentials before `=`, but as a column or in a sentence they mean other things.
 _SHORT = r"(?<![a-z])(?:pass|pw|otp|psk|sig|signature|auth|cvv)"
+_SHORT_COLUMN = (
+    r"(?:db|sql|user|admin|root|login|smtp|ftp|mail|proxy)[ _.-]?pass"
+    r"|(?<![a-z])(?:pw|otp|psk|cvv|pin[ _-]?code|(?:card|sim|user)[ _.-]?pin)"
+)
 _LABEL = rf"(?:{_PASSWORD}|{_TOKEN})(?:[_-]?(?:hash|value|confirm\w*|new|old|\d))?"
 _QUOTED = r"""\\"[^"\n]*\\"|"(?:[^"\\\n]|\\.)*"|'[^'\n]*'"""
 _BARE = r"""[^\s"'，。](?:(?![&,;][\w.-]+=|[,;)}\]]*(?:["'，。]|\s|$)).)*"""
@@ -118,7 +122,7 @@ def credential_spans(text: str) -> list[tuple[int, int]]:
 
 def is_credential(name: str) -> bool:
     """Whether a column or attribute of this name holds credentials, as `db.password` does."""
-    return bool(re.search(rf"{_LABEL}$", name, re.I))
+    return bool(re.search(rf"(?:{_LABEL}|{_SHORT_COLUMN})$", name, re.I))
 
 
 def is_password(name: str) -> bool:

@@ -74,8 +74,8 @@ def test_pages_also_hide_addresses_and_tokens_but_keep_them_apart():
     assert "Zx9" not in for_sharing("session Zx9aQ7rTk2LmN8pWv4Ys")
     for harmless in ("78dc1847-8848-49cc-933e-9239b12c9dcf", "W_Completeren aanvraag+COMPLETE"):
         assert for_sharing(harmless) == harmless
-    assert is_credential("db.password")
-    assert not is_credential("tokens")
+    assert all(map(is_credential, ["db.password", "db_pass", "smtp.pass", "user_pw", "card_pin"]))
+    assert not any(map(is_credential, ["tokens", "pass", "first_pass", "pin", "signature"]))
 
 
 def test_no_credential_names_an_event_of_a_table(read):
