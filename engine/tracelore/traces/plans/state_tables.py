@@ -10,12 +10,16 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 from tracelore.htn.model import ROOT_TYPE, Atom, Domain
 from tracelore.htn.plans import Corpus, PlacedPlan, PlanBuilder
 from tracelore.model.column_names import plain
 from tracelore.model.signals import is_blank, is_on, is_switch
+from tracelore.traces.plans.plan_files import words_of
+from tracelore.traces.plans.sexpressions import folded
 from tracelore.traces.tables.table import Table
+from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
 _ACTION = ("action", "operator", "op", "activity", "event")
@@ -38,12 +42,13 @@ def read_state_table(table: Table) -> Corpus:
 
 
 def _words(text: str) -> Atom:
-    return tuple(re.findall(r"[^\s(),\[\]]+", text))
+    return words_of(normalize("NFKC", text))
 
 
 class _StateTable:
     def __init__(self, table: Table) -> None:
-        self._table, self._columns = table, dict(table.columns)
+        self._table = table
+        self._columns = {name: own for name, own in table.columns.items() if own.present.any()}
         self._notes = list(table.notes)
         actions = self._take(_ACTION)
         if actions is None:
@@ -66,8 +71,14 @@ class _StateTable:
     def corpus(self) -> Corpus:
         rows = defaultdict(list)
         for row in range(len(self._calls)):
-            rows[self._plans[row] if self._plans else ""].append(row)
-        ordered = {name: self._in_order(own) for name, own in rows.items()}
+            rows[normalize("NFKC", self._plans[row]) if self._plans else ""].append(row)
+        ordered = {
+            name: self._in_order(own)
+            for name, own in rows.items()
+            if any(self._calls[r] for r in own)
+        }
+        if idle := [name for name in rows if name not in ordered]:
+            self._note(f'{counted(len(idle), "plan")} with no action left out, such as "{idle[0]}"')
         begins, ends = (any(not self._calls[own[i]] for own in ordered.values()) for i in (0, -1))
         if not (begins or ends):
             self._note(
@@ -94,9 +105,10 @@ class _StateTable:
         elif column.numbers is not None:
             self._note(f'the column "{name}" is left out, since actions here change no numbers')
         else:
-            cells = column.cells()
+            cells = [folded(cell) for cell in column.cells()]
             values = set(filter(None, cells))
             self._values |= values
+            self._note(f'the column "{name}" is read as part of the state; remove it if it is not')
             for row, cell in enumerate(cells):
                 self._partial[row] |= not cell
                 for value in values if cell else ():
