@@ -206,3 +206,15 @@ def test_an_atom_that_is_required_and_never_seen_again_is_taken_to_be_used_up():
     assert "!has(?x)" in conditions_text(learned(first + plan).domain.actions["ride"])
     again = plan + " {has(t), ...}\n"
     assert "!has(?x)" not in conditions_text(learned(first + again).domain.actions["ride"])
+
+
+def test_an_action_that_destroys_is_not_let_loose_on_what_it_never_met():
+    plan = """
+        plan:
+          {soft(a), hard(b), gold(c)}
+          fire(a)
+          {hard(b), gold(c)}
+          fire(b)
+          {gold(c)}
+    """
+    assert conditions_text(learned(plan).domain.actions["fire"]).startswith("requires !gold(?x);")

@@ -51,6 +51,7 @@ def with_action_preconditions(
         kept = [*action.requires, *(each for each in held if each.pattern.name in cleared)]
         others = [each for each in held if each not in kept]
         kept += telling(others, kept, action.parameters, own, _obstacle_accident)
+        kept += _untried(action, own, domain, noise)
         actions[name] = replace(action, requires=in_order(kept))
     return replace(domain, actions=actions)
 
@@ -72,6 +73,22 @@ def _with_positive(action: Action, uses: Sequence[Use], domain: Domain, noise: f
         if not implied(literal, changing, action.parameters, uses):
             kept.append(literal)
     return replace(action, requires=in_order(kept))
+
+
+def _untried(action: Action, uses: Sequence[Use], domain: Domain, noise: float) -> list[Literal]:
+    """An action that deletes what it does not require may destroy more than the plans show.
+
+    So the object that it strikes must be free of each property that no such object ever had.
+    """
+    blind = (
+        e.pattern for e in action.effects if not e.positive and e.negated() not in action.requires
+    )
+    struck = {atom.terms for atom in blind if len(atom.variables) == len(atom.terms) == 1}
+    changed = {effect.pattern for effect in action.effects}
+    atoms = (
+        a for a in domain.candidates(action.parameters) if a.terms in struck and a not in changed
+    )
+    return always_held([Literal(atom, False) for atom in atoms], uses, noise)
 
 
 def _cleared_for(literal: Literal, uses: Sequence[Use]) -> bool:

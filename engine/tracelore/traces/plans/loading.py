@@ -72,7 +72,8 @@ def load_plans(
     corpus = reduce(_with_domain, domains, corpus)
     corpus = replace(corpus, plans=tuple(_typed(plan, domains) for plan in corpus.plans))
     problems = [plan.problem for plan in plans if plan.problem]
-    name = next((d.name for d in domains), "") or next((p.domain_name for p in problems), "")
+    # Planners check the name against their problem's, so there that one counts.
+    name = next((p.domain_name for p in problems), "") or next((d.name for d in domains), "")
     spellings = {name: as_written(name[1]) for name in _hddl_names(domains, plans)[::-1]}
     declared = replace(corpus.declared, name=name or corpus.declared.name, spellings=spellings)
     return replace(corpus, declared=declared), options
