@@ -24,7 +24,7 @@ from tracelore.htn.model import Domain, Evidence
 from tracelore.htn.naming import with_role_names
 from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.plans import Corpus, Plan
+from tracelore.htn.plans import Corpus, PlacedPlan, Plan, PlanningProblem
 from tracelore.htn.preconditions import with_action_preconditions
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.schemas import infer_schemas
@@ -47,6 +47,15 @@ class Replay:
     histories: list[History]
     noise: float
     conflicts: list[Problem]
+
+    @property
+    def plans(self) -> list[tuple[PlacedPlan, History]]:
+        return [(placed, h) for (placed, _), h in zip(self.cases, self.histories, strict=True)]
+
+    def problems(self) -> list[PlanningProblem]:
+        """What the plans solve, where that is known, from the shortest plan to the longest."""
+        ordered = sorted(self.plans, key=lambda each: len(each[0].plan.steps))
+        return [problem for each in ordered if (problem := problem_of(*each))]
 
 
 class HtnLearner:
@@ -106,13 +115,12 @@ class HtnLearner:
         started, limit = time.perf_counter(), Deadline(self.options.seconds, parent=deadline)
         progress("learning actions", 0, None)
         replay = self.replay(limit)
-        plans = [(placed, h) for (placed, _), h in zip(replay.cases, replay.histories, strict=True)]
         domain = with_achievements(replay.domain, replay.histories, replay.noise)
         episodes: list[Episode] = []
-        cut_short = False
         if self.options.uses("method"):
-            domain, episodes = flat_episodes(plans, domain)
+            domain, episodes = flat_episodes(replay.plans, domain)
         candidates = beneath(episodes, replay.histories, domain, limit) if episodes else iter(())
+        has_choice, cut_short = bool(episodes), False
         # What users say of their tasks is a better guide than anything that flat plans suggest.
         if not any(domain.tasks[episode.call[0]].inferred for episode in episodes):
             progress("parsing plans", 0, None)
@@ -125,31 +133,30 @@ class HtnLearner:
                 learner.search(turn, progress)
                 cut_short = turn.passed()
             hierarchy = learner.result()
-            if self.options.uses("refinement") and hierarchy.domain.tasks:
+            if self.options.uses("refinement") and domain.tasks:
                 if drafts:
                     yield self._result(replay, hierarchy, started, final=False)
                 progress("testing the model", 0, None)
-                hierarchy = self._refined(hierarchy, replay, learner.contrasted, limit)
-                if not (episodes or domain.methods or any(h.plan.given for _, h in plans)):
-                    hierarchy = safeguarded(hierarchy, domain, limit)
+                hierarchy = self._tested(hierarchy, domain, replay, learner.contrasted, limit)
             candidates = chain(guarded(hierarchy, learner.contrasted, limit), candidates)
-            plans = plans if learner.contrasted or episodes else []
+            has_choice |= bool(learner.contrasted)
         progress("trying the methods", 0, None)
-        plans.sort(key=lambda plan: len(plan[0].plan.steps))
-        problems = [problem for plan in plans if (problem := problem_of(*plan))]
-        best = best_of(candidates, problems if self.options.uses("refinement") else (), limit)
+        problems = replay.problems() if has_choice and self.options.uses("refinement") else []
+        best = best_of(candidates, problems, limit)
         result = self._result(replay, best, started, final=not (cut_short or limit.passed()))
         yield replace(result, timed_out=not (result.final or (deadline and deadline.passed())))
 
-    def _refined(
-        self, hierarchy: Hierarchy, replay: Replay, skipped: set[str], deadline: Deadline
+    def _tested(
+        self, found: Hierarchy, given: Domain, replay: Replay, skipped: set[str], deadline: Deadline
     ) -> Hierarchy:
-        domain, histories = hierarchy.domain, replay.histories
-        tasks = domain.tasks.keys() - skipped
+        """Mended where planning shows a fault, or replaced if it had nothing to go on and fails."""
+        tasks, histories = given.tasks.keys() - skipped, replay.histories
         domain = refine(
-            domain, hierarchy.uses, histories, replay.noise, tasks, self._memory, deadline
+            found.domain, found.uses, histories, replay.noise, tasks, self._memory, deadline
         )
-        return replace(hierarchy, domain=domain)
+        guided = given.methods or any(p.plan.given or p.roots for p, _ in replay.plans)
+        mended = replace(found, domain=domain)
+        return mended if guided else safeguarded(mended, given, deadline)
 
     def replay(self, deadline: Deadline | None = None) -> Replay:
         """Learn the actions alone."""

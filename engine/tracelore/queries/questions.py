@@ -192,7 +192,7 @@ def htn(now: Round, block: Block) -> Iterator[Answer]:
     reader, learner = now.workbench.get(options, lambda: (LoreReader(), HtnLearner(options)))
     learner.update(reader.read(now.document.blocks))
     for result in learner.improve(now.deadline, now.progress):
-        final = result.final or now.deadline.passed()
+        final = result.final or result.timed_out or now.deadline.passed()
         yield HtnAnswer(block, result, final=final, problems=tuple(result.problems))
 
 
