@@ -127,3 +127,9 @@ def test_specs_without_templates_say_why_a_raw_log_has_new_events(write):
     rules = write("rules.lore", "props job_started\nspec G !job_started\n")
     with pytest.warns(tracelore.InputWarning, match="have no templates"):
         assert not tracelore.check(log, rules)
+
+
+def test_a_value_that_only_an_attribute_of_the_same_last_name_has(write):
+    path = write("log.csv", "case,event,status,attributes.status\n1,pay,unset,declined\n")
+    with pytest.raises(InputError, match=r"did you mean `attributes\.status`"):
+        tracelore.check(path, "G !\"status == 'declined'\"")

@@ -273,3 +273,8 @@ def _misspelt_value(name: str, spec: Spec, log: Log) -> Iterator[Problem]:
         yield Problem(f"{message} If not, {DECLARE_IT}", spec.place).offering(
             Respelling(name, mended)
         )
+    elif found and column:
+        for other, cells in log.attributes.items():
+            if other.endswith(f".{column}") and found[3] in cells.values:
+                message = f"{quote(column)} is never {quote(found[3])}; did you mean `{other}`?"
+                yield Problem(f"{message} If not, {DECLARE_IT}", spec.place)
