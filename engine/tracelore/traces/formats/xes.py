@@ -117,8 +117,7 @@ class _Document:
             is_between = len(self._closed) == closed + 1 and self._depth() == _LOG
             if is_between and (traces := plain_traces(block[start:end])):
                 self._add(traces, self._parser.CurrentLineNumber)
-                last_line = end - block.rfind("\n", start, end) - 1 if traces.lines else end - start
-                self._parser.Parse("\n" * traces.lines + " " * last_line)
+                self._parser.Parse(_blank(block[start:end], traces.lines))
                 start = end
             block = block[start:]
         self._parser.Parse(block)
@@ -179,6 +178,13 @@ class _Document:
 
     def _error(self, message: str) -> InputError:
         return self.source.error(message, self._parser.CurrentLineNumber)
+
+
+def _blank(text: str, line_ends: int) -> str:
+    """A comment that ends on the same line and column, and is the fastest thing to parse."""
+    opening = "<!--" + "\n" * line_ends
+    last_line = len(text) - text.rfind("\n") - 1
+    return opening + "-->".rjust(last_line - (0 if line_ends else len(opening)))
 
 
 def _by_name(attributes: list[str]) -> dict[str, str]:
