@@ -222,7 +222,10 @@ def _verdict(result: CheckResult) -> Section:
     new = sum(bool(len(event.traces)) for event in result.new_events)
     causes = [f"{broken:,} of {specs} violated"] * bool(broken or not new)
     causes += [f"{counted(new, 'event')} never seen before"] * bool(new)
-    failing = f"{', and '.join(causes)}; {len(result.failing):,} of {traces} failing."
+    keyed = {(c.spec.per, i) for c in result.specs if c.spec.per for i in c.violations.indices}
+    where = f"{len(result.failing):,} of {traces} failing"
+    where += f", in {counted(len(keyed), 'slice')}" * bool(keyed)
+    failing = f"{', and '.join(causes)}; {where}."
     passing = f"{specs} checked on {traces}: no violations."
     caught = f"{len(result.caught):,} of {counted(negatives, 'negative trace')} caught"
     caught += f"; missed: {_titles(result.log, result.missed)}" if len(result.missed) else "."
