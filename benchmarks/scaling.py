@@ -23,8 +23,7 @@ from pathlib import Path
 from benchmarks.measure import TRACELORE, Run, print_table, run_process
 
 MOST_GROWTH = 12
-# Start-up varies by some hundredths, and polars takes 0.2 s to load once an input is large enough.
-LEAST_SECONDS = 0.1
+LEAST_SECONDS = 0.1  # less work than this is lost in the noise of start-up
 TIMEOUT = 300
 _SMALLEST = dict.fromkeys(("events", "spans", "lines"), 100) | dict.fromkeys(
     ("traces", "files", "specs", "plans"), 5
@@ -47,8 +46,9 @@ _MINE, _CHECK = "mine TABLE", "check TABLE --spec SPECS"
 _MONITOR, _LEARN = "monitor SPECS --format csv < TABLE", "learn LABELLED"
 GROWTH = (
     Job("inspect, JSON lines", "inspect JSON_LINES", "events", 30_000, {"nested": 1}),
-    Job("inspect, OTLP", "inspect OTLP", "spans", 20_000),
-    Job("inspect, Zipkin", "inspect ZIPKIN", "spans", 20_000),
+    # Up to 20,000 spans need no polars, and loading it at one size alone would look like growth.
+    Job("inspect, OTLP", "inspect OTLP", "spans", 30_000),
+    Job("inspect, Zipkin", "inspect ZIPKIN", "spans", 30_000),
     Job("mine, a raw log", "mine RAW_LINES", "lines", 20_000),
     Job("inspect, 1,000 sparse keys", "inspect JSON_LINES", "events", 20_000, {"sparse": 1000}),
     Job("inspect, JSON lines", "inspect JSON_LINES", "sparse", 200, {"events": 30_000}),

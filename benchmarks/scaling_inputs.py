@@ -159,8 +159,8 @@ def plans(path: Path, plans: int = 50, size: int = 3, seed: int = 1) -> None:
     from benchmarks.htn_plans import Visibility, plans_text, sample_plan, true_domain
 
     chance = Random(seed)
-    samples = [sample_plan("office", chance, size) for _ in range(plans)]
-    path.write_text(plans_text(true_domain("office"), samples, Visibility(trees=0.25), chance))
+    samples = [sample_plan("cafe", chance, size) for _ in range(plans)]
+    path.write_text(plans_text(true_domain("cafe"), samples, Visibility(trees=0.25), chance))
 
 
 def _events(chance: Random, traces: int, length: int, kinds: int) -> Iterator[Event]:
