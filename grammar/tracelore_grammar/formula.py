@@ -18,13 +18,14 @@ T = TypeVar("T")
 class Formula:
     """An immutable node: `Formula(Op.UNTIL, a, b)`. Propositions and holes have a `name`."""
 
-    __slots__ = ("__weakref__", "bound", "children", "name", "op", "size")
+    __slots__ = ("__weakref__", "bound", "children", "has_bounds", "name", "op", "size")
     __match_args__ = ("op", "children")
 
     op: Op
     children: tuple[Formula, ...]
     name: str
     bound: Bound | None
+    has_bounds: bool
     size: int
     """The number of operators, bounds and literals in the tree of its negation normal form."""
 
@@ -40,6 +41,7 @@ class Formula:
                     raise ValueError(f"{op.value} takes no bound")
                 node = _nodes[key] = super().__new__(cls)
                 node.op, node.children, node.name, node.bound = key
+                node.has_bounds = bound is not None or any(c.has_bounds for c in children)
                 own, *factors = row.size if row else (1,)
                 own += bound is not None
                 node.size = own + sum(f * c.size for f, c in zip(factors, children, strict=False))
@@ -107,7 +109,7 @@ class Formula:
         return [node for node in self.subformulas() if node.op in (Op.PROP_HOLE, Op.FORMULA_HOLE)]
 
     def bounds(self) -> list[Bound]:
-        return [node.bound for node in self.subformulas() if node.bound]
+        return [n.bound for n in self.subformulas() if n.bound] if self.has_bounds else []
 
     def uses_clock(self) -> bool:
         """Whether its truth depends on the times of a trace."""

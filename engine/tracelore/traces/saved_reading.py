@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from tracelore.model.reading import Reading
 from tracelore.options import describe, from_file
 from tracelore.traces.options import ReadOptions
-from tracelore_grammar.document import Document
 from tracelore_grammar.names import quote, write_name, write_value
 from tracelore_grammar.source import NOWHERE, InputError
-from tracelore_grammar.syntax import EventLine, ReadLine
+
+if TYPE_CHECKING:
+    from tracelore_grammar.document import Document
 
 # Labels say what today's traces are, and `check` uses them only when asked. A templates file is
 # saved as `event` lines.
@@ -45,6 +47,8 @@ def options_under(saved: Reading, given: ReadOptions) -> ReadOptions:
 
 
 def reading_of(document: Document) -> Reading:
+    from tracelore_grammar.syntax import EventLine, ReadLine
+
     settings = [
         setting
         for block, line in document.statements(ReadLine)

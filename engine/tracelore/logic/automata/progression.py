@@ -56,7 +56,7 @@ class Progression:
         self._meaning: dict[int, Formula] = {}
         self._latest: dict[Op, Formula] = {}
         nodes = list(formula.subformulas())
-        self._has_chains = any(node.bound for node in nodes)
+        self._has_chains = formula.has_bounds
         if self._has_chains:
             nodes = list(unrolled(formula, budget).subformulas())
         self._past = [node for node in nodes if node.op in FUTURE_TWIN]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
+from itertools import compress
+from operator import ne
 
 from tracelore.logic.automata.dfa import Dfa, Verdict
 from tracelore.logic.automata.translation import to_dfa
@@ -297,12 +299,13 @@ class Watch:
     def _report(self, record: Record, codes: Packed, failed: Failed) -> list[Report]:
         told, record.told = record.told, codes
         case, step, line, unpack = record.binding[0], record.step, record.line, self.automata.unpack
+        changed = compress(zip(self.numbers, unpack(codes), strict=False), map(ne, told, codes))
         key = tuple(zip(self.per, record.binding[1:], strict=True)) if self.per else ()
         # A tuple's own constructor is twice as quick, and there may be millions.
         reports = [
             _new(SpecReport, (case, step, spec, VERDICTS[new], key, line, None, False))
-            for spec, old, new in zip(self.numbers, unpack(told), unpack(codes), strict=False)
-            if old != new != SILENT
+            for spec, new in changed
+            if new != SILENT
         ]
         if failed:
             first = SpecReport(case, step, 0, Verdict.VIOLATED, key, line)

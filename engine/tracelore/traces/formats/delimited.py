@@ -99,7 +99,7 @@ class _Rows:
         with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
             working: deque[Future[Block]] = deque()
             for data, line, lines in _blocks_of_rows(self.source, self.layout.header_end):
-                if self._regular is None and len(data) > WORTH_POLARS:
+                if self._regular is None and _is_worth_polars(data, lines):
                     self._regular = self._parser(data)
                 self.ends_open = not data.endswith(b"\n")
                 if self._regular is None:  # a thread would cost a small file more than its rows
@@ -124,6 +124,11 @@ class _Rows:
             return pieces, range(line, line + lines)
         text = data.decode().replace("\r\n", "\n")
         return _read_exactly(self.source, text, line, self.layout, self.short)
+
+
+def _is_worth_polars(data: bytes, lines: int) -> bool:
+    """`csv` pays by the row more than by the byte, so a table of long rows may be larger."""
+    return len(data) / 4 + 8 * lines > WORTH_POLARS
 
 
 def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[bytes, int, int]]:
