@@ -36,7 +36,15 @@ async def all_ended() -> None:
 
 
 async def _started() -> Process:
-    return await asyncio.create_subprocess_exec(*WORKER_COMMAND, stdin=PIPE, stdout=PIPE)
+    start = asyncio.create_subprocess_exec(*WORKER_COMMAND, stdin=PIPE, stdout=PIPE)
+    starting = asyncio.create_task(start)
+    try:
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        starting.cancel()
+        # A closing loop also cancels the connecting of the pipes, and would wait for them for ever.
+        asyncio.get_running_loop().call_later(1, starting.cancel)
+        raise
 
 
 class Worker:

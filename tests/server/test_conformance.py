@@ -97,3 +97,12 @@ def test_fixes_as_commands_a_closed_file_and_an_exit_without_shutdown(client):
     assert client.ask("textDocument/foldingRange", FILE) is None
     assert not [m for m in client.unasked if m["method"] == "window/showMessage"]
     assert client.exit() == 1
+
+
+@pytest.mark.parametrize("exits", [False, True])
+def test_the_server_ends_if_the_editor_leaves_while_a_worker_starts(client, exits):
+    client.notify("initialize", {"processId": None, "capabilities": {}}, id=1)
+    if exits:
+        client.notify("exit")
+    client.process.stdin.close()
+    assert client.process.wait(20) in (0, 1)
