@@ -21,7 +21,7 @@ from tracelore_grammar.source import InputError, Place, Problem
 
 COMMANDS = (
     *("run", "learn", "mine", "check", "classify", "active", "monitor", "explain", "htn"),
-    *("inspect", "patterns", "convert", "fmt", "lsp"),
+    *("inspect", "patterns", "convert", "fmt", "examples", "lsp"),
 )
 _OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
