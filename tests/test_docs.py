@@ -1,5 +1,6 @@
 """Runs the commands and snippets of the manual, a page at a time and in order."""
 
+import ast
 import contextlib
 import difflib
 import gc
@@ -17,6 +18,7 @@ from urllib.parse import unquote
 
 import pytest
 
+import tracelore
 from tracelore_cli import terminal
 from tracelore_cli.main import main
 from tracelore_grammar.parser import parse_document
@@ -68,6 +70,31 @@ def test_commands_print_what_is_shown_and_snippets_run(page, checkout):
                     faults += [f"{page.name}:{block.line}: {command} (status {status})", *lines]
     if faults:
         pytest.fail("\n".join(faults), pytrace=False)
+
+
+def test_the_readmes_jobs_run_on_the_copied_examples(checkout):
+    shutil.rmtree("examples")
+    assert run("tracelore examples")[0] == 0
+    assert run("tracelore mine examples/monday.log -o rules.lore")[0] == 0
+    table = prose(PAGES[0]).split("## Six jobs")[1].split("##")[0]
+    commands = re.findall("`([^`]*)`", table.replace("\\|", "|").replace("tail -f", "cat"))
+    assert len(commands) >= 6
+    for command in commands:
+        status, printed = run(command)
+        assert status == ("tuesday" in command) and "Traceback" not in printed, printed
+
+
+def test_python_examples_import_from_tracelore_what_it_exports():
+    sources = [block.text for page in PAGES for block in blocks(page) if block.language == "python"]
+    sources += [path.read_text("utf-8") for path in (ROOT / "examples").rglob("*.py")]
+    imported = {
+        (node.module, alias.name)
+        for source in sources
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("tracelore")
+        for alias in node.names
+    }
+    assert {module for module, name in imported if name in tracelore.__all__} == {"tracelore"}
 
 
 @each_page

@@ -29,9 +29,12 @@ from tracelore_grammar.source import InputError
 Word = tuple[State, ...]
 
 _THINKING_SECONDS = 1.0
+"""For one question, since a person is waiting. Half of it may go to listing candidates."""
 _CANDIDATE_COUNTS = (32, 128, 512)
+"""The smallest that fit and differ in meaning. More are listed if no new trace splits those."""
 _WEIGHT_PER_SIZE = 0.5
 _COST_PER_STEP = 0.03
+"""Taken from the share of weight on a trace's lighter side: short traces are easier to judge."""
 _COST_PER_TRUTH = 0.002
 _MOST_SHORT_WORDS = 700
 _MOST_LETTERS = 64
