@@ -77,7 +77,7 @@ def test_the_readmes_jobs_run_on_the_copied_examples(checkout):
     assert run("tracelore examples")[0] == 0
     assert run("tracelore mine examples/monday.log -o rules.lore")[0] == 0
     table = prose(PAGES[0]).split("## Six jobs")[1].split("##")[0]
-    commands = re.findall("`([^`]*)`", table.replace("\\|", "|").replace("tail -f", "cat"))
+    commands = re.findall("`([^`]*)`", table.replace("\\|", "|").replace("tail -f", "tail"))
     assert len(commands) >= 6
     for command in commands:
         status, printed = run(command)
