@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -55,7 +55,10 @@ def table(*columns: str, numeric: Iterable[str] = ()) -> Table:
 
 
 def show_json(document: Any) -> None:
-    print(json.dumps(document, allow_nan=False))
+    from tracelore.views.json.text import pieces
+
+    sys.stdout.writelines(pieces(document))
+    print()
 
 
 def show_problems(problems: Iterable[Problem]) -> None:

@@ -14,11 +14,19 @@ from tracelore_grammar.operators import Op as Op
 
 T = TypeVar("T")
 
+# Reports walk and print the same small formulas many times over, so each remembers the result.
+# Doing so for every part of a large formula would take quadratic memory.
+_MOST_PARTS_REMEMBERED = 64
+_LONGEST_TEXT_REMEMBERED = 400
+
 
 class Formula:
     """An immutable node: `Formula(Op.UNTIL, a, b)`. Propositions and holes have a `name`."""
 
-    __slots__ = ("__weakref__", "bound", "children", "has_bounds", "name", "op", "size")
+    __slots__ = (
+        *("__weakref__", "_parts", "_text"),
+        *("bound", "children", "has_bounds", "name", "op", "size"),
+    )
     __match_args__ = ("op", "children")
 
     op: Op
@@ -28,6 +36,8 @@ class Formula:
     has_bounds: bool
     size: int
     """The number of operators, bounds and literals in the tree of its negation normal form."""
+    _parts: tuple[Formula, ...] | None
+    _text: str | None
 
     def __new__(
         cls, op: Op, *children: Formula, name: str = "", bound: Bound | None = None
@@ -41,6 +51,7 @@ class Formula:
                     raise ValueError(f"{op.value} takes no bound")
                 node = _nodes[key] = super().__new__(cls)
                 node.op, node.children, node.name, node.bound = key
+                node._parts, node._text = None if children else (), None
                 node.has_bounds = bound is not None or any(c.has_bounds for c in children)
                 own, *factors = row.size if row else (1,)
                 own += bound is not None
@@ -54,9 +65,14 @@ class Formula:
         return _from_rows, (rows,)
 
     def __str__(self) -> str:
+        if self._text is not None:
+            return self._text
         from tracelore_grammar.formula_printer import print_formula
 
-        return print_formula(self)
+        text = print_formula(self)
+        if len(text) <= _LONGEST_TEXT_REMEMBERED:
+            self._text = text
+        return text
 
     def __repr__(self) -> str:
         return f"<Formula {self}>"
@@ -72,16 +88,21 @@ class Formula:
 
     def subformulas(self) -> Iterator[Formula]:
         """Each distinct subformula, left to right, children before parents, at any depth."""
-        seen: set[Formula] = set()
-        stack = [(self, False)]
+        if self._parts is not None:
+            return iter((*self._parts, self))
+        done: dict[Formula, None] = {}
+        stack = [(self, iter(self.children))]
         while stack:
-            node, expanded = stack.pop()
-            if expanded:
-                yield node
-            elif node not in seen:
-                seen.add(node)
-                stack.append((node, True))
-                stack.extend((child, False) for child in reversed(node.children))
+            for child in stack[-1][1]:
+                if child not in done:
+                    stack.append((child, iter(child.children)))
+                    break
+            else:
+                done[stack.pop()[0]] = None
+        if len(done) <= _MOST_PARTS_REMEMBERED:
+            # Without itself, so that it is freed as soon as it is let go.
+            self._parts = tuple(done)[:-1]
+        return iter(done)
 
     def fold(self, combine: Callable[[Formula, list[T]], T]) -> T:
         """Compute bottom-up: `combine` gets each distinct node with its children's values."""
@@ -95,6 +116,11 @@ class Formula:
                 if last_parent[child] is node:
                     values.pop(child, None)
         return values[self]
+
+    def shape(self) -> tuple[object, ...]:
+        """Equal for formulas that differ only in their names, one for one."""
+        place = {node: number for number, node in enumerate(self.subformulas())}
+        return tuple((n.op, n.bound, *map(place.__getitem__, n.children)) for n in place)
 
     def with_children(self, children: Iterable[Formula]) -> Formula:
         return Formula(self.op, *children, name=self.name, bound=self.bound)

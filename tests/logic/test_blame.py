@@ -6,7 +6,7 @@ from tests.oracles import EVERY_OPERATOR, holds, random_formula, random_trace, w
 from tracelore.logic.blame import blame
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.failure_steps import failure_steps
-from tracelore.logic.truth import Truth
+from tracelore.logic.truth import Truth, Valuation, truth_on
 from tracelore.model.log import Log, Trace
 from tracelore_grammar.durations import read_duration
 from tracelore_grammar.parser import parse_formula as parse
@@ -50,11 +50,11 @@ def timed(text):
     ],
 )
 def test_reasons(formula, trace, reason):
-    assert blame(Truth(parse(formula), timed(trace), 0)).reason == reason
+    assert blame(truth_on(parse(formula), timed(trace), 0)).reason == reason
 
 
 def test_any_failing_trigger_is_blamed_in_the_steps_of_the_whole_trace():
-    truth = Truth(parse("G(a -> F[<=1s] b)"), timed("a 2s b a"), 0, numbers=[10, 20, 30])
+    truth = truth_on(parse("G(a -> F[<=1s] b)"), timed("a 2s b a"), 0, numbers=[10, 20, 30])
     assert blame(truth).near_miss.step == 2
     assert blame(truth, 3).reason == "b never holds from step 30 on; the limit is 1 s"
 
@@ -79,7 +79,7 @@ def test_blame_tells_the_truth_of_any_formula():
         trace = with_random_times(rng, random_trace(rng, "pq", rng.choice([1, 3, 12])))
         if not holds(formula, trace.states, 0, trace.times):
             log = Log.of([trace])
-            found = blame(Truth(formula, log, 0))
+            found = blame(truth_on(formula, log, 0))
             assert holds(found.formula, trace.states, found.step - 1, trace.times) == found.holds
             assert 1 <= failure_steps(formula, Evaluator(log), log.offsets[:1])[0][0] <= len(trace)
             if " never holds" in found.reason and not found.formula.bound:
@@ -87,3 +87,16 @@ def test_blame_tells_the_truth_of_any_formula():
                 seen = range(step) if "up to" in found.reason else range(step - 1, len(trace))
                 goal = found.formula.children[-1]
                 assert not any(holds(goal, trace.states, i, trace.times) for i in seen), formula
+
+
+@pytest.mark.parametrize("scanned", [0, 4096])
+def test_traces_that_are_valued_together_are_blamed_as_each_is_alone(scanned, monkeypatch):
+    rng = Random(5)
+    for _ in range(150):
+        formula = random_formula(rng, "pq", rng.randint(2, 7), EVERY_OPERATOR)
+        log = Log.of(with_random_times(rng, random_trace(rng, "pq", n)) for n in (6, 1, 9))
+        alone = [blame(truth_on(formula, log, trace)) for trace in range(3)]
+        with monkeypatch.context() as patch:
+            patch.setattr("tracelore.logic.truth._MOST_ROWS_SCANNED", scanned)
+            together = Valuation(formula, log, range(3))
+            assert [blame(Truth(together, trace)) for trace in range(3)] == alone, formula

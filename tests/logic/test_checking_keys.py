@@ -156,3 +156,25 @@ def test_a_late_case_is_shown_before_one_that_never_answers(in_process, tmp_path
     (tmp_path / "log.lore").write_text("+ lost: ask 1s idle\n+ slow: ask 1s idle 2s reply\n")
     _, shown = in_process("check", "log.lore", "-f", "G(ask -> F[<=2s] reply)")
     assert "1 broken only by the bound" in shown and "reply came after 3 s" in shown
+
+
+@pytest.mark.parametrize("per", [(), ("user",)])
+def test_json_lists_each_violation_as_the_result_does(per, monkeypatch):
+    monkeypatch.setattr("tracelore.views.json.check._FAILURES_IN_A_PIECE", 7)
+    rng = Random(4)
+    users = ['"7"', "é\\", "}, "]
+    traces = [
+        Trace.of(rng.choices("abc", k=8), attributes={"user": rng.choices(users, k=8)})
+        for _ in range(30)
+    ]
+    specs = [Spec(parse(text), per=per) for text in ("G(a -> X b)", "G(a -> F c)", "!b U c")]
+    result = check(Log.of(traces), specs)
+    for listed, own in zip(tracelore.to_json(result)["specs"], result.specs, strict=True):
+        blames = [entry.pop("blame", {}).get("reason") for entry in listed["violations"]]
+        assert listed["violations"] == [
+            {"trace": f"trace {f.trace + 1}", "step": f.step, "steps": f.steps}
+            | {"line": None, "key": f.key}
+            for f in own.violations
+        ]
+        reasons = [failure.why(own.spec.formula).reason for failure in own.violations]
+        assert blames == reasons[:10] + [None] * (len(reasons) - 10)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,14 +59,14 @@ def blame(truth: Truth, step: int | None = None) -> Blame:
     stack, ends = [root], []
     while stack:
         fact = stack.pop()
-        causes = list(_causes(truth, fact))
+        causes = _causes(truth, fact)
         if not causes:
             ends.append(fact)
         for cause in reversed(causes):
             if cause not in contexts:
                 contexts[cause] = _through(truth, fact, contexts[fact])
                 stack.append(cause)
-    fact = min(ends, key=lambda end: _shows_at(truth, end))
+    fact = min(ends, key=lambda end: _shows_at(truth, end)) if ends[1:] else ends[0]
     context, miss = contexts[fact], _near_miss(truth, fact)
     reason = _missed(truth, fact, miss) if miss else _reason(truth, fact)
     awaited = context.waiting and _awaited(context.waiting.formula)
@@ -75,33 +74,37 @@ def blame(truth: Truth, step: int | None = None) -> Blame:
     return Blame(*fact, truth.at(*fact), reason, context.trigger, awaited, miss)
 
 
-def _causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
+def _causes(truth: Truth, fact: Fact) -> list[Fact]:
     """The facts of which each alone explains this one."""
     node, step = fact
-    value = truth.at(node, step)
-    here = [Fact(child, step) for child in node.children]
-    if node.op in TEMPORAL and here:
-        yield from _temporal_causes(truth, fact)
-    elif node.op is Op.NOT:
-        yield from here
-    elif node.op is (Op.OR if value else Op.AND):
-        yield from (cause for cause in here if truth.at(*cause) == value)
-    elif node.op is Op.IMPLIES:
-        yield here[0] if value and not truth.at(*here[0]) else here[1]
-    elif node.op is Op.OR and len(demands := _split(node, Op.NOT)[1]) == 1:
-        yield Fact(demands[0], step)
+    op, children = node.op, node.children
+    if not children:
+        return []
+    if op in TEMPORAL:
+        return _temporal_causes(truth, fact)
+    value, causes = truth.at(node, step), []
+    if op is Op.IMPLIES:
+        causes = [children[0] if value and not truth.at(children[0], step) else children[1]]
+    elif op is Op.NOT:
+        causes = [*children]
+    elif op is (Op.OR if value else Op.AND):
+        causes = [child for child in children if truth.at(child, step) == value]
+    elif op is Op.OR and len(demands := _split(node, Op.NOT)[1]) == 1:
+        causes = demands
+    return [Fact(cause, step) for cause in causes]
 
 
-def _temporal_causes(truth: Truth, fact: Fact) -> Iterator[Fact]:
+def _temporal_causes(truth: Truth, fact: Fact) -> list[Fact]:
     node, value = fact.formula, truth.at(*fact)
     *kept, goal = node.children
     near, window, _ = truth.window(*fact)
     if node.op not in RECURRING or value == _seeks(node):
-        yield from _first(truth, goal, value, window)
-    elif kept:
-        # Past the last step of a window, nothing has to be kept up.
-        steps = truth.onward(*fact)[: max(len(near) + len(window) - bool(node.bound), 0)]
-        yield from _first(truth, kept[0], value, steps)
+        return _first(truth, goal, value, window)
+    if not kept:
+        return []
+    # Past the last step of a window, nothing has to be kept up.
+    steps = truth.onward(*fact)[: max(len(near) + len(window) - bool(node.bound), 0)]
+    return _first(truth, kept[0], value, steps)
 
 
 def _seeks(node: Formula) -> bool:
@@ -109,9 +112,9 @@ def _seeks(node: Formula) -> bool:
     return not OPERATORS[node.op].at_edge or node.op is Op.WEAK_UNTIL
 
 
-def _first(truth: Truth, node: Formula, value: bool, steps: range) -> Iterator[Fact]:
-    if (step := truth.first(node, value, steps)) is not None:
-        yield Fact(node, step)
+def _first(truth: Truth, node: Formula, value: bool, steps: range) -> list[Fact]:
+    step = truth.first(node, value, steps)
+    return [] if step is None else [Fact(node, step)]
 
 
 def _split(disjunction: Formula, op: Op) -> tuple[list[Formula], list[Formula]]:
@@ -135,7 +138,7 @@ def _trigger(truth: Truth, fact: Fact) -> Fact | None:
         return None
     assumption = (node if node.op is Op.IMPLIES else _split(node, Op.NOT)[0][0]).children[0]
     if assumption.op in (Op.EVENTUALLY, Op.ONCE):
-        return next(_temporal_causes(truth, Fact(assumption, step)))
+        return _temporal_causes(truth, Fact(assumption, step))[0]
     return Fact(assumption, step)
 
 

@@ -15,7 +15,7 @@ from tracelore.logic.blame import Blame, blame
 from tracelore.logic.compliance import Compliance, Judge, Tally
 from tracelore.logic.failures import Failures
 from tracelore.logic.tolerance import tolerates
-from tracelore.logic.truth import Truth
+from tracelore.logic.truth import truth_on
 from tracelore.logic.vocabulary import (
     NewEvent,
     attributes_as_names,
@@ -168,7 +168,7 @@ def check(
 
 def why(formula: Formula, log: Log, trace: int) -> Blame:
     """What to blame on a trace that breaks the formula."""
-    return blame(Truth(formula, log, trace))
+    return blame(truth_on(formula, log, trace))
 
 
 def _without_guessed_labels(log: Log) -> tuple[Log, list[Problem]]:

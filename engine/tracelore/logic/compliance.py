@@ -65,7 +65,7 @@ class StepLists:
     def counts(self) -> Ints:
         return self.ends - self.starts
 
-    def take(self, traces: Traces | Truths) -> StepLists:
+    def take(self, traces: Traces | Truths | slice) -> StepLists:
         return StepLists(self.steps, self.starts[traces], self.ends[traces])
 
 

@@ -11,7 +11,7 @@ from tracelore.logic.bits import CONTINUES, SETTLES, apply, carried_within
 from tracelore.logic.clock import Clock, require_times
 from tracelore.logic.normal_form import negation
 from tracelore.model.log import Log
-from tracelore.model.wires import unknown, unknown_signal
+from tracelore.model.wires import unknown
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.operators import ATOMS, DUAL, OPERATORS, Direction
@@ -35,7 +35,7 @@ class Evaluator:
         self._states = slice(1, len(log.steps) + 1) if len(log) == 1 else self._is_state
         self._propositions: dict[str, int] = {}
         self._clocks: dict[Direction, Clock] = {}
-        self._has_unknowns = any(map(unknown_signal, log.propositions))
+        self._has_unknowns = log.alphabet.has_unknowns
         self.mask = _to_integer(self._is_state)
         self.first = self.mask & ~(self.mask >> 1)
         self.last = self.mask & ~(self.mask << 1)

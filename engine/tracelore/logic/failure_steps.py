@@ -92,10 +92,7 @@ def _certain_steps(formula: Formula, log: Log, traces: Traces) -> Steps | None:
 
 def _steps_to_death(dfa: Dfa, log: Log, traces: Traces) -> Steps:
     """Run all traces abreast while many are alive, then the longest ones one by one."""
-    mentioned = frozenset(dfa.propositions)
-    numbers: dict[frozenset[str], int] = {}
-    kind_of = np.array([numbers.setdefault(s & mentioned, len(numbers)) for s in log.states])
-    kinds = list(numbers)
+    kind_of, kinds = log.alphabet.seen_through(dfa.propositions)
     steps, starts = log.lengths[traces], log.offsets[traces]
     alive, states, done = np.arange(len(traces)), np.zeros(len(traces), np.intp), 0
     if len(alive) > FEW_TRACES and len(dfa) * len(kinds) <= LARGEST_TABLE:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +12,8 @@ from numpy.typing import NDArray
 from tracelore.logic.blame import Blame, blame
 from tracelore.logic.compliance import StepLists
 from tracelore.logic.evaluation import Evaluator
-from tracelore.logic.truth import Truth
-from tracelore.model.log import offsets_of, ranges
+from tracelore.logic.truth import Truth, Valuation, truth_on
+from tracelore.model.log import ranges
 from tracelore.model.slicing import Slices
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Place
@@ -48,12 +47,24 @@ class Failures:
     def pairs(self) -> list[tuple[int, int]]:
         return list(zip(self.traces.tolist(), self.steps.tolist(), strict=True))
 
-    def step_lists(self) -> list[list[int]]:
-        """Each one's `Failure.steps`, at a cost that suits millions."""
-        own = self.own_steps
-        steps = own.steps[ranges(own.starts, own.counts)]
-        whole = self.among.whole_steps(np.repeat(self.indices, own.counts), steps).tolist()
-        return [whole[start:end] for start, end in pairwise(offsets_of(own.counts).tolist())]
+    def part(self, start: int, end: int) -> Failures:
+        return Failures(self.among, self.indices[start:end], self.own_steps.take(slice(start, end)))
+
+    def further_steps(self) -> NDArray[np.int64]:
+        """Each one's `Failure.steps` but the first, end to end."""
+        own, counts = self.own_steps, self.own_steps.counts - 1
+        steps = own.steps[ranges(own.starts + 1, counts)]
+        return self.among.whole_steps(np.repeat(self.indices, counts), steps)
+
+    def explained(self, formula: Formula, count: int) -> Iterator[tuple[Failure, Blame]]:
+        """The first few, each with its `why`."""
+        if not len(chosen := self.indices[:count]):
+            return
+        valuation = Valuation(formula, self.among.log, chosen)
+        for number in range(len(chosen)):
+            failure = self[number]
+            truth = Truth(valuation, number, failure.numbers)
+            yield failure, blame(truth, int(failure.own_steps[0]))
 
     def __getitem__(self, number: int) -> Failure:
         return Failure(self.among, int(self.indices[number]), self.own_steps[number])
@@ -109,7 +120,7 @@ class Failure:
 
     def blames(self, formula: Formula) -> Iterator[Blame]:
         """One for each of `steps`."""
-        truth = Truth(formula, self.among.log, self.index, self.numbers)
+        truth = truth_on(formula, self.among.log, self.index, self.numbers)
         return (blame(truth, int(step)) for step in self.own_steps)
 
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tracelore.model.alphabet import Alphabet
 from tracelore.model.arrays import offsets_of, ranges
 from tracelore.model.attribute import Attribute, Rows
 from tracelore.model.displayed import Displayed
@@ -195,9 +196,13 @@ class Log(Displayed):
         return f"<Log of {counts}, {len(self.propositions)} propositions>"
 
     @cached_property
+    def alphabet(self) -> Alphabet:
+        return Alphabet(self.propositions, self.letters)
+
+    @property
     def states(self) -> list[State]:
         """`letters`, by name."""
-        return [frozenset(self.propositions[p] for p in letter) for letter in self.letters]
+        return self.alphabet.states
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
@@ -261,7 +266,7 @@ class Log(Displayed):
     def holds(self, proposition: str) -> NDArray[np.bool_]:
         """For each step, whether the proposition holds. An unknown one holds nowhere."""
         in_letter = np.zeros(max(len(self.letters), _BYTE), np.bool_)
-        in_letter[self._letters_with.get(proposition, [])] = True
+        in_letter[self.alphabet.letters_with.get(proposition, [])] = True
         if len(self.letters) > _BYTE:
             return in_letter[self.steps]
         return np.frombuffer(self._steps_as_bytes.translate(in_letter.tobytes()), np.bool_)
@@ -326,7 +331,7 @@ class Log(Displayed):
         def chosen(items: Sequence[T]) -> list[T]:
             return [items[i] for i in indices] if len(self) != 1 else [items[0]] * len(traces)
 
-        return replace(
+        part = replace(
             self,
             steps=self.steps[rows],
             lines=self.lines[rows],
@@ -338,6 +343,8 @@ class Log(Displayed):
             attributes={name: values.take(rows) for name, values in self.attributes.items()},
             times=None if times is None else times[rows],
         )
+        object.__setattr__(part, "alphabet", self.alphabet)
+        return part
 
     def _since_start(self, by_step: NDArray[np.int64]) -> NDArray[np.int64]:
         starts = by_step[self.offsets[:-1]]
@@ -349,14 +356,6 @@ class Log(Displayed):
     def _steps_as_bytes(self) -> bytearray:
         """Translating these is five times as fast as indexing with `steps`."""
         return bytearray(self.steps.astype(np.uint8))
-
-    @cached_property
-    def _letters_with(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {name: [] for name in self.propositions}
-        for number, letter in enumerate(self.letters):
-            for proposition in letter:
-                found[self.propositions[proposition]].append(number)
-        return found
 
 
 def _times_of(traces: Sequence[Trace]) -> NDArray[np.int64] | None:

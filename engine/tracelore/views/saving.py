@@ -26,6 +26,7 @@ from tracelore.views.json.htn import htn_json
 from tracelore.views.json.learn import learned_json
 from tracelore.views.json.mine import mine_json
 from tracelore.views.json.summary import summary_json
+from tracelore.views.json.text import pieces
 from tracelore_grammar.source import InputError, Place
 
 _OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
@@ -38,6 +39,14 @@ _OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
 
 def to_json(result: Displayed, *, exceptions: bool = False) -> dict[str, Any]:
     """What `--json` prints. For a log, that of `inspect`; `exceptions` is for mined rules."""
+    return dict(json.loads(_json_text(result, exceptions)))
+
+
+def _json_text(result: Displayed, exceptions: bool = False) -> str:
+    return "".join(pieces(_document(result, exceptions)))
+
+
+def _document(result: Displayed, exceptions: bool) -> dict[str, Any]:
     match result:
         case Log():
             return summary_json(summarize(result))
@@ -77,7 +86,7 @@ def _write(result: Displayed, path: Path) -> None:
 
             caller().tell(write_log(log, path))
         case ".json", _:
-            write_output(path, json.dumps(to_json(result), allow_nan=False) + "\n")
+            write_output(path, _json_text(result) + "\n")
         case ".lore" | ".decl" | ".sv", MineResult() as mined:
             save_mined(mined, path)
         case ".lore", LearnResult() | ClassifyResult() as learned:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tracelore.logic.blame import Blame, blame
 from tracelore.logic.checking import check
 from tracelore.logic.failures import Failure
-from tracelore.logic.truth import Truth
+from tracelore.logic.truth import Truth, truth_on
 from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Label, Log, State
 from tracelore.views import svg
@@ -104,7 +104,7 @@ def timeline(
     numbers: NDArray[np.int64] | None = None,
 ) -> Timeline:
     """Giving the `step` at which the trace fails, if it is known, saves finding it again."""
-    truth = Truth(formula, log, trace, numbers)
+    truth = truth_on(formula, log, trace, numbers)
     found = None if truth.at(formula, 1) else blame(truth, step)
     notes: dict[int, str] = {}
     if found is None:

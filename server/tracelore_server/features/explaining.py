@@ -13,7 +13,7 @@ from tracelore.logic.english import english, for_each
 from tracelore.logic.explanation import explain
 from tracelore.logic.limits import Undecided
 from tracelore.logic.options import AutomatonOptions
-from tracelore.logic.truth import Truth
+from tracelore.logic.truth import truth_on
 from tracelore.model.log import Log
 from tracelore.views.automaton import automaton_svg, automaton_view
 from tracelore.views.traces import with_gaps
@@ -52,7 +52,7 @@ def explained(
 
 def truth_at(formula: Formula, log: Log, trace: int, step: int) -> str:
     """Each subformula, marked with whether it holds at this step."""
-    truth = Truth(formula, log, trace)
+    truth = truth_on(formula, log, trace)
     rows = (
         f"{'✓' if truth.at(node, step) else '✗'} {'  ' * depth}{node}"
         for depth, node in _outline(formula)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from tracelore.logic.phrasing.clauses import wording
+from tracelore.logic.phrasing.clauses import Writer
 from tracelore.logic.phrasing.distances import say_bound
 from tracelore_grammar.bounds import Bound
 from tracelore_grammar.formula import Formula, Op, prop
@@ -18,7 +18,7 @@ def operator_name(op: Op) -> str:
 @lru_cache(256)
 def operator_meaning(op: Op, bound: Bound | None = None) -> str:
     example = Formula(op, *map(prop, "ab"[: OPERATORS[op].arity]), bound=bound)
-    return f"{example}, at a step, means that {wording(example, 'hold', first=False)}."
+    return f"{example}, at a step, means that {Writer('hold').write(example, first=False)}."
 
 
 def bound_meaning(bound: Bound) -> str:

@@ -11,7 +11,7 @@ from tracelore.deadline import Deadline
 from tracelore.logic.automata.dfa import Dfa, Node
 from tracelore.logic.automata.progression import Progression
 from tracelore.logic.limits import MAX_STATES, Budget
-from tracelore_grammar.formula import Formula, Op
+from tracelore_grammar.formula import Formula
 
 SHAPES_KEPT = 4096
 LARGEST_KEPT = 200
@@ -57,18 +57,10 @@ def forget() -> None:
 @lru_cache(maxsize=1 << 14)
 def _shape(formula: Formula, sort_propositions: bool) -> tuple[_Shape, tuple[str, ...]]:
     """The formula without its names, so that all instances of a pattern share one translation."""
-    position = {node: number for number, node in enumerate(formula.subformulas())}
-    names = [node.name for node in position if node.op is Op.PROP]
-    if sort_propositions:
-        names.sort()
+    mentioned = formula.propositions()
+    names = sorted(mentioned) if sort_propositions else mentioned
     variable = {name: number for number, name in enumerate(names)}
-    shape = tuple(
-        variable[node.name]
-        if node.op is Op.PROP
-        else (node.op, node.bound, *map(position.get, node.children))
-        for node in position
-    )
-    return shape, tuple(names)
+    return (formula.shape(), *map(variable.get, mentioned)), tuple(names)
 
 
 def _explore(formula: Formula, names: tuple[str, ...], one_event: bool, budget: Budget) -> Dfa:

@@ -22,11 +22,16 @@ class Distance(NamedTuple):
 Bindings = dict[str, Formula | Distance]
 """By the hole's name, the atom in it, or the distance in a bound's."""
 
+_Match = tuple[Pattern, dict[str, int | Distance]]
+"""With the atoms by their places among the subformulas."""
+
+_MOST_SHAPES = 10_000
 _normal = cache(nnf)
 
 
 class Matcher:
     def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._by_shape: dict[object, list[_Match]] = {}
         self._by_size: dict[int, list[tuple[Formula, Pattern]]] = defaultdict(list)
         for pattern in patterns:
             for spelling in (pattern.formula, *pattern.spellings):
@@ -34,10 +39,26 @@ class Matcher:
 
     def matches(self, formula: Formula) -> Iterator[tuple[Pattern, Bindings]]:
         """First as it is written, then in normal form; `&` and `|` match in any order."""
-        candidates = self._by_size.get(formula.size, [])
+        if formula.size not in self._by_size:
+            return
+        # Many rules have one shape, and what matches does not depend on their names.
+        nodes, shape = list(formula.subformulas()), formula.shape()
+        if shape not in self._by_shape:
+            if len(self._by_shape) == _MOST_SHAPES:
+                self._by_shape.clear()
+            place = {node: number for number, node in enumerate(nodes)}
+            self._by_shape[shape] = [
+                (pattern, {h: x if isinstance(x, Distance) else place[x] for h, x in found.items()})
+                for pattern, found in self._search(formula)
+            ]
+        for pattern, found in self._by_shape[shape]:
+            yield pattern, {h: x if isinstance(x, Distance) else nodes[x] for h, x in found.items()}
+
+    def _search(self, formula: Formula) -> Iterator[tuple[Pattern, Bindings]]:
+        candidates = self._by_size[formula.size]
         for spelling, pattern in candidates:
             yield from ((pattern, found) for found in _match(spelling, formula, {}))
-        normal = nnf(formula) if candidates else formula
+        normal = nnf(formula)
         for spelling, pattern in candidates:
             yield from ((pattern, found) for found in _match(_normal(spelling), normal, {}))
 

@@ -14,16 +14,11 @@ from tracelore_grammar.operators import ATOMS, CONNECTIVES, DUAL, FUTURE_TWIN
 
 CONDITION = "condition "
 """A `??` hole whose name starts like this stands for a part that another sentence defines."""
-
-
-def wording(formula: Formula, verb: str, *, first: bool = True) -> str:
-    """One sentence, without its capital or full stop, on the `first` step or on any ("then")."""
-    return _Writer(verb).write(formula, first)
+_TIMELESS = {*ATOMS, *CONNECTIVES, Op.LAST, Op.TRUE, Op.FALSE}
 
 
 def is_timeless(formula: Formula) -> bool:
-    timeless = {*ATOMS, *CONNECTIVES, Op.LAST, Op.TRUE, Op.FALSE}
-    return all(node.op in timeless for node in formula.subformulas())
+    return all(node.op in _TIMELESS for node in formula.subformulas())
 
 
 def quoted(atom: Formula) -> str:
@@ -54,7 +49,7 @@ def _denied(formula: Formula) -> str:
     return _listing([name for group in groups for name in group], "or") if all(groups) else ""
 
 
-class _Writer:
+class Writer:
     """Words every subformula twice: as seen from the first step, and from some step ("then")."""
 
     def __init__(self, verb: str) -> None:
@@ -63,10 +58,17 @@ class _Writer:
         self._outer: dict[Formula, Clause] = {}
 
     def write(self, formula: Formula, first: bool) -> str:
+        """One sentence, with no capital or full stop, on the `first` step or on any ("then")."""
         for node in formula.subformulas():
-            self._inner[node] = self._clause(node, first=False)
-            self._outer[node] = self._from_first_step(node)
-        return (self._outer if first else self._inner)[formula].text
+            if node not in self._inner:
+                self._inner[node] = self._clause(node, first=False)
+        if not first:
+            return self._inner[formula].text
+        # Only connectives pass the first step on to their operands.
+        for node in formula.subformulas() if formula.op in CONNECTIVES else [formula]:
+            if node not in self._outer:
+                self._outer[node] = self._from_first_step(node)
+        return self._outer[formula].text
 
     def _from_first_step(self, node: Formula) -> Clause:
         inner = self._inner[node]

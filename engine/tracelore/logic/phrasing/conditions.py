@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
-from tracelore.logic.phrasing.clauses import CONDITION, is_timeless, wording
+from tracelore.logic.phrasing.clauses import CONDITION, Writer, is_timeless
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.tokens import STRING
 
@@ -19,13 +20,14 @@ LONGEST_WITH_BRACKETS = 120
 
 class Conditions:
     def __init__(self) -> None:
+        self._writer = cache(Writer)
         self._parts: dict[Formula, Formula] = {}
         """What each stand-in stands for."""
         self._names: dict[Formula, Formula] = {}
         """The stand-ins that sentences have used, numbered in that order."""
 
     def claim(self, formula: Formula, verb: str) -> str:
-        text = wording(formula, verb)
+        text = self._writer(verb).write(formula, first=True)
         short = formula.fold(self._shortened) if _is_unwieldy(text) else formula
         return text if short is formula else self._say(short, first=True)
 
@@ -41,16 +43,18 @@ class Conditions:
         for hole in filter(self._parts.__contains__, formula.holes()):
             name = Formula(Op.FORMULA_HOLE, name=f"{CONDITION}{len(self._names) + 1}")
             self._names.setdefault(hole, name)
-        return wording(formula.substitute(self._names), "hold", first=first)
+        return self._writer("hold").write(formula.substitute(self._names), first)
 
     def _shortened(self, node: Formula, children: list[Formula]) -> Formula:
         """Name its largest operands, until what is left reads well."""
         for index in sorted(range(len(children)), key=lambda i: -children[i].size):
-            part, whole = children[index], node.with_children(children)
+            part = children[index]
+            if part.size < (4 if is_timeless(part) else 2):
+                break
+            whole = node.with_children(children)
             # An implication mostly stands after "whenever", where it needs no brackets.
             whole = Formula(Op.ALWAYS, whole) if node.op is Op.IMPLIES else whole
-            is_small = part.size < (4 if is_timeless(part) else 2)
-            if is_small or not _is_unwieldy(wording(whole, "hold", first=False)):
+            if not _is_unwieldy(self._writer("hold").write(whole, first=False)):
                 break
             known = (stand_in for stand_in, meant in self._parts.items() if meant is part)
             fresh = Formula(Op.FORMULA_HOLE, name=f"{CONDITION}#{len(self._parts)}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tracelore.logic.patterns.matching import Bindings, Matcher
@@ -26,6 +26,7 @@ class Window(NamedTuple):
     somewhere: bool
 
 
+@lru_cache(maxsize=16)  # one sentence asks several times
 def find_idiom(formula: Formula, events: bool) -> tuple[str, dict[str, Formula | str]] | None:
     """The wording of the pattern that the formula is an instance of, and what is in each hole."""
     tests = {prop(name): test for name in formula.propositions() if (test := _TEST.fullmatch(name))}
@@ -65,6 +66,8 @@ def spelt_out_window(formula: Formula) -> Window | None:
     """Recognise `a | X a | X X a` and `a & N a & N N a`, however they are nested."""
     somewhere = formula.op in (Op.OR, Op.NEXT)
     join, step = (Op.OR, Op.NEXT) if somewhere else (Op.AND, Op.WEAK_NEXT)
+    if formula.op not in (join, step):
+        return None
     offsets: dict[Formula, set[int]] = {}
     stack = [(formula, 0)]
     while stack:

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tracelore.logic.checking import CheckResult, SpecResult
 from tracelore.logic.compliance import Tally
 from tracelore.logic.failures import Failures
+from tracelore.model.log import Log, ranges
+from tracelore.views.json.text import Written, encode
 from tracelore_grammar.source import Severity
 
 # Blame evaluates the trace again, so only the first few violations of a spec get it.
 MOST_EXPLAINED = 10
+_FAILURES_IN_A_PIECE = 20_000
 
 
 def check_json(result: CheckResult) -> dict[str, Any]:
-    log = result.log
+    log, failures = result.log, FailureWriter(result.log)
     return {
         "traces": len(log),
         "passed": result.passed,
         "failing": len(result.failing),
-        "specs": [_spec_json(spec, result) for spec in result.specs],
+        "specs": (_spec_json(spec, result, failures) for spec in result.specs),
         "new_events": [
             {
                 "event": event.name,
@@ -43,13 +50,16 @@ def tally_json(tally: Tally) -> dict[str, int]:
     return {"triggered": tally.triggered, "met": tally.met, "broken": tally.broken}
 
 
-def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
+def _spec_json(result: SpecResult, whole: CheckResult, failures: FailureWriter) -> dict[str, Any]:
     spec = result.spec
-    violations = list(failures_json(result.violations))
-    for entry, failure in zip(violations[:MOST_EXPLAINED], result.violations, strict=False):
-        found = failure.why(spec.shown)
-        step = int(failure.among.whole_steps(failure.index, found.step))
-        entry["blame"] = {"formula": str(found.formula), "step": step, "reason": found.reason}
+    blames = [
+        {
+            "formula": str(found.formula),
+            "step": int(failure.among.whole_steps(failure.index, found.step)),
+            "reason": found.reason,
+        }
+        for failure, found in result.violations.explained(spec.shown, MOST_EXPLAINED)
+    ]
     return {
         "name": spec.name or None,
         "class": spec.class_name,
@@ -61,25 +71,62 @@ def _spec_json(result: SpecResult, whole: CheckResult) -> dict[str, Any]:
         "pending": len(result.pending),
         "cases": tally_json(result.cases),
         "events": tally_json(result.events),
-        "violations": violations,
+        "violations": failures.write(result.violations, blames),
         "tolerance": spec.tolerance,
-        "tolerated": list(failures_json(result.tolerated)),
+        "tolerated": failures.write(result.tolerated),
         "earliest": result.earliest,
         "caught": len(result.caught),
         "missed": len(result.missed),
     }
 
 
-def failures_json(failures: Failures) -> Iterator[dict[str, Any]]:
-    log = failures.among.whole
-    lines = log.lines[log.offsets[failures.traces] + failures.steps - 1].tolist()
-    values = {key: v.take(failures.indices).cells() for key, v in failures.among.values.items()}
-    rows = zip(failures.traces.tolist(), failures.step_lists(), lines, strict=True)
-    for number, (trace, steps, line) in enumerate(rows):
-        yield {
-            "trace": log.title(trace),
-            "step": steps[0],
-            "steps": steps,
-            "line": line or None,
-            "key": {key: cells[number] for key, cells in values.items()},
-        }
+class FailureWriter:
+    """There can be millions, and a dictionary for each takes several times as long as its text."""
+
+    def __init__(self, log: Log) -> None:
+        self._log = log
+        self._title = cache(lambda trace: encode(log.title(trace)))
+        self._further = lru_cache(_FAILURES_IN_A_PIECE)(", {}".format)
+        # By row, since many specs fail at the same steps.
+        self._openings = np.empty(len(log.steps), object)
+        self._opened = np.zeros(len(log.steps), np.bool_)
+
+    def write(self, failures: Failures, blames: Sequence[object] = ()) -> Written:
+        """`blames` are for the first few."""
+        return Written(self._pieces(failures, blames) if len(failures) else ["[]"])
+
+    def _pieces(self, failures: Failures, blames: Sequence[object]) -> Iterator[str]:
+        for start in range(0, len(failures), _FAILURES_IN_A_PIECE):
+            end = start + _FAILURES_IN_A_PIECE
+            yield ", " if start else "["
+            yield self._entries(failures.part(start, end), blames[start:end])
+        yield "]"
+
+    def _entries(self, failures: Failures, blames: Sequence[object]) -> str:
+        """Each is an opening up to its first step, its further steps, and an ending."""
+        counts = failures.own_steps.counts
+        endings = np.cumsum(counts + 1) - 1
+        parts = np.empty(endings[-1] + 1, object)
+        parts[endings - counts] = self._opening_of_each(failures)
+        further = list(map(self._further, failures.further_steps().tolist()))
+        parts[ranges(endings - counts + 1, counts - 1)] = np.array(further, object)
+        parts[endings] = '], "key": {}}, '
+        if values := failures.among.values:
+            cells = zip(*(v.take(failures.indices).cells() for v in values.values()), strict=True)
+            keys = (encode(dict(zip(values, row, strict=True))) for row in cells)
+            parts[endings] = np.array([f'], "key": {key}}}, ' for key in keys], object)
+        for at, blame in zip(endings, blames, strict=False):
+            parts[at] = f'{parts[at].removesuffix("}, ")}, "blame": {encode(blame)}}}, '
+        return "".join(parts.tolist()).removesuffix(", ")
+
+    def _opening_of_each(self, failures: Failures) -> NDArray[np.object_]:
+        rows = self._log.offsets[failures.traces] + failures.steps - 1
+        new = np.flatnonzero(~self._opened[rows])
+        columns = failures.traces[new], failures.steps[new], self._log.lines[rows[new]]
+        texts = [
+            f'{{"trace": {self._title(trace)}, "step": {step}, "line": {line or "null"}, '
+            f'"steps": [{step}'
+            for trace, step, line in zip(*(column.tolist() for column in columns), strict=True)
+        ]
+        self._openings[rows[new]], self._opened[rows[new]] = np.array(texts, object), True
+        return self._openings[rows]

@@ -13,7 +13,7 @@ from tracelore.mining.grouping import groups
 from tracelore.mining.result import Delays, Detection, MineResult, Reason, Rule, Separation
 from tracelore.mining.signals.result import SignalResult, SignalRule
 from tracelore.model.log import Log
-from tracelore.views.json.check import failures_json, tally_json
+from tracelore.views.json.check import FailureWriter, tally_json
 from tracelore_grammar.durations import SECOND
 
 
@@ -23,13 +23,13 @@ def mine_json(result: MineResult, *, exceptions: bool = False) -> dict[str, Any]
     group_of = {rule: n for n, group in enumerate(groups(result.rules), 1) for rule in group.rules}
     rules = [_rule_json(rule, log) | {"group": group_of[rule]} for rule in result.rules]
     if exceptions:
-        broken = find_exceptions(result, result.rules)
+        broken, failures = find_exceptions(result, result.rules), FailureWriter(log)
         for rule, listed in zip(result.rules, rules, strict=True):
-            listed["exceptions"] = list(failures_json(broken[rule])) if rule in broken else []
+            listed["exceptions"] = failures.write(broken[rule]) if rule in broken else []
     return {
         "traces": result.traces,
         "events": result.events,
-        "rules": rules,
+        "rules": iter(rules) if exceptions else rules,
         "implied": result.implied,
         "by_chance": result.by_chance,
         "beyond_top": result.beyond_top,

@@ -22,7 +22,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.blame import blame
-from tracelore.logic.truth import Truth
+from tracelore.logic.truth import Truth, truth_on
 from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Log
 from tracelore.model.slicing import Slices
@@ -125,7 +125,7 @@ class Casebook:
         log = replace(among.log, attributes={})
         for failure in cases.failures:
             index, own, length = failure.index, failure.own_steps, int(log.lengths[failure.index])
-            truth = cache(partial(Truth, formula, log, index, failure.numbers))
+            truth = cache(partial(truth_on, formula, log, index, failure.numbers))
             if length > LONGEST_CASE:
                 for step, whole in zip(own.tolist(), failure.steps, strict=True):
                     near = np.arange(max(step - _AROUND, 1), min(step + _AROUND, length) + 1)
