@@ -9,23 +9,25 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import hashlib
 import os
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+import time
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
+from importlib.util import source_hash as _digest
 from pathlib import Path
 from typing import Any
 
+from tracelore.deadline import CLOCK
 from tracelore.files import replacing
 from tracelore_grammar.source import InputError
 
 Native = Callable[..., Any]
 """Takes integers, and each array as its address. A call releases the interpreter lock."""
 
-# Loading takes about 30 ms. Compiling takes seconds, but in a thread beside the plain path.
-_WORTH_LOADING_SECONDS = 0.03
+# Loading takes about 20 ms, but a search that needs a quarter of that mostly needs far more.
+# Compiling takes seconds, in a thread beside the plain path, and no deadline counts them.
+_WORTH_LOADING_SECONDS = 0.005
 _WORTH_COMPILING_SECONDS = 0.5
 _ENTRY = "tracelore_entry"
 _UNUSABLE = (ImportError, OSError)
@@ -39,83 +41,127 @@ class Compiled:
         """
         self._function, self._signature, self._sources = function, signature, sources
         self._lock = threading.Lock()
-        self._loading: Future[Native | None] | None = None
+        self._plain_seconds = 0.0
+        self._compiler: threading.Thread | None = None
+        self._is_due = self._is_settled = False
+        self._native: Native | None = None
 
     def if_worth(self, plain_seconds: float) -> Native | None:
-        """The code, if it is ready, or quick to load beside this much time on the plain path."""
-        if self._loading is None and plain_seconds > _WORTH_LOADING_SECONDS:
+        """The code, if it is ready, or quick to load beside this much more of the plain path."""
+        plain_seconds += self._plain_seconds
+        if not self._is_settled and plain_seconds > _WORTH_LOADING_SECONDS:
             if self._cached_code is not None:
                 return self.load()
+            self._is_due = True
             if plain_seconds > _WORTH_COMPILING_SECONDS:
-                self._start_loading()
-        return self._loading.result() if self._loading and self._loading.done() else None
+                self._start_compiling()
+        return self._native
+
+    @contextlib.contextmanager
+    def standing_in(self) -> Iterator[None]:
+        """Around the plain path. No deadline counts it where a later run would have the code."""
+        is_overdue = self._is_due and not self._is_settled
+        started = time.perf_counter()
+        with CLOCK.stopped() if is_overdue else contextlib.nullcontext():
+            yield
+        self._plain_seconds += time.perf_counter() - started
 
     def load(self) -> Native | None:
         """Wait for the code. The first time after installing, that takes a few seconds."""
-        return self._start_loading().result()
-
-    def _start_loading(self) -> Future[Native | None]:
+        if not self._is_settled and self._cached_code is None:
+            self._start_compiling().join()
         with self._lock:
-            if self._loading is None:
-                worker = ThreadPoolExecutor(1)
-                self._loading = worker.submit(self._linked)
-                worker.shutdown(wait=False)
-            return self._loading
+            if not self._is_settled:
+                self._link(self._cached_code)
+        return self._native
 
-    def _linked(self) -> Native | None:
-        if self._cached_code is None and os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("0", ""):
-            return None
-        try:
-            code, llvm = self._cached_code or self._compile(), _llvm()
-        except _UNUSABLE:
-            return None
-        # The code lives only as long as its engine.
-        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
-        self._engine.finalize_object()
-        result = ctypes.c_double if self._signature.startswith("float64") else ctypes.c_int64
-        prototype = ctypes.CFUNCTYPE(result, *[ctypes.c_int64] * (self._signature.count(",") + 1))
-        return prototype(self._engine.get_function_address(_ENTRY))
+    def _start_compiling(self) -> threading.Thread:
+        def compile_and_link() -> None:
+            code = None
+            with CLOCK.stopped():
+                try:
+                    if os.environ.get("NUMBA_DISABLE_JIT", "0") in ("0", ""):
+                        with contextlib.suppress(*_UNUSABLE):
+                            code = self._compile()
+                finally:
+                    self._link(code)
+
+        with self._lock:
+            if self._compiler is None:
+                self._compiler = threading.Thread(target=compile_and_link)
+                self._compiler.start()
+            return self._compiler
+
+    def _link(self, code: bytes | None) -> None:
+        if code is not None:
+            llvm = _llvm()
+            # The code lives only as long as its engine.
+            self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            self._engine.finalize_object()
+            result = ctypes.c_double if self._signature.startswith("float64") else ctypes.c_int64
+            arguments = [ctypes.c_int64] * (self._signature.count(",") + 1)
+            address = self._engine.get_function_address(_ENTRY)
+            self._native = ctypes.CFUNCTYPE(result, *arguments)(address)
+        self._is_settled = True
 
     @cached_property
     def _cached_code(self) -> bytes | None:
         with contextlib.suppress(*_UNUSABLE):
             stored = self._cache_file().read_bytes()
-            if hashlib.sha256(stored[32:]).digest() == stored[:32]:
-                return stored[32:]
+            if _digest(stored[8:]) == stored[:8]:
+                return stored[8:]
         return None
 
     def _compile(self) -> bytes:
         import numba
 
-        function = numba.cfunc(self._signature, error_model="numpy")(self._function())
+        with _numba_not_optimising():
+            function = numba.cfunc(self._signature, error_model="numpy")(self._function())
         module = _llvm().parse_assembly(function.inspect_llvm())
         module.get_function(function.native_name).name = _ENTRY
-        _drop_error_paths(module)
+        _optimise(module)
         code: bytes = _machine().emit_object(module)
         # With no writable cache, each process compiles for itself.
         with contextlib.suppress(OSError, InputError):
             self._cache_file().parent.mkdir(parents=True, exist_ok=True)
             with replacing(self._cache_file()) as stream:
-                stream.write(hashlib.sha256(code).digest() + code)
+                stream.write(_digest(code) + code)
         return code
 
     def _cache_file(self) -> Path:
         from platformdirs import user_cache_path
 
-        key = hashlib.sha256(repr((_llvm().llvm_version_info, _host(), self._signature)).encode())
-        for source in __file__, *self._sources:
-            key.update(Path(source).read_bytes())
-        return user_cache_path("tracelore") / f"kernel-{key.hexdigest()[:24]}"
+        key = [repr((_llvm().llvm_version_info, _host(), self._signature)).encode()]
+        key += [Path(source).read_bytes() for source in (__file__, *self._sources)]
+        return user_cache_path("tracelore") / f"kernel-{_digest(b''.join(key)).hex()}"
 
 
-def _drop_error_paths(module: Any) -> None:
-    """numba's wrapper calls into numba if the function raises. LLVM can see that it never does."""
+@contextlib.contextmanager
+def _numba_not_optimising() -> Iterator[None]:
+    """It would optimise each function again with each caller, which triples the wait."""
+    from numba.core import compiler_lock, config, registry
+
+    # The user's own numba code must not notice: this fixes its level, and the lock holds it back.
+    registry.cpu_target.target_context.codegen()
+    with compiler_lock.global_compiler_lock:
+        usual, config.OPT = config.OPT, type(config.OPT)(0)
+        try:
+            yield
+        finally:
+            config.OPT = usual
+
+
+def _optimise(module: Any) -> None:
+    """This also drops the calls into numba for when the function raises, since it never does."""
     llvm = _llvm()
     for symbol in [*module.functions, *module.global_variables]:
         if not symbol.is_declaration and symbol.name != _ENTRY:
             symbol.linkage = "internal"
-    builder = llvm.create_pass_builder(_machine(), llvm.create_pipeline_tuning_options(3))
+    tuning = llvm.create_pipeline_tuning_options(3)
+    # These only make a kernel longer: it spells out its own vectors.
+    tuning.loop_unrolling = tuning.loop_vectorization = tuning.slp_vectorization = False
+    builder = llvm.create_pass_builder(_machine(), tuning)
     builder.getModulePassManager().run(module, builder)
 
 
@@ -126,12 +172,14 @@ def _machine() -> Any:
 
 
 def _host() -> tuple[str, str, str]:
+    """The processor to compile for. numba's variables can name another, as they do for numba."""
     llvm = _llvm()
+    cpu = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
     features = ""
     # LLVM cannot list them on every platform.
     with contextlib.suppress(RuntimeError):
-        features = llvm.get_host_cpu_features().flatten()
-    return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
+        features = "" if cpu == "generic" else llvm.get_host_cpu_features().flatten()
+    return llvm.get_process_triple(), cpu, os.environ.get("NUMBA_CPU_FEATURES", features)
 
 
 @cache

@@ -9,8 +9,9 @@ from pysat.solvers import Solver
 from tracelore.learning.examples import Examples
 from tracelore.learning.sat.encoding import Encoding
 from tracelore.learning.search.frames import compile_frame
+from tracelore.learning.search.requests import Columns
 from tracelore.learning.search.sample import ERRORS, Sample
-from tracelore.learning.search.sieve import KERNEL, Columns, Sieve
+from tracelore.learning.search.sieve import KERNEL, Sieve
 from tracelore.learning.sketch import ANY_FORMULA, Sketch
 from tracelore.logic.normal_form import nnf
 from tracelore.model.log import Label, Log

@@ -13,9 +13,9 @@ import numpy as np
 from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.operators import UNARY
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.programs import kind_of
+from tracelore.learning.search.programs import Integers, kind_of
+from tracelore.learning.search.requests import Columns
 from tracelore.learning.search.sample import Objective
-from tracelore.learning.search.sieve import Columns, Integers
 from tracelore.learning.search.sites import OPEN, Site, Step, sites, wrapped
 from tracelore.learning.sketch import Fillings, with_filling
 from tracelore_grammar.formula import Formula, Op

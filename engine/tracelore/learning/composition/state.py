@@ -14,9 +14,9 @@ from tracelore.learning.memorise import memorising_work, patched
 from tracelore.learning.search.bank import Bank
 from tracelore.learning.search.contexts import Breadth, Contexts, shapes
 from tracelore.learning.search.frames import compile_frame
-from tracelore.learning.search.programs import Matrix
+from tracelore.learning.search.programs import Integers, Matrix
 from tracelore.learning.search.sample import Objective, Sample
-from tracelore.learning.search.sieve import Integers, Sieve
+from tracelore.learning.search.sieve import Sieve
 from tracelore.learning.search.sites import OPEN
 from tracelore.learning.sketch import Fillings
 from tracelore_grammar.formula import Formula, Op

@@ -8,9 +8,8 @@ import numpy as np
 
 from tracelore.learning.operators import PLAINEST_FIRST, UNARY, unary_case
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.programs import Matrix
+from tracelore.learning.search.programs import Integers, Matrix
 from tracelore.learning.search.sample import Sample
-from tracelore.learning.search.sieve import Integers
 from tracelore.logic.normal_form import negation
 from tracelore_grammar.formula import FALSE, TRUE, Formula, Op, prop
 from tracelore_grammar.operators import RECURRING
@@ -19,7 +18,7 @@ from tracelore_grammar.operators import RECURRING
 _MANY_LITERALS = 64
 _CHUNK_WORDS = 1 << 15
 # Measured over a whole level: building, hashing, comparing and copying.
-_NANOSECONDS_PER_WORD = 16
+_NANOSECONDS_PER_WORD = 9
 _PEAK_BYTES_PER_WORD = 32
 
 Recipe = tuple[Op, range, range]

@@ -12,9 +12,10 @@ from tracelore.learning.search import programs as steps
 from tracelore.learning.search.bank import Bank, pieces
 from tracelore.learning.search.contexts import MOST_PAIRS, Breadth, Contexts, Shape, shapes
 from tracelore.learning.search.frames import compile_frame
-from tracelore.learning.search.programs import Matrix, Programs
+from tracelore.learning.search.programs import Integers, Matrix, Programs
+from tracelore.learning.search.requests import Columns
 from tracelore.learning.search.sample import ACCEPTS, ERRORS, MISSES
-from tracelore.learning.search.sieve import Columns, Hits, Integers, Sieve
+from tracelore.learning.search.sieve import Hits, Sieve
 from tracelore.learning.sketch import Fillings, Sketch
 from tracelore_grammar.formula import Formula
 
@@ -22,7 +23,7 @@ Part = tuple[tuple[int, ...], Shape]
 """The size of each hole, and the shape of the largest. It means the same on every sample."""
 
 # A level that takes less is always built: no scan is much shorter.
-_FREE_GROWTH_NANOSECONDS = 3e6
+_FREE_GROWTH_NANOSECONDS = 1.5e6
 
 
 @dataclass
@@ -160,7 +161,7 @@ def deepen(
     needed = max(needed, min(useful, bank.least_depth))
     while bank.depth < useful and bank.growth_bytes() <= memory:
         work = bank.growth_work()
-        if bank.depth >= needed and work > _FREE_GROWTH_NANOSECONDS + last_work / 2:
+        if bank.depth >= needed and work > _FREE_GROWTH_NANOSECONDS + last_work:
             break
         enumeration.sieve.work += work
         yield from bank.grow()

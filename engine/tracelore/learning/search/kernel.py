@@ -1,30 +1,42 @@
 """The sieve as numba compiles it. It is imported only when the cache of compiled code is empty.
 
 Candidates go through a program a block at a time, and a run of words at a time: one word of short
-traces, or all the words of a long one. Each step is one short loop over the block, which becomes
-vector instructions. Candidates drop out as they pass their budget, and the first word or two
-leave only a few.
+traces, or all the words of a long one. Each step is one short loop of vector instructions over the
+block. Candidates drop out as they pass their budget, and the first word or two leave only a few.
 """
 
 from __future__ import annotations
 
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
-import numba
 import numpy as np
-from numba.extending import intrinsic, register_jitable
+from numba.extending import register_jitable
 
+from tracelore.learning.search.lanes import (
+    at,
+    claim,
+    count_ones,
+    load,
+    lowest_bit,
+    mirrored,
+    negative,
+    nonzero,
+    spread,
+    store,
+)
 from tracelore.learning.search.programs import (
     BANK,
     EXTRA,
+    FEW_PARTNERS,
     INDEX_SHIFT,
     KIND_BITS,
+    LANES,
     LOAD,
     NOTE,
     OPERATOR_STEPS,
     REGISTER,
-    REGISTERS,
+    SCRATCH_ROWS,
     SOURCE_BITS,
     STORE,
     UNARY_KINDS,
@@ -32,9 +44,8 @@ from tracelore.learning.search.programs import (
 from tracelore.logic.bits import CONTINUES, SETTLES, shift, until
 from tracelore_grammar.operators import OPERATORS
 
-ZERO: Any = np.uint64(0)
-ONE: Any = np.uint64(1)
-TOP: Any = np.uint64(63)
+# The columns of `SampleWords.table`.
+MASK, LAST, FIRST, POSITIVES, NEGATIVES, WEIGHT, RUN, WHOLE_MASK, WHOLE_LAST, FACTS = range(10)
 
 
 def _tables() -> tuple[Any, Any]:
@@ -48,216 +59,314 @@ def _tables() -> tuple[Any, Any]:
             pairs = (pair[::order] for pair in product((0, 1), repeat=2))
             none, s, x, both = (truth(a, b, 1) for a, b in pairs)
             terms[kind, half] = none, none ^ s, none ^ x, none ^ s ^ x ^ both
-    return rows, (-terms).view(np.uint64)
+    return rows, -terms
 
 
 ROWS, TERMS = _tables()
-_inlined: Any = register_jitable(forceinline=True)
+_inlined: Any = register_jitable(forceinline=True, no_cfunc_wrapper=True)
+_called: Any = register_jitable(no_cfunc_wrapper=True)
 _inlined(shift), _inlined(until)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _count_ones(_: Any, word: Any) -> Any:
-    return numba.int64(word), lambda context, builder, types, values: builder.ctpop(values[0])
+class Call(NamedTuple):
+    """What is the same throughout a call. Arrays are bare pointers, and matrices go by rows."""
+
+    table: Any
+    words: int
+    longest: int
+    is_sliced: int
+    bank: Any
+    bank_count: int
+    extras: Any
+    extra_count: int
+    candidates: Any
+    candidate_count: int
+    miss_cost: int
+    accept_cost: int
+    scratch: Any
+    """Rows of `stride`: survivors, their slack, a bit for each that lives, then x and registers."""
+    stride: int
+    hits: Any
+    room: int
+    counters: Any
+    """Shared by the threads: the pieces of work that were taken, and the hits."""
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _mirrored(_: Any, word: Any) -> Any:
-    return word(word), lambda context, builder, types, values: builder.bitreverse(values[0])
+class Group(NamedTuple):
+    """Candidates: `size` columns from `start`, or if that is negative, those of a list."""
 
-
-@_inlined  # type: ignore[untyped-decorator]
-def _in_x(kind: int, half: int, s: Any, mask: Any) -> tuple[Any, Any]:
-    """With s fixed, either half is `(x & high) ^ low`, which needs no branch in a loop."""
-    high = TERMS[kind, half, 2] ^ (TERMS[kind, half, 3] & s)
-    return high, (TERMS[kind, half, 0] & mask) ^ (TERMS[kind, half, 1] & s)
+    start: int
+    size: int
+    members: Any
+    heads: Any
+    """The first word of each member, side by side."""
 
 
 def sift(
-    program_data: Any,
-    jobs: int,
-    length: int,
-    budgets: Any,
-    miss_cost: int,
-    accept_cost: int,
-    candidate_data: Any,
-    candidate_count: int,
-    start: int,
-    stop: int,
-    bank_data: Any,
-    bank_count: int,
-    extra_data: Any,
-    extra_count: int,
-    table_data: Any,
+    table: Any,
     words: int,
     longest: int,
     is_sliced: int,
-    hit_data: Any,
-    room: int,
+    bank: Any,
+    bank_count: int,
+    extras: Any,
+    extra_count: int,
+    candidates: Any,
+    candidate_count: int,
+    miss_cost: int,
+    accept_cost: int,
     scratch: Any,
     stride: int,
+    hits: Any,
+    room: int,
+    counters: Any,
+    batch: int,
+    programs: Any,
+    jobs: int,
+    length: int,
+    budgets: Any,
+    start: int,
+    size: int,
+    sides: Any,
+    places: Any,
+    lists: Any,
 ) -> int:
-    """Count the hits, and write as many as fit. `Sieve.sift` has the meaning of the arguments."""
-    programs = numba.carray(program_data, (jobs, length), np.int64)
-    candidates = numba.carray(candidate_data, (words, candidate_count), np.uint64)
-    bank = numba.carray(bank_data, (words, bank_count), np.uint64)
-    extras = numba.carray(extra_data, (words, extra_count), np.uint64)
-    table = numba.carray(table_data, (words, 9), np.uint64)
-    hits = numba.carray(hit_data, (room, 3), np.int64)
-    slack = numba.carray(scratch, stride, np.int64)
-    rows = numba.carray(scratch, (4 + (1 + REGISTERS) * longest, stride), np.uint64)
-    alive, carry, values = rows[1], rows[2], rows[4:]
-    found = 0
+    """Take `batch` pieces of work at a time until none is left. `sieve.py` has the arguments."""
+    call = Call(
+        table, words, longest, is_sliced, bank, bank_count, extras, extra_count, candidates,
+        candidate_count, miss_cost, accept_cost, scratch, stride, hits, room, counters,
+    )  # fmt: skip
     # Rows are a cache line longer than a block, or those of a long trace would evict each other.
-    for base in range(start, stop, stride - 8):
-        for job in range(jobs):
-            count = block = min(stride - 8, stop - base)
-            for j in range(count):
-                slack[j] = budgets[job]
-            end: Any = 0
-            while end < words and count:
-                begin, run = end, np.int64(table[end, 6])
-                end += run
-                data = candidates, bank, extras, table, programs[job], rows, longest
-                if run == 1:
-                    # Inlined with a constant, the loops over words vanish.
-                    _run_program(data, begin, 1, base, count, count == block)
-                else:
-                    _run_program(data, begin, run, base, count, count == block)
-
-                # With keys, a verdict is `G` over the first states of a trace's slices.
-                for lane in range(run if is_sliced else 0):
-                    x, linked, word = values[lane], ONE if lane else ZERO, begin + lane
-                    first, whole, edge = table[word, 2], table[word, 7], table[word, 8]
-                    for j in range(count):
-                        x[j] = until((x[j] | ~first) & whole, ZERO, edge | (carry[j] & linked))
-                        carry[j] = x[j] >> TOP
-
-                # Only a run's last word has first states.
-                x, weight = values[run - 1], np.int64(table[end - 1, 5])
-                positives = table[end - 1, 3] if miss_cost else ZERO
-                negatives = table[end - 1, 4] if accept_cost else ZERO
-                left = 0
-                if miss_cost <= 1 and accept_cost <= 1:
-                    for j in range(count):
-                        wrong = (x[j] ^ positives) & (positives | negatives)
-                        slack[j] -= _count_ones(wrong) << weight
-                        left += slack[j] >= 0
-                else:
-                    for j in range(count):
-                        # The masks let it multiply 32 bits by 32, which every vector unit can.
-                        cost = _count_ones(positives & ~x[j]) * (miss_cost & 0xFFFFFFFF)
-                        cost += _count_ones(negatives & x[j]) * (accept_cost & 0xFFFFFFFF)
-                        slack[j] -= cost << weight
-                        left += slack[j] >= 0
-                if left == 0:
-                    count = 0
-                elif left * 16 <= count:
-                    left = 0
-                    for j in range(count):
-                        alive[left] = np.uint64(base + j) if count == block else alive[j]
-                        slack[left] = remaining = slack[j]
-                        left += remaining >= 0
-                    count = left
-
-            for j in range(count):
-                if slack[j] >= 0:
-                    if found < room:
-                        hits[found, 0] = job
-                        hits[found, 1] = base + j if count == block else np.int64(alive[j])
-                        hits[found, 2] = budgets[job] - slack[j]
-                    found += 1
-    return found
+    block, is_paired = stride - 8, places[0] >= 0
+    pieces = jobs if is_paired else jobs * ((size + block - 1) // block)
+    while True:
+        taken = claim(counters, batch)
+        if taken >= pieces:
+            return 0
+        for piece in range(taken, min(taken + batch, pieces)):
+            job, offset = piece % jobs, piece // jobs * block
+            budget, program = budgets[job], at(programs, job * length)
+            span = Group(start, size, lists, lists)
+            if is_paired:
+                _sift_pairs(call, job, program, length, budget, span, at(sides, 4 * job), places)
+            else:
+                count = _survivors(call, program, length, budget, span, offset, words)
+                _record(call, count, budget, job, 0, 1)
 
 
 @_inlined  # type: ignore[untyped-decorator]
-def _run_program(data: Any, begin: int, run: Any, base: int, count: int, is_whole: bool) -> None:
-    """On a run of words, for a whole block of candidates or for those that are still alive."""
-    candidates, bank, extras, table, program, rows, longest = data
-    alive, carry, side, values = rows[1], rows[2], rows[3], rows[4:]
-    for lane in range(run):
-        x = values[lane]
-        if is_whole:
-            for j in range(count):
-                x[j] = candidates[begin + lane, np.uint64(base + j)]
-        else:
-            for j in range(count):
-                x[j] = candidates[begin + lane, alive[j]]
+def _sift_pairs(
+    call: Call, job: int, both: Any, length: int, budget: int, span: Group, sides: Any, places: Any
+) -> None:
+    """The row has two programs: one runs on candidates, and the other on operands.
 
-    for position in range(len(program) - 1, -1, -1):
+    `places` has where each names its partner, and the operands' start and size. `sides` has the
+    words on which to thin out the candidates and the operands, and gets how many are left of each.
+    """
+    length, operand_list = length // 2, at(span.members, 2 * (span.size + LANES))
+    turned, program = at(both, length), at(operand_list, 2 * (places[3] + LANES))
+    operands = Group(places[2], places[3], operand_list, operand_list)
+    operands = _thinned(call, turned, length, budget, operands, sides[1])
+    if operands.size > FEW_PARTNERS:
+        span = _thinned(call, both, length, budget, span, sides[0])
+    sides[2], sides[3] = span.size, operands.size
+
+    side = int(operands.size > span.size)
+    few, many, place = (span, operands, places[1]) if side else (operands, span, places[0])
+    for position in range(length):
+        program[position] = both[side * length + position]
+    offset = 0
+    while offset < many.size:
+        for number in range(few.size):
+            partner = few.members[number] if few.start < 0 else few.start + number
+            program[place] = program[place] & KIND_BITS | BANK | partner << INDEX_SHIFT
+            count = _survivors(call, program, length, budget, many, offset, call.words)
+            _record(call, count, budget, job, partner, 1 + side)
+        offset += call.stride - 8
+
+
+@_called  # type: ignore[untyped-decorator]
+def _thinned(call: Call, program: Any, length: int, budget: int, span: Group, words: int) -> Group:
+    if not words:
+        return span
+    members, heads, size, offset = span.members, at(span.members, span.size + LANES), 0, 0
+    while offset < span.size:
+        for j in range(_survivors(call, program, length, budget, span, offset, words)):
+            members[size], heads[size] = call.scratch[j], call.candidates[call.scratch[j]]
+            size += 1
+        offset += call.stride - 8
+    return Group(-1, size, members, heads)
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _record(call: Call, count: int, budget: int, job: int, partner: int, column: int) -> None:
+    """A hit is a program, a candidate, an operand and a cost. The survivors go in `column`."""
+    first = claim(at(call.counters, 8), count) if count else 0
+    for j in range(min(count, call.room - first)):
+        hit = at(call.hits, 4 * (first + j))
+        hit[0], hit[column], hit[3 - column] = job, call.scratch[j], partner
+        hit[3] = budget - call.scratch[call.stride + j] if budget else 0
+
+
+@_called  # type: ignore[untyped-decorator]
+def _survivors(
+    call: Call, program: Any, length: int, budget: int, group: Group, offset: int, words: int
+) -> int:
+    """How many of the block at `offset` are within the budget. The scratch has them in order."""
+    stride, alive, width = call.stride, call.scratch, call.candidate_count
+    slack, living, values = (
+        at(alive, stride),
+        at(alive, 2 * stride),
+        at(alive, SCRATCH_ROWS * stride),
+    )
+    count = min(stride - 8, group.size - offset) if budget >= 0 else 0
+    is_listed, members, base = group.start < 0, at(group.members, offset), group.start + offset
+    for j in range(0, count if budget else 0, LANES):
+        store(slack, j, budget)
+    end, is_fresh = 0, True
+    while count and end < words:
+        for chunk in range((count + 63) >> 6 if is_fresh else 0):
+            living[chunk] = -1 if count - 64 * chunk >= 64 else ~(-1 << (count & 63))
+        begin, run = end, call.table[end * FACTS + RUN]
+        end += run
+
+        # Whole vectors are read, so the very end of the matrix is copied.
+        if not is_listed and (end - 1) * width + base + count + LANES <= call.words * width:
+            x, pitch = at(call.candidates, begin * width + base), width
+        elif is_listed and end == 1:
+            x, pitch = at(group.heads, offset), 0
+        else:
+            x, pitch = values, stride
+            for lane in range(run):
+                row = at(call.candidates, (begin + lane) * width)
+                for j in range(count):
+                    x[lane * stride + j] = row[members[j] if is_listed else base + j]
+        x = _run_program(call, program, length, begin, run, x, pitch, count)
+
+        # Only a run's last word has first states.
+        _judge(call, at(call.table, (end - 1) * FACTS), x, count, budget)
+        left = 0
+        for chunk in range((count + 63) >> 6):
+            left += count_ones(living[chunk])
+        is_fresh = 4 * left <= count or end >= words
+        if is_fresh:
+            kept = 0
+            for chunk in range((count + 63) >> 6 if left else 0):
+                bits = living[chunk]
+                while bits:
+                    j, bits = 64 * chunk + lowest_bit(bits), bits & (bits - 1)
+                    alive[kept], slack[kept] = members[j] if is_listed else base + j, slack[j]
+                    kept += 1
+            is_listed, members, count = True, alive, left
+    return count
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _judge(call: Call, facts: Any, x: Any, count: int, budget: int) -> None:
+    slack, living = at(call.scratch, call.stride), at(call.scratch, 2 * call.stride)
+    # The masks let it multiply 32 bits by 32, which every vector unit can.
+    miss_cost, accept_cost = call.miss_cost & 0xFFFFFFFF, call.accept_cost & 0xFFFFFFFF
+    positives = facts[POSITIVES] if miss_cost else 0
+    negatives, weight = facts[NEGATIVES] if accept_cost else 0, facts[WEIGHT]
+    for j in range(0, count, LANES):
+        wrong = (load(x, j) ^ positives) & (positives | negatives)
+        if not budget:
+            dead = nonzero(wrong)
+        else:
+            if miss_cost <= 1 and accept_cost <= 1:
+                cost = count_ones(wrong)
+            else:
+                cost = count_ones(wrong & positives) * miss_cost
+                cost = cost + count_ones(wrong & negatives) * accept_cost
+            left = load(slack, j) - (cost << weight)
+            store(slack, j, left)
+            dead = negative(left)
+        living[j >> 6] &= ~(dead << (j & 63))
+
+
+@_inlined  # type: ignore[untyped-decorator]
+def _run_program(
+    call: Call, program: Any, length: int, begin: int, run: int, source: Any, pitch: int, count: int
+) -> Any:
+    """On a run of words, `pitch` apart in `source`. Returns the values for its last word."""
+    stride = call.stride
+    values = at(call.scratch, SCRATCH_ROWS * stride)
+    for position in range(length - 1, -1, -1):
         step = program[position]
-        kind, source, index = step & KIND_BITS, step & SOURCE_BITS, step >> INDEX_SHIFT
+        kind, origin, index = step & KIND_BITS, step & SOURCE_BITS, step >> INDEX_SHIFT
         if kind == NOTE:
             continue
         direction, recurs, at_edge = ROWS[kind, 0], ROWS[kind, 1], ROWS[kind, 2]
         for turn in range(run):
-            lane = int(run - 1 - turn) if direction < 0 else turn
-            word, x = begin + lane, values[lane]
-            mask, linked = table[word, 0], ONE if turn else ZERO
-            edge = table[word, 2 if direction < 0 else 1] if at_edge else ZERO
-            if source == EXTRA:
-                s = extras[word, index]
-            elif source == REGISTER:
-                s = ZERO
-            else:
-                s = bank[word, index] ^ (ZERO if source == BANK else mask)
-
+            # A shift reads its neighbour's operand, and an until its neighbour's result.
+            lane = turn if (direction < 0) != (recurs != 0) else run - 1 - turn
+            word, x, y = begin + lane, at(source, lane * pitch), at(values, lane * stride)
+            linked = direction != 0 and 0 <= lane - direction < run
+            facts = at(call.table, word * FACTS)
+            mask, edge = facts[MASK], facts[FIRST if direction < 0 else LAST] & -at_edge
+            kept = at(y, (1 + index) * call.longest * stride)
             if kind == STORE:
-                for j in range(count):
-                    values[(1 + index) * longest + lane, j] = x[j]
+                for j in range(0, count, LANES):
+                    store(kept, j, load(x, j))
             elif direction and not recurs:
-                _shift(x, count, direction, run, mask, edge, carry, linked)
-            elif source == REGISTER:
-                kept = values[(1 + index) * longest + lane]
-                _any_step(x, kept, count, kind, mask, edge, carry, linked)
-            elif direction < 0:
-                for j in range(count):
-                    side[j] = s
-                _any_step(x, side, count, kind, mask, edge, carry, linked)
+                beyond = at(x, -direction * pitch)
+                for j in range(0, count, LANES):
+                    if direction < 0:
+                        moved = load(x, j) >> 1 | edge
+                        store(y, j, (moved | load(beyond, j) << 63 if linked else moved) & mask)
+                    else:
+                        after = load(beyond, j) >> 63 | edge if linked else spread(edge)
+                        store(y, j, shift(load(x, j), mask, after))
             else:
+                s = 0
+                if origin == EXTRA:
+                    s = call.extras[word * call.extra_count + index]
+                elif origin != REGISTER:
+                    s = call.bank[word * call.bank_count + index] ^ (0 if origin == BANK else mask)
+                beyond = at(y, -direction * stride)
+                if origin == REGISTER or direction < 0:
+                    for j in range(0, count, LANES):
+                        side = load(kept, j) if origin == REGISTER else spread(s)
+                        near = load(beyond, j) if linked else spread(0)
+                        store(y, j, _any_step(kind, load(x, j), side, mask, edge, near))
+                    continue
+                # With s fixed, either half is `(x & high) ^ low`.
                 a_high, a_low = _in_x(kind, 0, s, mask)
                 b_high, b_low = _in_x(kind, 1, s, mask)
-                if not direction:
-                    for j in range(count):
-                        x[j] = (x[j] & b_high) ^ b_low
-                elif turn:
-                    below = values[lane - 1]
-                    for j in range(count):
-                        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
-                        x[j] = until(a, b, edge | (below[j] >> TOP))
-                else:
-                    for j in range(count):
-                        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
-                        x[j] = until(a, b, edge)
+                for j in range(0, count, LANES):
+                    a, b = load(x, j) & a_high ^ a_low, load(x, j) & b_high ^ b_low
+                    if linked:
+                        b = until(a, b, load(beyond, j) >> 63 | edge)
+                    elif direction:
+                        b = until(a, b, spread(edge))
+                    store(y, j, b)
+        if kind != STORE:
+            source, pitch = values, stride
+
+    if not call.is_sliced:
+        return at(source, (run - 1) * pitch)
+    # With keys, a verdict is `G` over the first states of a trace's slices.
+    for lane in range(run):
+        x, y = at(source, lane * pitch), at(values, lane * stride)
+        facts = at(call.table, (begin + lane) * FACTS)
+        for j in range(0, count, LANES):
+            holds = (load(x, j) | ~facts[FIRST]) & facts[WHOLE_MASK]
+            after = load(y, j - stride) >> 63 if lane else spread(0)
+            store(y, j, until(holds, spread(0), after | facts[WHOLE_LAST]))
+    return at(values, (run - 1) * stride)
 
 
 @_inlined  # type: ignore[untyped-decorator]
-def _shift(
-    x: Any, count: int, direction: int, run: int, mask: Any, edge: Any, carry: Any, linked: Any
-) -> None:
-    if direction < 0:
-        for j in range(count):
-            x[j], carry[j] = ((x[j] >> ONE) | edge | ((carry[j] & linked) << TOP)) & mask, x[j]
-    elif run > 1:
-        for j in range(count):
-            x[j], carry[j] = shift(x[j], mask, edge | (carry[j] & linked)), x[j] >> TOP
-    else:
-        for j in range(count):
-            x[j] = shift(x[j], mask, edge)
+def _in_x(kind: int, half: int, s: Any, mask: int) -> tuple[Any, Any]:
+    high = s & TERMS[kind, half, 3] ^ TERMS[kind, half, 2]
+    return high, s & TERMS[kind, half, 1] ^ mask & TERMS[kind, half, 0]
 
 
 @_inlined  # type: ignore[untyped-decorator]
-def _any_step(
-    x: Any, s: Any, count: int, kind: int, mask: Any, edge: Any, carry: Any, linked: Any
-) -> None:
+def _any_step(kind: int, x: Any, s: Any, mask: int, edge: int, beyond: Any) -> Any:
     """A connective is an until that never continues, and the past is the future in a mirror."""
-    past = ROWS[kind, 0] < 0
-    edge = _mirrored(edge) if past else edge
-    for j in range(count):
-        a_high, a_low = _in_x(kind, 0, s[j], mask)
-        b_high, b_low = _in_x(kind, 1, s[j], mask)
-        a, b = (x[j] & a_high) ^ a_low, (x[j] & b_high) ^ b_low
-        if past:
-            a, b = _mirrored(a), _mirrored(b)
-        value = until(a, b, edge | (carry[j] & linked))
-        x[j], carry[j] = _mirrored(value) if past else value, value >> TOP
+    (a_high, a_low), (b_high, b_low) = _in_x(kind, 0, s, mask), _in_x(kind, 1, s, mask)
+    a, b = x & a_high ^ a_low, x & b_high ^ b_low
+    if ROWS[kind, 0] < 0:
+        return mirrored(until(mirrored(a), mirrored(b), beyond & 1 | mirrored(edge)))
+    return until(a, b, beyond >> 63 | edge)

@@ -16,7 +16,8 @@ from tracelore.logic.words import Layout, Words
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.operators import CONNECTIVES, Op
 
-Programs = NDArray[np.int64]
+Integers = NDArray[np.int64]
+Programs = Integers
 Matrix = Words
 """A row for each word of a sample and a column for each formula."""
 
@@ -43,9 +44,49 @@ SOURCE_BITS = 0b11 << 5
 INDEX_SHIFT = 7
 REGISTERS = 10
 
+# What the kernel and its callers agree on: the words of a vector, and its own rows of the scratch.
+LANES, SCRATCH_ROWS = 16, 3
+FEW_PARTNERS = 2
+"""With no more operands than this, thinning out the candidates costs more than it saves."""
+
 
 def kind_of(op: Op, x_on_the_left: bool = False) -> int:
     return _KINDS[op, x_on_the_left and op not in CONNECTIVES and op in BINARY]
+
+
+_TURNED, X_LEADS = np.arange(KIND_BITS + 1), np.zeros(KIND_BITS + 1, np.bool_)
+for _kind in UNTIL_KINDS:
+    _op, X_LEADS[_kind] = OPERATOR_STEPS[_kind]
+    _TURNED[_kind] = kind_of(_op, not X_LEADS[_kind])
+S_LEADS = X_LEADS[_TURNED]
+"""By kind, whether it is an until or its like with x on the left, and with s on the left."""
+
+
+def turned(steps: Programs) -> Programs:
+    """With x and s in each other's places."""
+    return np.asarray(steps & ~KIND_BITS | _TURNED[steps & KIND_BITS])
+
+
+def with_turned(programs: Programs, place: int) -> tuple[Programs, int]:
+    """Each beside the program that takes the operand at `place` as its x, and x as an operand.
+
+    Also tells where the second names that operand. Only unary steps may come after `place`.
+    """
+    count, length = programs.shape
+    if place == length - 1:
+        return np.hstack([programs, programs[:, :place], turned(programs[:, place:])]), place
+    both = np.zeros((count, 2, length + 2), np.int64)
+    both[:, :, :length] = programs[:, None]
+    both[:, 1, place] = programs[:, place] & KIND_BITS | REGISTER
+    both[:, 1, length] = programs[:, place] & ~KIND_BITS | LOAD
+    both[:, 1, length + 1] = STORE | REGISTER
+    return both.reshape(count, 2 * length + 4), length
+
+
+def with_operands(programs: Programs, place: int, columns: Integers) -> Programs:
+    """Changes them, to have these columns of the bank at one step."""
+    programs[:, place] = programs[:, place] & KIND_BITS | columns << INDEX_SHIFT
+    return programs
 
 
 def joined(kind: int, s: Formula | None, x: Formula) -> Formula:

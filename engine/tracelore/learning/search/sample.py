@@ -22,9 +22,8 @@ from tracelore.logic.words import WORD, Layout, Words, to_integer
 from tracelore.model.log import offsets_of, ranges
 from tracelore_grammar.formula import Formula, Op
 
-# Enough words to rule out most contexts, and to make most fits on the sample true ones. Under
-# noise a sample must hold more mistakes than the whole budget before it refutes anything.
-_HEAD_WORDS = 24
+# Enough words to make most fits on the sample true ones. Under noise a sample must hold more
+# mistakes than the whole budget before it refutes anything.
 _FIRST_WORDS = 48
 _FIRST_NOISY_WORDS = 256
 _REMEMBERED_WORDS = 1 << 22  # 32 MB
@@ -80,10 +79,15 @@ class SampleWords:
     def longest_run(self) -> int:
         return int(np.diff(self.cuts).max())
 
+    def head(self, count: int) -> SampleWords:
+        """The first words, which hold the short traces, up to the end of a trace."""
+        if count not in self._heads:
+            self._heads[count] = self[: self.cuts.take(self.cuts.searchsorted(count), mode="clip")]
+        return self._heads[count]
+
     @cached_property
-    def head(self) -> SampleWords:
-        """The first few words, which hold the short traces."""
-        return self[: self.cuts.take(self.cuts.searchsorted(_HEAD_WORDS), mode="clip")]
+    def _heads(self) -> dict[int, SampleWords]:
+        return {}
 
     @cached_property
     def stages(self) -> list[tuple[slice, SampleWords]]:
@@ -127,6 +131,8 @@ class Sample:
         self._span = self._bits(ranges(lowest, lengths)) if examples.is_sliced else self.mask
         positive = examples.positive[placed]
         starts = self._bits(first[positive]), self._bits(first[~positive])
+        self.hopeful = self._bits(ranges(lowest[positive], lengths[positive])) & self.mask
+        """True throughout each positive trace and nowhere else: no formula does better."""
         mask, span, positives, negatives = self.matrix([self.mask, self._span, *starts]).T.copy()
         layout = Layout(mask)
         whole = Layout(span) if examples.is_sliced else layout

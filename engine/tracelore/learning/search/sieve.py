@@ -6,35 +6,42 @@ nothing ever waits for numba. Both give the same hits, so no answer depends on w
 
 from __future__ import annotations
 
+import math
 import os
 import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tracelore.compiled import Compiled, Native
 from tracelore.learning import operators as learned_operators
+from tracelore.learning.search import plain
 from tracelore.learning.search import programs as steps
-from tracelore.learning.search.programs import Matrix, Programs, advance
+from tracelore.learning.search.programs import Integers, Matrix, Programs
+from tracelore.learning.search.requests import CACHED_WORDS, Columns, Pairing, Request
 from tracelore.learning.search.sample import Objective, SampleWords
 from tracelore.logic import bits
-from tracelore.logic.words import Layout
 from tracelore_grammar import operators
 
-Integers = NDArray[np.int64]
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 # Measured: numpy against the kernel, the Python around one call, and ten times a thread's start.
 _NUMPY_SLOWDOWN = 15
 _CALL_NANOSECONDS = 40_000
 _WORTH_THREADS_NANOSECONDS = 400_000
-# A block of one word fits the first cache, and a batch, or a block of long traces, the second.
+# Measured, for one step on one word: its setting up, and each candidate.
+_STEP_NANOSECONDS = 4.0
+_CANDIDATE_NANOSECONDS = 0.03
+# Threads take this much at a time, so that they seldom meet at the counter and end together.
+_PIECE_NANOSECONDS = 10_000
+# A block of one word fits the first cache.
 _BLOCK = 1024
-_CACHED_WORDS = 1 << 16
+_USUAL_HITS = 1 << 16
+# Measured: the share of pairs that is left to try when no mistake is allowed.
+_PAIRS_LEFT = 0.03
 
 
 def _kernel() -> Any:
@@ -43,15 +50,14 @@ def _kernel() -> Any:
     return sift
 
 
+_ARGUMENTS = "*...*.*.*...*.*.*.*..*..***"
 KERNEL = Compiled(
     _kernel,
-    "int64(voidptr, int64, int64, CPointer(int64), int64, int64, voidptr, int64, int64, int64,"
-    " voidptr, int64, voidptr, int64, voidptr, int64, int64, int64,"
-    " voidptr, int64, voidptr, int64)",
-    Path(__file__).with_name("kernel.py"),
+    f"int64({', '.join('CPointer(int64)' if kind == '*' else 'int64' for kind in _ARGUMENTS)})",
+    *(Path(__file__).with_name(name) for name in ("kernel.py", "lanes.py")),
     *(str(module.__file__) for module in (steps, bits, operators, learned_operators)),
 )
-_scratch = threading.local()
+_buffers = threading.local()
 
 
 class Hits(NamedTuple):
@@ -62,20 +68,11 @@ class Hits(NamedTuple):
     cost: Integers
 
 
-class Columns(NamedTuple):
-    """What programs run on: the sample's layout, and the columns that their operands name."""
-
-    words: SampleWords
-    bank: Matrix
-    extras: Matrix
-
-
 class Sieve:
     def __init__(self, jobs: int | None = None) -> None:
         self._threads = min(jobs or _cores(), _cores())
-        self._numpy_seconds = 0.0
         self.work = 0.0
-        """Estimated nanoseconds, from sizes alone, so that a schedule built on it repeats."""
+        """Estimated nanoseconds, from counts alone, so that a schedule built on it repeats."""
 
     def sift(
         self,
@@ -91,15 +88,65 @@ class Sieve:
         budgets[:] = budget
         work = len(programs) * program_work(columns.words, programs, span, objective, budget)
         self.work += work + _CALL_NANOSECONDS
-        search = columns, programs, budgets, candidates, span, objective
-        if kernel := KERNEL.if_worth(self._numpy_seconds + work * 1e-9 * _NUMPY_SLOWDOWN):
+        found = self._found(Request(columns, programs, budgets, candidates, span, objective), work)
+        return Hits(found[:, 0], found[:, 1], found[:, 3])
+
+    def sift_pairs(
+        self,
+        columns: Columns,
+        programs: Programs,
+        place: int,
+        operands: range,
+        span: range,
+        objective: Objective,
+        budget: int,
+        *,
+        thins: bool,
+    ) -> tuple[Programs, Hits]:
+        """The same with each of `operands` at one step of each program, after which all are unary.
+
+        Both ranges are of the bank. If it `thins`, nothing may cost less in either place than the
+        operand that the step has now. Then what fails even beside that is left out of every pair,
+        and few pairs remain. Returns the programs that have hits.
+        """
+        words, sides = columns.words, np.zeros((len(programs), 4), np.int64)
+        if thins:
+            # Beside the best right operand, the left one of an until makes no difference.
+            kinds = programs[:, place] & steps.KIND_BITS
+            sides[:, 0] = _thinning_words(words, operands, budget) * ~steps.X_LEADS[kinds]
+            sides[:, 1] = _thinning_words(words, span, budget) * ~steps.S_LEADS[kinds]
+        both, turned_place = steps.with_turned(programs, place)
+        budgets = np.full(len(programs), budget)
+        pairing = Pairing(place, turned_place, operands, sides)
+        found = self._found(
+            Request(columns, both, budgets, columns.bank, span, objective, pairing),
+            len(programs) * pairs_work(words, programs, operands, span, objective, budget),
+        )
+        candidates, partners = sides[:, 2], sides[:, 3]
+        thinned = np.count_nonzero(sides[:, 1]) * len(operands)
+        thinned += np.count_nonzero(sides[partners > steps.FEW_PARTNERS, 0]) * len(span)
+        runs = 3 * len(programs) + np.minimum(candidates, partners).sum()
+        self.work += 2 * _CALL_NANOSECONDS + _steps_run(words, programs, objective, budget) * float(
+            runs * _STEP_NANOSECONDS
+            + (2 * thinned + candidates @ partners) * _CANDIDATE_NANOSECONDS
+        )
+        is_new = np.ones(len(found), np.bool_)
+        is_new[1:] = (found[1:, :3:2] != found[:-1, :3:2]).any(axis=1)
+        filled = steps.with_operands(programs[found[is_new, 0]], place, found[is_new, 2])
+        return filled, Hits(np.cumsum(is_new) - 1, found[:, 1], found[:, 3])
+
+    def _found(self, request: Request, work: float) -> Integers:
+        if not len(request.programs):
+            return np.empty((0, 4), np.int64)
+        if kernel := KERNEL.if_worth(work * 1e-9 * _NUMPY_SLOWDOWN):
             threads = self._threads if work > _WORTH_THREADS_NANOSECONDS else 1
-            found = _threaded(kernel, threads, *search)
+            found = _threaded(kernel, threads, request, work)
         else:
-            started = time.perf_counter()
-            found = _interpreted(*search)
-            self._numpy_seconds += time.perf_counter() - started
-        return Hits(*found[np.argsort(found[:, 0], kind="stable")].T)
+            with KERNEL.standing_in():
+                found = plain.sift(request)
+        program, candidate, operand, _ = found.T
+        width = request.candidates.shape[1]
+        return found[np.argsort((program * width + operand) * width + candidate)]
 
 
 def program_work(
@@ -110,10 +157,43 @@ def program_work(
     budget: int | Integers,
 ) -> float:
     """Roughly the nanoseconds that one of the programs takes."""
-    width, words_read = len(words.weight), 1.8 * int(words.cuts[1])
+    each = _STEP_NANOSECONDS + _CANDIDATE_NANOSECONDS * len(span)
+    return _steps_run(words, programs, objective, budget) * each
+
+
+def pairs_work(
+    words: SampleWords,
+    programs: Programs,
+    operands: range,
+    span: range,
+    objective: Objective,
+    budget: int,
+) -> float:
+    """The same with each of these operands. Only running it tells how many are thinned out."""
+    runs = 2 + len(operands) * (0.5 if budget else _PAIRS_LEFT)
+    return runs * program_work(words, programs, span, objective, budget)
+
+
+def _steps_run(
+    words: SampleWords, programs: Programs, objective: Objective, budget: int | Integers
+) -> float:
+    """Before the usual candidate drops out, counting each word apart."""
+    width, words_read = len(words.weight), 1.5 * int(words.cuts[1])
     if not all(objective) or (budget if isinstance(budget, int) else budget.any()):
         words_read += width / (2 if min(objective) == max(objective) else 4)
-    return min(width, words_read) * (int(programs.shape[1]) + 3) * (0.05 * len(span) + 5)
+    return min(width, words_read) * (int(programs.shape[1]) + 3)
+
+
+def _thinning_words(words: SampleWords, partners: range, budget: int) -> int:
+    """Each word drops fewer than the last, and so pays only if each that drops had many partners.
+
+    Under a budget, mistakes take most of the words to add up.
+    """
+    return (
+        len(words.weight)
+        if budget
+        else min(len(words.weight), math.isqrt(len(partners) // 2) + 1, 16)
+    )
 
 
 @cache
@@ -124,6 +204,8 @@ def _cores() -> int:
 
 @cache
 def _pool() -> ThreadPoolExecutor:
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(_cores(), "tracelore-sieve")
 
 
@@ -133,106 +215,50 @@ if hasattr(os, "register_at_fork"):
 
 
 def _threaded(
-    kernel: Native,
-    threads: int,
-    columns: Columns,
-    programs: Programs,
-    budgets: Integers,
-    candidates: Matrix,
-    span: range,
-    objective: Objective,
+    kernel: Native, threads: int, request: Request, work: float, room: int = _USUAL_HITS
 ) -> Integers:
-    words, bank, extras = columns
+    """Threads take pieces as they come free, so one that is kept waiting delays no other."""
+    (words, bank, extras), programs, budgets, candidates, span, objective, pairing = request
     table, longest = words.table, words.longest_run
-    stride = min(_BLOCK, max(64, _CACHED_WORDS // longest & ~7)) + 8
+    block = min(_BLOCK, max(64, CACHED_WORDS // longest & -64))
+    rows = steps.SCRATCH_ROWS + (1 + steps.REGISTERS) * longest
+    # The two counters have a cache line each.
+    counters, hits = np.zeros(16, np.int64), np.empty((room, 4), np.int64)
+    if pairing:
+        pieces, sides, operands = len(programs), pairing.sides, pairing.operands
+        places = np.array([pairing.place, pairing.turned_place, operands.start, len(operands)])
+        listed = 2 * (len(span) + len(operands) + 2 * steps.LANES) + programs.shape[1]
+    else:
+        pieces, sides, places, listed = len(programs) * (len(span) // block + 1), hits, _UNPAIRED, 0
+    programs = np.ascontiguousarray(programs)
 
-    def run(part: int) -> Integers:
-        # Threads take programs in turn, since neighbours cost about the same.
-        every, offset, share = threads, part, span
-        if len(programs) < 4 * threads:
-            every, offset = 1, 0
-            share = span[len(span) * part // threads : len(span) * (part + 1) // threads]
-        mine, limits = (np.ascontiguousarray(rows[offset::every]) for rows in (programs, budgets))
-        arguments = (
-            *(mine.ctypes.data, *mine.shape, limits.ctypes.data, *objective),
-            *(candidates.ctypes.data, candidates.shape[1], share.start, share.stop),
-            *(bank.ctypes.data, bank.shape[1], extras.ctypes.data, extras.shape[1]),
+    def run() -> None:
+        scratch = _aligned_scratch(rows * (block + 8) + listed)
+        kernel(
             *(table.ctypes.data, len(table), longest, words.is_sliced),
+            *(bank.ctypes.data, bank.shape[1], extras.ctypes.data, extras.shape[1]),
+            *(candidates.ctypes.data, candidates.shape[1], *objective, scratch, block + 8),
+            *(hits.ctypes.data, room, counters.ctypes.data),
+            int(pieces * _PIECE_NANOSECONDS / (work + 1)) + 1,
+            *(programs.ctypes.data, *programs.shape, budgets.ctypes.data, span.start, len(span)),
+            *(sides.ctypes.data, places.ctypes.data, scratch + 8 * rows * (block + 8)),
         )
-        scratch = _aligned_scratch((4 + (1 + steps.REGISTERS) * longest) * stride)
-        hits = np.empty((8192, 3), np.int64)
-        while (count := kernel(*arguments, hits.ctypes.data, len(hits), scratch, stride)) > len(
-            hits
-        ):
-            hits = np.empty((count, 3), np.int64)
-        if every > 1:
-            hits[:count, 0] = hits[:count, 0] * every + offset
-        return hits[:count]
 
-    if threads == 1:
-        return run(0)
-    others = [_pool().submit(run, part) for part in range(1, threads)]
-    return np.concatenate([run(0), *(other.result() for other in others)])
+    others = [_pool().submit(run) for _ in range(1, threads)]
+    run()
+    for other in others:
+        if not other.cancel():
+            other.result()
+    count = int(counters[8])
+    return hits[:count] if count <= room else _threaded(kernel, threads, request, work, count)
+
+
+_UNPAIRED = np.array([-1], np.int64)
 
 
 def _aligned_scratch(words: int) -> int:
     """The address of this thread's own, which is kept so that its pages stay mapped."""
-    if len(getattr(_scratch, "words", ())) < words + 8:
-        _scratch.words = np.empty(words + 8, np.uint64)
-        _scratch.address = (_scratch.words.ctypes.data + 63) & ~63
-    return int(_scratch.address)
-
-
-def _interpreted(
-    columns: Columns,
-    programs: Programs,
-    budgets: Integers,
-    candidates: Matrix,
-    span: range,
-    objective: Objective,
-) -> Integers:
-    """Programs that differ only in their operands run together, on ever longer runs of words."""
-    stages = columns.words.stages
-    groups: dict[bytes, list[int]] = {}
-    for row, form in enumerate(programs & (steps.KIND_BITS | steps.SOURCE_BITS)):
-        groups.setdefault(form.tobytes(), []).append(row)
-    found = [np.empty((0, 3), np.int64)]
-    batch = _CACHED_WORDS // stages[0][0].stop + 1
-    for jobs in map(np.array, groups.values()):
-        pairs = len(jobs) * len(span)
-        for first in range(0, pairs, batch):
-            member, offset = np.divmod(np.arange(first, min(first + batch, pairs)), len(span))
-            job, candidate, cost = jobs[member], offset + span.start, np.zeros_like(offset)
-            for rows, part in stages:
-                x = candidates[rows].take(candidate, 1)
-                x = part.in_every_slice(_run(columns, rows, part.layout, programs, job, x))
-                wrong = [part.positives[:, None] & ~x, part.negatives[:, None] & x]
-                mistakes = np.bitwise_count(wrong) << part.weight[:, None]
-                cost += np.dot(objective, mistakes.sum(1, dtype=np.int64))
-                kept = np.flatnonzero(cost <= budgets[job])
-                job, candidate, cost = job[kept], candidate[kept], cost[kept]
-                if not len(kept):
-                    break
-            found.append(np.column_stack([job, candidate, cost]))
-    return np.concatenate(found)
-
-
-def _run(
-    columns: Columns, rows: slice, layout: Layout, programs: Programs, job: Integers, x: Matrix
-) -> Matrix:
-    registers: dict[int, Matrix] = {}
-    for position, step in reversed(list(enumerate(programs[job[0]].tolist()))):
-        kind, source = step & steps.KIND_BITS, step & steps.SOURCE_BITS
-        if kind == steps.STORE:
-            registers[step >> steps.INDEX_SHIFT] = x
-        elif kind in steps.UNARY_KINDS:
-            x = advance(kind, x, x, layout)
-        elif kind != steps.NOTE:
-            if source == steps.REGISTER:
-                s = registers[step >> steps.INDEX_SHIFT]
-            else:
-                store = columns.extras if source == steps.EXTRA else columns.bank
-                s = store[rows].take(programs[job, position] >> steps.INDEX_SHIFT, 1)
-                s = s ^ layout.mask[:, None] if source == steps.NEGATED else s
-            x = s if kind == steps.LOAD else advance(kind, x, s, layout)
-    return x
+    if len(getattr(_buffers, "words", ())) < words + 8:
+        _buffers.words = np.empty(words + 8, np.uint64)
+        _buffers.address = (_buffers.words.ctypes.data + 63) & ~63
+    return int(_buffers.address)
