@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import dropwhile, islice
-from typing import assert_never
+from itertools import dropwhile, groupby, islice
+from typing import assert_never, cast
 
 from rich.cells import cell_len
 from rich.padding import Padding
@@ -19,6 +19,7 @@ _BAR_WIDTH = 10
 _NARROWEST = 20
 _LONGEST_FORMULA = 1500
 """On a terminal, where a longer one would push the rest of the report out of sight."""
+_LINES_PRINTED_AT_ONCE = 20
 _GLUE = "\ue000"
 """Stands for a space where a line must not break. It is unprintable, so no name has it."""
 
@@ -27,17 +28,23 @@ Row = Text | Padding | str | None
 
 
 def draw(outline: o.Outline) -> None:
+    # A call of `print` costs several times what a line does.
+    for is_text, rows in groupby(_spaced(_rows(outline, 0)), lambda row: isinstance(row, Text)):
+        if is_text:
+            while lines := list(islice(rows, _LINES_PRINTED_AT_ONCE)):
+                out.print(Text("\n").join(cast(list[Text], lines)), soft_wrap=True)
+        for row in rows:
+            out.out(row) if isinstance(row, str) else out.print(row)
+
+
+def _spaced(rows: Iterator[Row]) -> Iterator[Text | Padding | str]:
+    """With one empty line for each gap between two rows."""
     started = gap = False
-    for row in _rows(outline, 0):
+    for row in rows:
         if row is None:
             gap = started
             continue
-        if gap:
-            out.line()
-        if isinstance(row, str):
-            out.out(row)
-        else:
-            out.print(row, soft_wrap=isinstance(row, Text))
+        yield from (Text(), row) if gap else (row,)
         started, gap = True, False
 
 

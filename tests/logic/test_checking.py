@@ -21,10 +21,10 @@ def log_of(*lines):
     return read_lore("\n".join(lines), "test.lore")
 
 
-def starts_with(states):
+def starts_with(states, names="pq"):
     formula = TRUE
     for index, state in enumerate(reversed(states)):
-        letter = conjunction(prop(n) if n in state else ~prop(n) for n in "pq")
+        letter = conjunction(prop(n) if n in state else ~prop(n) for n in names)
         formula = letter & Formula(Op.NEXT, formula) if index else letter
     return formula
 

@@ -17,20 +17,26 @@ from tracelore_grammar.parser import parse_formula as parse
 
 
 def expected_verdict(formula, states):
+    so_far = starts_with(states, formula.propositions())
     if holds(formula, states):
-        can_fail = satisfiable([~formula, starts_with(states)])
+        can_fail = satisfiable([~formula, so_far])
         return Verdict.TRUE_SO_FAR if can_fail else Verdict.SATISFIED
-    return Verdict.FALSE_SO_FAR if satisfiable([formula, starts_with(states)]) else Verdict.VIOLATED
+    return Verdict.FALSE_SO_FAR if satisfiable([formula, so_far]) else Verdict.VIOLATED
 
 
-@pytest.mark.parametrize(("specs", "changes"), [(20, False), (20, True), (150, False)])
-def test_interleaved_cases_get_each_verdict_at_its_earliest_step(specs, changes):
+@pytest.mark.parametrize(
+    ("specs", "names", "changes"),
+    [(20, "pq", False), (20, "pq", True), (150, "pq", False), (200, "pqrstu", True)],
+)
+def test_interleaved_cases_get_each_verdict_at_its_earliest_step(specs, names, changes):
     rng = Random(specs)
-    formulas = [random_formula(rng, "pq", rng.randint(2, 8)) for _ in range(specs)]
+    # Neighbours share their names, so that a step leaves whole banks of them unnamed.
+    pairs = [names[2 * (number * len(names) // 2 // specs) :][:2] for number in range(specs)]
+    formulas = [random_formula(rng, pair, rng.randint(2, 8)) for pair in pairs]
     monitor = Monitor(map(Spec, formulas), MonitorOptions(changes=changes))
     seen = {case: [] for case in "xyz"}
     before = {case: [None] * specs for case in seen}
-    for state in random_trace(rng, "pq", 15).states:
+    for state in random_trace(rng, names, 15).states:
         case = rng.choice("xyz")
         seen[case].append(state)
         now = [expected_verdict(formula, seen[case]) for formula in formulas]

@@ -17,6 +17,7 @@ from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import Monitor
 from tracelore.logic.monitoring import routing
 from tracelore.logic.options import MonitorOptions
+from tracelore.logic.stepping.stepper import Stepper
 from tracelore.model.spec import Spec
 from tracelore_grammar.parser import parse_formula as parse
 from tracelore_grammar.source import InputError
@@ -30,10 +31,11 @@ def violations(watched):
     return [report for report in watched.reports if report.verdict is Verdict.VIOLATED]
 
 
+@pytest.mark.parametrize(("rounds", "rules"), [(40, 5), (2, 90)])
 @pytest.mark.parametrize("per", [(), ("user",), ("user", "file")])
-def test_random_bounded_rules_on_interleaved_cases_with_partial_keys(per):
+def test_random_bounded_rules_on_interleaved_cases_with_partial_keys(per, rounds, rules):
     rng = Random(10 + len(per))
-    for _ in range(40):
+    for _ in range(rounds):
         traces, times = random_keyed_traces(rng, ["user", "file"])
         rows = [
             (times[case][step], step, {"case": f"c{case}", "event": event, **keys})
@@ -42,7 +44,7 @@ def test_random_bounded_rules_on_interleaved_cases_with_partial_keys(per):
         ]
         rows.sort(key=lambda row: row[:2])
         text = "".join(json.dumps({"time": time, **row}) + "\n" for time, _, row in rows)
-        specs = [Spec(random_rule(rng, NAMES), per=per) for _ in range(5)]
+        specs = [Spec(random_rule(rng, NAMES), per=per) for _ in range(rules)]
         watched = Watched(specs, text, complete=True, time_unit="ns", props=NAMES)
         assert not watched.errors
         for number, spec in enumerate(specs):
@@ -241,3 +243,22 @@ def test_forgetting_finished_slices_changes_no_violation(monkeypatch):
             watched = Watched(spec, text, complete=True, time_unit="ns", props=NAMES)
             found.append({report.key for report in violations(watched)})
         assert found[0] == found[1], spec
+
+
+def test_a_case_near_the_start_is_whole_if_nothing_ever_precedes_its_first_event():
+    rows = [(2, "grant", "lost")]
+    rows += [(10 * n + t, e, n) for n in range(25) for t, e in ((0, "grant"), (9, "release"))]
+    text = "time,event,id\n" + "".join(f"{t},{e},{n}\n" for t, e, n in sorted(rows))
+    spec = Spec(parse("F(release & last)"), per=("id",), window=True)
+    [report] = violations(Watched(spec, text, time_unit="s"))
+    assert report.key == (("id", "lost"),)
+
+
+def test_a_step_works_only_on_the_deadlines_that_name_it(monkeypatch):
+    monitor = Monitor(Spec(parse(f"G(ask{n} -> F[<=9s] reply{n})")) for n in range(100))
+    stepped, step = [], Stepper.step
+    monkeypatch.setattr(Stepper, "step", lambda *given: stepped.append(given[2]) or step(*given))
+    events = ["ask3", "noise", "ask70", "reply3", "noise"]
+    assert not any(monitor.observe(event, time=time) for time, event in enumerate(events))
+    assert stepped == [{"ask3"}, {"ask70"}, {"reply3"}]
+    assert [report.spec for report in monitor.observe("noise", time=10**10)] == [70]

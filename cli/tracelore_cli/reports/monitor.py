@@ -33,26 +33,23 @@ MARKS = {
 class _Writer(ABC):
     def __init__(self, monitor: Monitor, violations_only: bool) -> None:
         self._monitor = monitor
-        self._shown = [
-            {Verdict.VIOLATED} if violations_only else self._worth_a_line(spec)
-            for spec in monitor.specs
-        ]
+        shown = map(self._worth_a_line, monitor.specs)
+        monitor.report_only([{Verdict.VIOLATED} if violations_only else own for own in shown])
         self._held: list[str] = []
         self._ending = cache(self._spec_ending)
 
     def write(self, reports: Iterable[Report]) -> None:
         """None is held back once it returns."""
-        held, opening, ending, shown = self._held, self._opening, self._ending, self._shown
+        held, opening, ending = self._held, self._opening, self._ending
         # A case's reports come in a row, and open alike.
         last_case, last_step, opened = "", -1, ""
         for report in reports:
             if type(report) is SpecReport:
                 case, step, spec, verdict, key, _, trigger, _ = report
-                if verdict in shown[spec]:
-                    if case is not last_case or step != last_step or key or not case:
-                        last_case, last_step, opened = "" if key else case, step, opening(report)
-                    said = ending(spec, verdict)
-                    held.append(opened + (self._with_trigger(said, report) if trigger else said))
+                if case is not last_case or step != last_step or key or not case:
+                    last_case, last_step, opened = "" if key else case, step, opening(report)
+                said = ending(spec, verdict)
+                held.append(opened + (self._with_trigger(said, report) if trigger else said))
             elif isinstance(report, ClassReport):
                 held.append(opening(report) + self._class_ending(report))
             elif isinstance(report, EventReport):

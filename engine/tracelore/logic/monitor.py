@@ -15,10 +15,11 @@ from itertools import repeat
 from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.compliance import Tally
 from tracelore.logic.monitoring.clocks import Clock
+from tracelore.logic.monitoring.ledger import MET, Counts
 from tracelore.logic.monitoring.names import Names
 from tracelore.logic.monitoring.reports import EventReport, Report
 from tracelore.logic.monitoring.routing import Cell, Router, bindings
-from tracelore.logic.monitoring.watch import MET, Counts, Record, Step, Watch
+from tracelore.logic.monitoring.watch import Record, Step, Watch
 from tracelore.logic.options import MonitorOptions
 from tracelore.logic.tolerance import tolerates
 from tracelore.logic.vocabulary import likely_meant
@@ -78,6 +79,11 @@ class Monitor:
         self._free_at = min(SLICES_BEFORE_FREEING, options.max_slices)
         self.dropped = 0
         """How many unfinished slices were given up for `max_slices`."""
+
+    def report_only(self, wanted: Sequence[Collection[Verdict]]) -> None:
+        """Leave out each spec's other verdicts, which with many specs are most of the work."""
+        for watch in self._whole, *self._routers:
+            watch.report_only(wanted)
 
     def observe(
         self,
@@ -238,14 +244,13 @@ class Monitor:
     def _take_plainly(self, arrivals: Arrivals, rows: slice) -> Iterator[Report]:
         """`_take` and `Watch.advance` for automata on whole cases, at four times their speed."""
         watch, cases, ends = self._whole, self._cases, self._ends
-        tables, reportable = watch.automata.steps, watch.reportable
+        step, starts_with_news = watch.automata.step, watch.starts_with_news
         ordered = arrivals.times is not None and not arrivals.own_clocks
         times = arrivals.times[rows] if arrivals.times and ordered else repeat(NO_TIME)
         columns = arrivals.cases[rows], arrivals.states[rows], arrivals.lines[rows], times
         for case, state, line, time in zip(*columns, strict=False):
             record = cases.get(case) or cases.setdefault(case, watch.open((case,)))
-            table = tables.get(state) or watch.automata.stepping(state)
-            record.states = states = record.states.translate(table)
+            record.states, is_news = step(record.states, state)
             record.step += 1
             record.line = line
             if ordered:
@@ -255,7 +260,7 @@ class Monitor:
                     record.time = time
             if ends and not ends.isdisjoint(state):
                 yield from self.close(case)
-            elif states.translate(reportable) != record.heard:
+            elif is_news or (starts_with_news and record.step == 1):
                 yield from watch.news(record)
 
     def _take(

@@ -14,6 +14,7 @@ LEAST_PAUSES = LEAST_OCCURRENCES // 2
 class Pauses:
     def __init__(self) -> None:
         self._longest = self._count = 0
+        self._before: dict[State, int] = {}
         self._after: dict[State, int] = {}
         self._occurrences = Counter[State]()
 
@@ -22,18 +23,26 @@ class Pauses:
         self._occurrences[state] += 1
         if previous is not None:
             self._count += 1
+            if pause > self._before.get(state, 0):
+                self._before[state] = pause
             if pause > self._after.get(previous, 0):
                 self._after[previous] = pause
                 self._longest = max(self._longest, pause)
 
-    def may_have_begun(self, distance: int, *, all_seen: bool = False) -> bool:
+    def may_have_begun(self, distance: int) -> bool:
         """Whether a case that is first seen so far into the stream may have earlier steps."""
-        is_early = self._count < LEAST_PAUSES and not all_seen
-        return is_early or _is_within(distance, self._longest)
+        return self._count < LEAST_PAUSES or _is_within(distance, self._longest)
+
+    def is_cut(self, first: State, distance: int) -> bool:
+        """The same, once the whole stream has shown how long cases pause before that event."""
+        return _is_within(distance, self._usual(self._before, first))
 
     def may_go_on(self, last: State, silence: int) -> bool:
-        is_common = self._occurrences[last] >= LEAST_OCCURRENCES
-        return _is_within(silence, self._after.get(last, 0) if is_common else self._longest)
+        return _is_within(silence, self._usual(self._after, last))
+
+    def _usual(self, longest: dict[State, int], state: State) -> int:
+        is_common = self._occurrences[state] >= LEAST_OCCURRENCES
+        return longest.get(state, 0) if is_common else self._longest
 
 
 def _is_within(distance: int, pause: int) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
-from itertools import compress
-from operator import ne
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache, lru_cache
 
 from tracelore.logic.automata.dfa import Dfa, Verdict
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.limits import TooManyStates
-from tracelore.logic.monitoring.automata import CODE, SILENT, VERDICTS, Automata, Packed
+from tracelore.logic.monitoring.automata import VERDICTS, Member, Only, States, automata_of
+from tracelore.logic.monitoring.ledger import SILENT, Counts, Ledger
 from tracelore.logic.monitoring.pauses import Pauses
 from tracelore.logic.monitoring.reports import ClassReport, Report, SpecReport, Trigger
 from tracelore.logic.options import MonitorOptions
@@ -28,30 +26,31 @@ Binding = tuple[str, ...]
 Step = tuple[State, int, int, int, int]
 """Its state, its number in the case, its time, its line, and its distance from the first step."""
 _new = tuple.__new__
-MET = "met"
-Counts = Counter[Verdict | str]
-"""How many have each verdict and, with a tolerance, how many triggered the spec and `MET` it."""
 Failed = Mapping[int, list[Failure]]
+_STATES_KEPT = 1 << 14
 
 
 class Record:
     """All that is kept of an open case or slice. There may be a million."""
 
     __slots__ = (
-        *("alarm", "began", "binding", "cut", "distance", "heard", "last", "line", "over"),
+        *("alarm", "began", "binding", "cut", "distance", "first", "last", "line", "over"),
         *("runs", "states", "step", "time", "told"),
     )
 
-    def __init__(self, binding: Binding, states: Packed, silence: Packed, runs: list[Run]) -> None:
-        self.binding, self.states, self.runs = binding, states, runs or None
-        self.heard = self.told = silence
-        """The codes of the verdicts to report, as the automata gave them and as they were told."""
+    def __init__(self, binding: Binding, states: States, silence: bytes) -> None:
+        self.binding, self.states = binding, states
+        self.runs: dict[int, Run] | None = None
+        """Those of the steppers that wait for something or remember it, by their formulas."""
+        self.told = silence
+        """The codes of the verdicts, as they were last reported."""
         self.step = self.line = self.began = self.distance = 0
         self.time = NO_TIME
         self.cut = False
         """Whether it may have begun before the stream did."""
         self.over = False
         """Whether the stream stopped long after it had."""
+        self.first: State | None = None
         self.last: State | None = None
         self.alarm: int | None = None
 
@@ -76,7 +75,7 @@ class Watch:
         self._spoken = len(formulas)
         self._twins: dict[int, int] = {}
         """For a spec on a window, the formula that takes the unseen start to have been right."""
-        self._activations: dict[int, int] = {}
+        activations: dict[int, int] = {}
         """For a spec with a tolerance, the formula that says whether it was triggered."""
         for index, spec in enumerate(specs.values()):
             if spec.window and (twin := with_unseen_start(spec.formula)):
@@ -84,15 +83,15 @@ class Watch:
                 formulas.append(twin)
                 owners.append(spec)
             if spec.tolerance:
-                self._activations[index] = len(formulas)
+                activations[index] = len(formulas)
                 formulas.append(activation_of(spec.formula))
                 owners.append(spec)
-        self._ending_in_silence = [
+        # A deadline has its own end, which may lie later.
+        ending_in_silence = [
             index
             for index, owner in enumerate(owners)
             if owner.window and not owner.formula.uses_clock()
         ]
-        """The formulas of specs on a window. A deadline has its own end, which may lie later."""
         self._pauses = Pauses() if any(spec.window for spec in specs.values()) else None
         self._names = [frozenset(owner.formula.propositions()) for owner in owners]
         self._names[len(specs) : self._spoken] = (
@@ -107,127 +106,119 @@ class Watch:
             for formula in formulas
         ]
         dfas = list(map(self._automaton, formulas, owners, self._each))
-        self._steppers = [(i, Stepper(formulas[i])) for i, dfa in enumerate(dfas) if dfa is None]
-        self.automata = Automata(dfas)
-        self.reportable = self.automata.table(
-            self._code(index, verdict)
-            for index, own in enumerate(self.automata.verdicts)
-            for verdict in own
-        )
-        self._silence = self.automata.pack([SILENT] * len(formulas))
+        self._steppers = {i: Stepper(formulas[i]) for i, dfa in enumerate(dfas) if dfa is None}
+        self._sleepless = [index for index, own in self._steppers.items() if not own.sleeps]
+        self._formulas_with: dict[str, list[int]] = {}
+        for index, names in enumerate(self._names):
+            for name in names:
+                self._formulas_with.setdefault(name, []).append(index)
+        reportable = list(map(self._reportable, range(len(formulas))))
+        self.automata = automata_of(list(map(Member, dfas, reportable)))
+        self._ledger = Ledger(len(specs), reportable, self._twins, activations, ending_in_silence)
+        first = self._ledger.news(self.automata.codes(self.automata.start()))
+        self.starts_with_news = first != self._ledger.silence
         self.is_plain = not (per or self._steppers or self._pauses)
-        """Whether a step is no more than a table's translation of a case's states."""
+        """Whether a step is no more than the automata's."""
         self.is_empty = not formulas
         self.naming = cache(self._naming)
-        self._gone = [Counts() for _ in specs]
+        self._waking = lru_cache(_STATES_KEPT)(self._sleepers_naming)
+        self._spec_of = {index: index for index in range(len(specs))}
+        self._spec_of |= {twin: index for index, twin in self._twins.items()}
+
+    def report_only(self, wanted: Sequence[Collection[Verdict]]) -> None:
+        """`wanted` is by `Monitor.specs`."""
+        self._ledger.want([wanted[number] for number in self.numbers])
 
     def open(self, binding: Binding) -> Record:
-        runs = [stepper.start() for _, stepper in self._steppers]
-        return Record(binding, self.automata.start, self._silence, runs)
+        record = Record(binding, self.automata.start(), self._ledger.silence)
+        if self._sleepless:
+            record.runs = {index: Run() for index in self._sleepless}
+        return record
 
-    def advance(
-        self, record: Record, step: Step, only: frozenset[int] | None = None
-    ) -> Sequence[Report]:
+    def advance(self, record: Record, step: Step, only: Only = None) -> Sequence[Report]:
         """Take a step in all the formulas, or `only` in some."""
         state, number, time, line, distance = step
         if pauses := self._pauses:
             if self._twins and not record.step:
                 record.cut, record.began = pauses.may_have_begun(distance), distance
+                record.first = events_in(state)
             pauses.note(events := events_in(state), record.last, distance - record.distance)
             record.last, record.distance = events, distance
         if time < record.time:
             self._out_of_order(record, step)
         else:
             record.time = time
+        record.states, is_news = self.automata.step(record.states, state, only)
+        is_news = is_news or (self.starts_with_news and not record.step)
         record.step, record.line = number, line
-        automata = self.automata
-        table = (only is None and automata.steps.get(state)) or automata.stepping(state, only)
-        record.states = record.states.translate(table)
-        if record.runs is None:
-            is_news = record.states.translate(self.reportable) != record.heard
+        if not self._steppers or not (record.runs or self._waking(state)):
             return self.news(record) if is_news else ()
-        tag = Trigger(number, line)
+        runs = record.runs = record.runs or {}
+        for index in self._waking(state):
+            if index not in runs and (only is None or index in only):
+                runs[index] = Run()
+        tag = _new(Trigger, (number, line))
         failed = {
-            index: stepper.step(run, state, time, tag)
-            for (index, stepper), run in self._runs(record)
-            if only is None or index in only
+            index: self._steppers[index].step(run, state, record.time, tag)
+            for index, run in runs.items()
+            if (only is None or index in only)
+            and not self._steppers[index].passes_over(run, state, record.time)
         }
-        return self._stepped(record, failed)
+        return self._stepped(record, failed, is_news)
 
     def due(self, record: Record) -> int | None:
         """The instant after which the passing of time alone may settle something."""
         first = None
-        for (_, stepper), run in self._runs(record):
-            if run.alarms and (due := stepper.due(run)) is not None:
+        for index, run in _runs(record):
+            if run.alarms and (due := self._steppers[index].due(run)) is not None:
                 first = due if first is None else min(first, due)
         return first
 
     def wait(self, record: Record, now: int) -> Sequence[Report]:
         record.time = max(record.time, now)
-        failed = {index: stepper.wait(run, now) for (index, stepper), run in self._runs(record)}
-        return self._stepped(record, failed)
+        failed = {index: self._steppers[index].wait(run, now) for index, run in _runs(record)}
+        return self._stepped(record, failed, False)
 
     def close(self, record: Record) -> list[Report]:
         """End it, which settles its verdicts. It is counted, and must not be used again."""
-        failed = {index: stepper.close(run) for (index, stepper), run in self._runs(record)}
-        final = [
-            Verdict.SATISFIED if verdict.holds else Verdict.VIOLATED
-            for verdict in self._own_verdicts(record)
-        ]
-        return self._leave(record, self._excused(record, final), failed)
+        failed = {index: self._steppers[index].close(run) for index, run in _runs(record)}
+        self._refresh(record)
+        codes = self._ledger.ended(self.automata.codes(record.states), record.cut)
+        return self._leave(record, codes, failed)
 
     def drop(self, record: Record, *, quietly: bool = False) -> list[Report]:
         """Count it by its verdicts so far. It must not be used again."""
-        return self._leave(record, self.verdicts(record), None if quietly else {})
+        return self._leave(record, self._codes(record), None if quietly else {})
 
     def stop(self, record: Record, distance: int) -> None:
         """The stream stops here, so it is known which of its edges cut the record."""
         if (pauses := self._pauses) and record.last is not None:
-            record.cut &= pauses.may_have_begun(record.began, all_seen=True)
+            record.cut &= record.first is not None and pauses.is_cut(record.first, record.began)
             record.over = not pauses.may_go_on(record.last, distance - record.distance)
 
     def so_far(self, record: Record) -> list[Report]:
-        if record.runs or record.cut or record.over:
-            return self._report(record, self._codes(self.verdicts(record)), {})
-        return self._report(record, record.states.translate(self.automata.codes), {})
+        return self._report(record, self._codes(record), {})
 
     def verdicts(self, record: Record) -> list[Verdict]:
-        verdicts = self._own_verdicts(record)
-        for index in self._ending_in_silence if record.over else ():
-            if not verdicts[index].holds:
-                verdicts[index] = Verdict.VIOLATED
-        return self._excused(record, verdicts)
+        return list(map(VERDICTS.__getitem__, self._codes(record)))
 
     def tallies(self, records: Iterable[Record]) -> list[Counts]:
         """For each spec, the counts of these records and of those that are gone."""
-        tallies = [tally.copy() for tally in self._gone]
-        automata, rows = self.automata, []
-        for record in records:
-            if record.runs or record.cut or record.over or self._activations:
-                self._count(tallies, self.verdicts(record))
-            else:
-                rows.append(record.states)
-        codes = automata.start[:0].join(rows).translate(automata.codes)
-        for index, tally in enumerate(tallies):
-            column = codes[index :: len(automata.start)]
-            tally.update(
-                {verdict: column.count(automata.pack([CODE[verdict]])) for verdict in CODE}
-            )
-        return tallies
+        return self._ledger.tallies(map(self._codes, records))
 
     def is_at_rest(self, record: Record, now: int = NO_TIME) -> bool:
         """Whether nothing is owed or remembered, so that from `now` a new record would do."""
         now = max(now, record.time)
-        if not all(stepper.is_at_rest(run, now) for (_, stepper), run in self._runs(record)):
+        if not all(self._steppers[index].is_at_rest(run, now) for index, run in _runs(record)):
             return False
         self._refresh(record)
         return self.automata.are_as_new(record.states)
 
     def news(self, record: Record, failed: Failed = {}) -> list[Report]:  # noqa: B006 (only read)
-        record.heard = codes = record.states.translate(self.reportable)
+        codes = self.automata.codes(record.states)
         if record.cut:
-            codes = self.automata.pack(map(self._code, range(len(codes)), self.verdicts(record)))
-        return self._report(record, codes, failed)
+            codes = self._ledger.excused(codes, True, False)
+        return self._report(record, self._ledger.news(codes), failed)
 
     def _automaton(self, formula: Formula, owner: Spec, each_trigger: bool) -> Dfa | None:
         if each_trigger or not suits_automaton(formula):
@@ -242,72 +233,63 @@ class Watch:
 
     def _naming(self, events: State) -> frozenset[int]:
         """The formulas that name any of these."""
-        return frozenset(i for i, names in enumerate(self._names) if not names.isdisjoint(events))
+        return frozenset(index for name in events for index in self._formulas_with.get(name, ()))
 
-    def _code(self, index: int, verdict: Verdict) -> int:
+    def _sleepers_naming(self, state: State) -> list[int]:
+        steppers = self._steppers
+        return [i for i in self._naming(state) if i in steppers and steppers[i].sleeps]
+
+    def _reportable(self, index: int) -> frozenset[Verdict]:
+        if self._options.changes:
+            return frozenset(Verdict)
         is_class = len(self.numbers) <= index < self._spoken
-        certain = verdict is Verdict.VIOLATED if is_class else verdict.certain
-        return CODE[verdict] if certain or self._options.changes else SILENT
+        return frozenset([Verdict.VIOLATED] if is_class else [Verdict.VIOLATED, Verdict.SATISFIED])
 
-    def _codes(self, verdicts: list[Verdict]) -> Packed:
-        return self.automata.pack(map(CODE.__getitem__, verdicts))
-
-    def _runs(self, record: Record) -> Iterable[tuple[tuple[int, Stepper], Run]]:
-        return zip(self._steppers, record.runs or (), strict=False)
-
-    def _stepped(self, record: Record, failed: Failed) -> Sequence[Report]:
-        for (index, stepper), run in self._runs(record):
+    def _stepped(self, record: Record, failed: Failed, is_news: bool) -> Sequence[Report]:
+        """Keep the verdicts of the runs that moved, and let go of those that hold nothing."""
+        runs = record.runs or {}
+        for index, failures in failed.items():
+            stepper, run = self._steppers[index], runs[index]
             # Telling true so far from false so far takes a look at all that is open.
-            may_be_certain = failed.get(index) or not (run.open or self._each[index])
-            if run.steps and (may_be_certain or self._options.changes):
+            if run.steps and (failures or not run.open or self._options.changes):
                 verdict = stepper.verdict(run)
-                record.states = self.automata.with_verdict(record.states, index, verdict)
-        is_news = any(failed.values()) or record.states.translate(self.reportable) != record.heard
+                record.states, is_new = self.automata.with_verdict(record.states, index, verdict)
+                is_news = is_news or is_new or bool(failures)
+                if stepper.is_done(run, record.time):
+                    del runs[index]
+        record.runs = runs or None
         return self.news(record, failed) if is_news else ()
 
     def _refresh(self, record: Record) -> None:
-        for (index, stepper), run in self._runs(record):
-            record.states = self.automata.with_verdict(record.states, index, stepper.verdict(run))
+        for index, run in _runs(record):
+            verdict = self._steppers[index].verdict(run)
+            record.states = self.automata.with_verdict(record.states, index, verdict)[0]
 
-    def _own_verdicts(self, record: Record) -> list[Verdict]:
+    def _codes(self, record: Record) -> bytes:
+        """Its verdicts so far."""
         if record.runs:
             self._refresh(record)
-        codes = self.automata.unpack(record.states.translate(self.automata.codes))
-        return list(map(VERDICTS.__getitem__, codes))
+        codes = self.automata.codes(record.states)
+        if record.cut or record.over:
+            return self._ledger.excused(codes, record.cut, record.over)
+        return codes
 
-    def _excused(self, record: Record, verdicts: list[Verdict]) -> list[Verdict]:
-        """A failure that steps before the stream's start could explain is never certain."""
-        for index, twin in self._twins.items() if record.cut else ():
-            if verdicts[index] is Verdict.VIOLATED and verdicts[twin] is not Verdict.VIOLATED:
-                verdicts[index] = Verdict.FALSE_SO_FAR
-        return verdicts
-
-    def _count(self, tallies: list[Counts], verdicts: list[Verdict]) -> None:
-        for tally, verdict in zip(tallies, verdicts, strict=False):
-            tally[verdict] += 1
-        for index, activation in self._activations.items():
-            tallies[index][MET] += verdicts[index].holds and verdicts[activation].holds
-
-    def _leave(
-        self, record: Record, verdicts: list[Verdict], failed: Failed | None
-    ) -> list[Report]:
-        self._count(self._gone, verdicts)
-        reports = [] if failed is None else self._report(record, self._codes(verdicts), failed)
+    def _leave(self, record: Record, codes: bytes, failed: Failed | None) -> list[Report]:
+        self._ledger.count(codes)
+        reports = [] if failed is None else self._report(record, codes, failed)
         record.runs = record.alarm = None
         return reports
 
-    def _report(self, record: Record, codes: Packed, failed: Failed) -> list[Report]:
+    def _report(self, record: Record, codes: bytes, failed: Failed) -> list[Report]:
         told, record.told = record.told, codes
-        case, step, line, unpack = record.binding[0], record.step, record.line, self.automata.unpack
-        changed = compress(zip(self.numbers, unpack(codes), strict=False), map(ne, told, codes))
+        case, step, line, numbers = record.binding[0], record.step, record.line, self.numbers
         key = tuple(zip(self.per, record.binding[1:], strict=True)) if self.per else ()
         # A tuple's own constructor is twice as quick, and there may be millions.
         reports = [
-            _new(SpecReport, (case, step, spec, VERDICTS[new], key, line, None, False))
-            for spec, new in changed
-            if new != SILENT
+            _new(SpecReport, (case, step, numbers[index], verdict, key, line, None, False))
+            for index, verdict in self._ledger.changes(told, codes)
         ]
-        if failed:
+        if failed and any(failed.values()):
             first = SpecReport(case, step, 0, Verdict.VIOLATED, key, line)
             reports = self._with_triggers(record, reports, failed, first)
         classes = slice(len(self.numbers), self._spoken)
@@ -316,7 +298,7 @@ class Watch:
         verdicts = {
             name: own if code == SILENT else VERDICTS[code]
             for name, own, code in zip(
-                self._classes, self.verdicts(record)[classes], unpack(codes[classes]), strict=True
+                self._classes, self.verdicts(record)[classes], codes[classes], strict=True
             )
         }
         possible = tuple(name for name, v in verdicts.items() if v is not Verdict.VIOLATED)
@@ -327,7 +309,8 @@ class Watch:
         self, record: Record, reports: list[SpecReport], failed: Failed, like: SpecReport
     ) -> list[SpecReport]:
         """A report for each failing trigger, in place of the one that its spec is violated."""
-        for index, spec in enumerate(self.numbers):
+        for index in sorted({self._spec_of[own] for own in failed if own in self._spec_of}):
+            spec = self.numbers[index]
             failures = failed.get(self._twins.get(index, index) if record.cut else index)
             if failures and self._each[index]:
                 others = [report for report in reports if report.spec != spec]
@@ -337,6 +320,10 @@ class Watch:
                     for n, failure in enumerate(sorted(failures))
                 ]
         return reports
+
+
+def _runs(record: Record) -> Iterable[tuple[int, Run]]:
+    return record.runs.items() if record.runs else ()
 
 
 def _has_triggers(formula: Formula) -> bool:

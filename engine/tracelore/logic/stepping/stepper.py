@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.stepping.residuals import Residual, Wait, replaced, waits
-from tracelore.logic.stepping.steps import Memory, Step, nodes_of
+from tracelore.logic.stepping.steps import Memory, Step, ignores_others, nodes_of
 from tracelore_grammar.formula import Formula, Op
 from tracelore_grammar.source import InputError
 
@@ -32,7 +32,7 @@ class Failure(NamedTuple):
     """Steps at which the body of `G body` is false. Any other formula fails at its first step."""
 
     tag: Any
-    """What came with the earliest of them."""
+    """What came with the earliest of them. Tags rise with the steps."""
     steps: int
 
 
@@ -63,6 +63,11 @@ class Stepper:
         self._nodes = nodes_of(formula.children[0] if self._every_step else formula)
         self._by_clock = formula.uses_clock()
         self._order = count()
+        self._names = frozenset(formula.propositions())
+        self._ignores_others = self._every_step and self._by_clock and ignores_others(self._nodes)
+        self.step(run := Run(), ())
+        self.sleeps = self.is_at_rest(run, 0)
+        """Whether a run at rest stays so until a step has one of its names."""
 
     def start(self) -> Run:
         return Run()
@@ -81,6 +86,17 @@ class Stepper:
         if step.values[-1] is not True and (self._every_step or run.steps == 1):
             failures += self._keep(run, step.values[-1], Failure(tag, 1))
         return failures
+
+    def passes_over(self, run: Run, letter: Iterable[str], time: int) -> bool:
+        """Whether this step would change nothing, so that the run need not take it."""
+        is_due = bool(run.alarms) and run.alarms[0][0] < time
+        return self._ignores_others and not is_due and self._names.isdisjoint(letter)
+
+    def is_done(self, run: Run, now: int) -> bool:
+        """Whether it may be let go: its verdict is final, or a new run can wake in its place."""
+        if not self._every_step:
+            return bool(run.steps) and not run.open
+        return self.sleeps and self.is_at_rest(run, now)
 
     def wait(self, run: Run, now: int) -> list[Failure]:
         """Learn that no further step comes before `now`."""
@@ -145,7 +161,9 @@ class Stepper:
             run.failed = True
             return [risk]
         if earlier := run.open.get(residual):
-            run.open[residual] = Failure(earlier.tag, earlier.steps + risk.steps)
+            # An alarm may wake an old residual that then equals a newer one.
+            tag = earlier.tag if risk.tag is None else min(earlier.tag, risk.tag)
+            run.open[residual] = Failure(tag, earlier.steps + risk.steps)
         elif residual is not True:
             run.open[residual] = risk
             alarm = min(map(self._alarm, waits(residual)))

@@ -53,6 +53,25 @@ def nodes_of(formula: Formula) -> list[Node]:
     return nodes
 
 
+def ignores_others(nodes: list[Node]) -> bool:
+    """Whether a step with none of its names makes it true, and moves nothing but the clock."""
+    values: list[bool | None] = []  # None where it depends on other steps
+    for node in nodes:
+        if node.name is not None:
+            values.append(not node.for_some)
+        elif node.direction is PRESENT:
+            parts = {values[node.kept], values[node.goal]}
+            undecided = None if None in parts else not node.for_some
+            values.append(node.for_some if node.for_some in parts else undecided)
+        else:
+            is_kept = node.kept < 0 or values[node.kept] is node.for_some
+            goes_on = node.recurs and is_kept and values[node.goal] is (not node.for_some)
+            if not goes_on or not (node.bound.clock or node.bound == Bound()):
+                return False
+            values.append(None)
+    return values[-1] is True
+
+
 class Step:
     """Works out `values`, and brings the past operators' memories up to date."""
 

@@ -14,11 +14,11 @@ _SPECS_LISTED = 20
 
 
 def summary(monitor: Monitor) -> Iterator[Outline]:
-    broken = monitor.broken()
+    broken = set(map(id, monitor.broken()))
     rows: list[list[Inline]] = []
     for spec, tally in zip(monitor.specs, monitor.tallies(), strict=True):
         if len(monitor.specs) <= _SPECS_LISTED or not all(verdict.holds for verdict in tally):
-            is_tolerated = tally[Verdict.VIOLATED] and spec not in broken
+            is_tolerated = tally[Verdict.VIOLATED] and id(spec) not in broken
             remark = Span("  within its tolerance" if is_tolerated else "", "quiet")
             rows.append([*(tally[v] for v in Verdict), (Span(spec.title, "formula"), remark)])
     yield Table([*(v.value for v in Verdict), "spec"], rows, len(rows), wide=4, unwrapped=True)
