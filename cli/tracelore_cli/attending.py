@@ -1,22 +1,23 @@
-"""A terminal as the caller of the API."""
+"""A terminal as the caller of the API. Rich is loaded only once there is something to show."""
 
 from __future__ import annotations
 
 import signal
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
 import typer
-from rich.text import Text
 
 from tracelore.deadline import Deadline, Progress
 from tracelore.queries.caller import Caller, called_by
 from tracelore_cli.status import Status
-from tracelore_cli.terminal import err, progress, show_problems
 from tracelore_grammar.source import Problem
 
 if TYPE_CHECKING:
+    from rich.text import Text
+
     from tracelore.learning.result import LearnResult
 
 
@@ -27,12 +28,19 @@ class _Terminal(Caller):
         self.deadline = Deadline()
 
     def tell(self, problems: Iterable[Problem]) -> None:
-        show_problems(problems)
+        if problems := list(problems):
+            from tracelore_cli.terminal import show_problems
+
+            show_problems(problems)
 
     def spelled(self, advice: str) -> str:
         return advice
 
     def watching(self) -> AbstractContextManager[Progress]:
+        if not sys.stderr.isatty():
+            return super().watching()
+        from tracelore_cli.terminal import progress
+
         return progress()
 
     def searching(self, deadline: Deadline | None = None) -> Deadline:
@@ -47,8 +55,11 @@ class _Terminal(Caller):
 
     def follow(self, results: Iterator[LearnResult], listing: bool) -> LearnResult:
         """The results before the last are shown live, and a list is printed as it grows."""
+        if not (sys.stderr.isatty() or (listing and self._live)):
+            return super().follow(results, listing)
         from tracelore.views.reports.learn import sized
         from tracelore_cli.drawing import draw
+        from tracelore_cli.terminal import err
 
         printed = 0
         with ExitStack() as stack:
@@ -69,8 +80,11 @@ class _Terminal(Caller):
 
 
 def _best_so_far(result: LearnResult) -> Text:
+    from rich.text import Text
+
     from tracelore.views.reports.learn import standing
     from tracelore_cli.drawing import styled
+    from tracelore_cli.terminal import err
 
     if result.formula is None:
         return Text(f"searching; none below size {result.lower_bound}", "quiet")

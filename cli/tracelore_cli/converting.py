@@ -5,12 +5,14 @@ To convert any value, even text or a default, Typer loads pydantic: a sixth of a
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 from typing import Any, get_type_hints
 
 from typer.core import TyperCommand, TyperGroup
 
 _TEXT = (str, str | None, list[str], list[str] | None)
+_NUMBERS = {int: int, int | None: int, float: float, float | None: float}
 
 
 class SparingCommand(TyperCommand):
@@ -27,13 +29,19 @@ class SparingGroup(TyperGroup):
 
 def _spare(parameters: list[Any], types: dict[str, Any]) -> None:
     for parameter in parameters:
-        is_text = types.get(parameter.name) in _TEXT and parameter.callback is None
-        parameter.process_value = partial(_processed, parameter, is_text)
+        kind = None if parameter.callback else types.get(parameter.name)
+        parameter.process_value = partial(_processed, parameter, kind)
 
 
-def _processed(parameter: Any, is_text: bool, ctx: Any, value: Any) -> Any:
+def _processed(parameter: Any, kind: Any, ctx: Any, value: Any) -> Any:
     if not parameter.required and (value is None or value is parameter.default):
         return value
-    if is_text and value:
+    if kind in _TEXT and value:
         return value if isinstance(value, str) else list(value)
+    if kind in (bool, bool | None) and isinstance(value, bool):
+        return value
+    if kind in _NUMBERS and not parameter.type_descriptor.is_ranged and str(value).isascii():
+        # What is no number goes on to Typer, which has the message for it.
+        with suppress(ValueError):
+            return _NUMBERS[kind](value)
     return type(parameter).process_value(parameter, ctx, value)

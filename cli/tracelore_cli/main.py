@@ -23,13 +23,10 @@ COMMANDS = (
     *("run", "learn", "mine", "check", "classify", "active", "monitor", "explain", "htn"),
     *("inspect", "patterns", "convert", "fmt", "examples", "lsp"),
 )
-_OBJECTS_BETWEEN_COLLECTIONS = 300_000
 
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
-    # Imports make many objects and no garbage, so frequent collections only slow the start.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _prepare_streams()
     try:
         try:

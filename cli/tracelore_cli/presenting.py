@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,8 +11,6 @@ from tracelore.model.displayed import Displayed
 from tracelore.outputs import write_output
 from tracelore.views.outline import Outline
 from tracelore.wording import and_more
-from tracelore_cli.drawing import draw
-from tracelore_cli.terminal import show_json
 
 R = TypeVar("R", bound=Displayed)
 
@@ -31,4 +30,16 @@ def present(
         names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
         subject = ", ".join(names[:_MOST_INPUTS_NAMED]) + and_more(len(names) - _MOST_INPUTS_NAMED)
         write_output(html, result.page(subject))
-    show_json(document(result)) if json else draw(report)
+    if json:
+        show_json(document(result))
+    else:
+        from tracelore_cli.drawing import draw
+
+        draw(report)
+
+
+def show_json(document: Any) -> None:
+    from tracelore.views.json.text import pieces
+
+    sys.stdout.writelines(pieces(document))
+    print()

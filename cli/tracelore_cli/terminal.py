@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import sys
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 from rich.theme import Theme
 
 from tracelore.deadline import Progress, no_progress
 from tracelore_grammar.names import escape_unprintable
 from tracelore_grammar.source import Problem
+
+if TYPE_CHECKING:
+    from rich.table import Table
 
 THEME = Theme(
     {
@@ -48,17 +49,12 @@ def line(*parts: Text | str) -> None:
 
 
 def table(*columns: str, numeric: Iterable[str] = ()) -> Table:
+    from rich.table import Table
+
     result = Table(box=None, pad_edge=False, header_style="quiet")
     for column in columns:
         result.add_column(column, justify="right" if column in numeric else "left", overflow="fold")
     return result
-
-
-def show_json(document: Any) -> None:
-    from tracelore.views.json.text import pieces
-
-    sys.stdout.writelines(pieces(document))
-    print()
 
 
 def show_problems(problems: Iterable[Problem]) -> None:

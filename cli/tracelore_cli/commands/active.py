@@ -53,7 +53,8 @@ def active(
     from tracelore.views.reports.active import outline
     from tracelore_cli.dialogue import converse
     from tracelore_cli.drawing import draw
-    from tracelore_cli.terminal import progress, show_json
+    from tracelore_cli.presenting import show_json
+    from tracelore_cli.terminal import progress
 
     if target is not None and oracle is not None:
         raise InputError.because("--target and --oracle both answer the questions; give one")

@@ -22,7 +22,7 @@ def patterns(
     from tracelore.views.reports.patterns import catalogue as listing
     from tracelore.views.reports.patterns import in_full
     from tracelore_cli.drawing import draw
-    from tracelore_cli.terminal import show_json
+    from tracelore_cli.presenting import show_json
 
     own = list(read_own_patterns(catalogue or []))
     named = [pattern for name in names or [] for pattern in known.resolve(name, own)]

@@ -63,7 +63,7 @@ class Attempt:
         outvoted = examples.outvoted()
         if examples.weight(outvoted) > best.budget:
             return
-        members = np.setdiff1d(np.arange(len(examples)), outvoted).tolist()
+        members = np.flatnonzero(~examples.among(outvoted)).tolist()
         if (formula := memorise(examples, members, self.operators)) is not None:
             best.keep((formula,), outvoted)
 

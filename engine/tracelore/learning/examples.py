@@ -99,6 +99,12 @@ class Examples:
             verdicts = np.logical_and.reduceat(verdicts, self._offsets[:-1])
         return np.flatnonzero(verdicts != self.positive)
 
+    def among(self, *groups: Indices) -> Flags:
+        """Which examples are in any of these. numpy's own set operations take 5 ms to import."""
+        flags = np.zeros(len(self), np.bool_)
+        flags[np.concatenate(groups)] = True
+        return flags
+
     def weight(self, examples: Indices) -> int:
         return int(self.counts[examples].sum())
 
@@ -118,7 +124,7 @@ class Examples:
 
     def traces(self, examples: Indices) -> tuple[int, ...]:
         """Their indices in the original log, repeats included."""
-        return tuple(self._traces[np.isin(self._example_of, examples)].tolist())
+        return tuple(self._traces[self.among(examples)[self._example_of]].tolist())
 
     def outvoted(self) -> Indices:
         """A side of each conflict, so that some formula gets all the other examples right."""

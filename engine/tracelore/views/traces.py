@@ -5,7 +5,6 @@ from __future__ import annotations
 from itertools import groupby
 
 from tracelore.model.log import Log, State, Trace
-from tracelore.traces.lore_steps import write_steps
 from tracelore.views.outline import Case, Chips
 from tracelore_grammar.names import write_state
 
@@ -22,6 +21,8 @@ def case(log: Log, trace: int) -> Case:
 
 def with_gaps(trace: Trace) -> str:
     """A short trace as a `.lore` file has it, with the time between its states if it has any."""
+    from tracelore.traces.lore_steps import write_steps
+
     return next(write_steps(Log.of([trace]))) if trace.times else str(trace)
 
 

@@ -38,7 +38,7 @@ class Refutation:
         """Ends when the best formula is proved smallest, or nothing more can be proved."""
         best, proof = self._best, self._proof
         sample = Sample.first(best.examples, weighted=best.budget > 0)
-        members = np.union1d(sample.members, proof.members(best.examples))
+        members = np.flatnonzero(best.examples.among(sample.members, proof.members(best.examples)))
         if len(members) > len(sample.members):
             sample = Sample(best.examples, members, weighted=sample.weighted)
         self._use(sample)

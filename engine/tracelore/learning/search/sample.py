@@ -168,7 +168,9 @@ class Sample:
 
     def refined(self, wrong: Indices) -> Sample:
         """With some of these counterexamples. It grows by a share, so refinements are few."""
-        fresh = _short_and_alternating(self.examples, np.setdiff1d(wrong, self.members))
+        fresh = _short_and_alternating(
+            self.examples, wrong[~self.examples.among(self.members)[wrong]]
+        )
         wanted = len(self.members) if self.weighted else max(2, len(self.members) // 8)
         members = np.concatenate([self.members, fresh[:wanted]])
         return Sample(self.examples, members, weighted=self.weighted)
@@ -176,9 +178,9 @@ class Sample:
     def doubled(self, wrong: Indices) -> Sample:
         """With counterexamples and others besides, for a formula that merely fits by chance."""
         count = len(self.members) // 2 + 1
-        others = np.setdiff1d(np.arange(len(self.examples)), self.members)
-        members = np.concatenate([self.members, _spread(wrong, count), _spread(others, count)])
-        return Sample(self.examples, np.unique(members), weighted=self.weighted)
+        others = np.flatnonzero(~self.examples.among(self.members))
+        taken = self.examples.among(self.members, _spread(wrong, count), _spread(others, count))
+        return Sample(self.examples, np.flatnonzero(taken), weighted=self.weighted)
 
     def value(self, formula: Formula) -> int:
         """The formula's bit vector. Values are kept, since edits of a formula share most."""
