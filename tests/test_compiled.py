@@ -1,4 +1,7 @@
+import ctypes
 import random
+import shutil
+import sys
 import threading
 from types import SimpleNamespace
 
@@ -11,17 +14,30 @@ from tracelore.learning.options import LearnOptions
 from tracelore.learning.search import plain, sieve
 
 
-def test_a_damaged_cache_is_ignored(monkeypatch, tmp_path):
-    (damaged := tmp_path / "kernel").write_bytes(b"not machine code" * 10)
-    monkeypatch.setattr(Compiled, "_cache_file", lambda self: damaged)
-    assert Compiled(lambda: None, "int64(int64)")._cached_code is None
+def fresh(folder):
+    """A function that has a cache of its own, as a new process would find it."""
+    made = Compiled(lambda: lambda number: 3 * number, "int64(int64)")
+    vars(made)["_cache_file"] = folder / "kernel"
+    return made
+
+
+def test_each_form_of_the_cache_serves_unless_it_is_damaged(tmp_path):
+    assert fresh(tmp_path).load()(5) == 15
+    files = sorted(tmp_path.iterdir(), reverse=True)
+    assert len(files) == 1 + bool(sys.platform == "linux" and shutil.which("ld"))
+    for file in files:
+        assert fresh(tmp_path).if_worth(0.1)(7) == 21
+        damaged = file.read_bytes()[:-20]
+        file.unlink()
+        file.write_bytes(damaged)
+    assert fresh(tmp_path).if_worth(0.1) is None
 
 
 def test_code_for_another_processor_is_kept_apart(monkeypatch):
-    files = {sieve.KERNEL._cache_file()}
+    files = {Compiled(None, "int64()")._cache_file}
     for name, value in ("NUMBA_CPU_NAME", "some-other"), ("NUMBA_CPU_FEATURES", "+some,-other"):
         monkeypatch.setenv(name, value)
-        files.add(sieve.KERNEL._cache_file())
+        files.add(Compiled(None, "int64()")._cache_file)
     assert len(files) == 3
 
 
@@ -30,28 +46,27 @@ def test_the_first_run_gets_as_far_as_later_ones(monkeypatch):
     log = random_problem(random.Random(8), "abc", traces=60, lengths=(5, 9), nodes=(14, 18))
     options = LearnOptions(timeout=1, max_size=9)
     later = Learner(log, LearnOptions(max_size=9, timeout=600)).learn()
-    sieve.KERNEL.load()
-    code = sieve.KERNEL._cached_code or sieve.KERNEL._cache_file().read_bytes()[8:]
+    address = ctypes.cast(sieve.KERNEL.load(), ctypes.c_void_p).value
     calls, started, may_finish, on_numpy = [], threading.Event(), threading.Event(), plain.sift
     clock = SimpleNamespace(monotonic=lambda: len(calls) / 5, perf_counter=lambda: len(calls) / 5)
 
     def slow_compile():
         started.set()
         may_finish.wait(60)
-        return code
+        return address
 
     def slow_sift(request):
-        if fresh._compiler:
+        if kernel._compiler:
             started.wait()
         calls.append(request)
         if len(calls) == 20:
             may_finish.set()
-            fresh.load()
+            kernel.load()
         return on_numpy(request)
 
-    fresh = Compiled(None, sieve.KERNEL._signature)
-    vars(fresh).update(_cached_code=None, _compile=slow_compile)
-    monkeypatch.setattr(sieve, "KERNEL", fresh)
+    kernel = Compiled(None, sieve.KERNEL._signature)
+    vars(kernel).update(_from_library=None, _from_object=None, _compile=slow_compile)
+    monkeypatch.setattr(sieve, "KERNEL", kernel)
     monkeypatch.setattr(plain, "sift", slow_sift)
     counted = type(deadline.CLOCK)()
     for module in compiled, deadline:

@@ -126,7 +126,7 @@ class Sieve:
         thinned = np.count_nonzero(sides[:, 1]) * len(operands)
         thinned += np.count_nonzero(sides[partners > steps.FEW_PARTNERS, 0]) * len(span)
         runs = 3 * len(programs) + np.minimum(candidates, partners).sum()
-        self.work += 2 * _CALL_NANOSECONDS + _steps_run(words, programs, objective, budget) * float(
+        self.work += 3 * _CALL_NANOSECONDS + _steps_run(words, programs, objective, budget) * float(
             runs * _STEP_NANOSECONDS
             + (2 * thinned + candidates @ partners) * _CANDIDATE_NANOSECONDS
         )
