@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from tracelore.learning.best import Best
+from tracelore.learning.composition.repair import repair
 from tracelore.learning.composition.rounds import compose
 from tracelore.learning.composition.state import CompositionState
 from tracelore.learning.memorise import memorise, memorising_work
 from tracelore.learning.options import LearnOptions
 from tracelore.learning.portfolio import Engine, take_turn
 from tracelore.learning.proof import Proof
-from tracelore.learning.search.refutation import Refutation
+from tracelore.learning.search.refutation import Refutation, first_sample
 from tracelore.learning.search.sieve import Sieve
 from tracelore.learning.search.tradeoff import Row, tabulate
 from tracelore.learning.sketch import Fillings
@@ -33,6 +34,8 @@ _TABLE_NANOSECONDS = 300e6
 _SHARE_BY_GAP = {1: 8.0, 2: 4.0, 3: 2.0}
 # Each size costs some seven times the last, so from here on no proof is in reach.
 _HOPELESS_GAP = 10
+# Of a formula that no longer fits. One edit seldom adds more, and others come in as needed.
+_COUNTEREXAMPLES_TAKEN = 8
 
 
 class Attempt:
@@ -68,9 +71,10 @@ class Attempt:
             best.keep((formula,), outvoted)
 
     def _turns(self) -> Iterator[None]:
-        options = self._options
-        by_sat = options.engine == "sat" or options.shared
-        composing = options.engine == "auto" and not (by_sat or self.best.sketch.has_bounded_holes)
+        by_sat, composing = (
+            self._options.engine == "sat" or self._options.shared,
+            self._is_composing,
+        )
         exact = self._engine(self._solve if by_sat else self._refute, self._exact_share)
         table = self._engine(self._tabulate, lambda: 0.3, _HEAD_START_NANOSECONDS)
         engines = [exact, table]
@@ -99,6 +103,13 @@ class Attempt:
         return Engine(sieve, start(sieve), share, late)
 
     @property
+    def _is_composing(self) -> bool:
+        options = self._options
+        return options.engine == "auto" and not (
+            options.shared or self.best.sketch.has_bounded_holes
+        )
+
+    @property
     def _proved(self) -> bool:
         return self.best.ceiling <= self.proof.lower_bound
 
@@ -109,8 +120,16 @@ class Attempt:
         return _SHARE_BY_GAP.get(gap, 1.2 if gap < _HOPELESS_GAP else 0.8)
 
     def _refute(self, sieve: Sieve) -> Iterator[None]:
-        search = Refutation(sieve, self.best, self.proof, self.operators, self.memory * 0.6)
-        yield from search.turns()
+        best, bank = self.best, None
+        if self._earlier and best.formula is None and self._is_composing:
+            wrong = best.examples.wrong(best.sketch.fill(self._earlier[0]))
+            sample = first_sample(best, self.proof, wrong[:_COUNTEREXAMPLES_TAKEN])
+            state = CompositionState(sieve, best, self.operators, self.memory * 0.25, sample)
+            yield from repair(state, self._earlier[0])
+            bank = state.bank
+        search = Refutation(sieve, best, self.proof, self.operators, self.memory * 0.6)
+        # Whoever changes the traces is waiting, and reads a small change of the formula best.
+        yield from search.turns(bank, polishes=bank is None)
         self.out_of_memory = search.out_of_memory
 
     def _solve(self, sieve: Sieve) -> Iterator[None]:

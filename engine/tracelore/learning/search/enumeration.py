@@ -23,7 +23,7 @@ Part = tuple[tuple[int, ...], Shape]
 """The size of each hole, and the shape of the largest. It means the same on every sample."""
 
 # A level that takes less is always built: no scan is much shorter.
-_FREE_GROWTH_NANOSECONDS = 1.5e6
+_FREE_GROWTH_NANOSECONDS = 0.5e6
 
 
 @dataclass

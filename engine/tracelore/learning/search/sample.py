@@ -146,16 +146,20 @@ class Sample:
 
     @classmethod
     def first(cls, examples: Examples, *, weighted: bool) -> Sample:
+        return cls(examples, cls.first_members(examples, weighted=weighted), weighted=weighted)
+
+    @staticmethod
+    def first_members(examples: Examples, *, weighted: bool) -> Indices:
         """All examples if they are few; else the shortest and an even spread of the others."""
         room = WORD * (_FIRST_NOISY_WORDS if weighted else _FIRST_WORDS)
         bits = examples.lengths + 1
         everything = np.arange(len(examples))
         if bits.sum() <= 2 * room:
-            return cls(examples, everything, weighted=weighted)
+            return everything
         shortest = _short_and_alternating(examples, everything)
         count = max(2, int(np.searchsorted(np.cumsum(bits[shortest]), room // 2)))
         spread = _spread(shortest[count:], int(room / 2 / bits.mean()))
-        return cls(examples, np.concatenate([shortest[:count], spread]), weighted=weighted)
+        return np.concatenate([shortest[:count], spread])
 
     @property
     def is_complete(self) -> bool:
