@@ -55,8 +55,8 @@ def shift_back(a: Any, mask: Any, before: Any) -> NDArray[np.uint64]:
 
 def until(a: Bits, b: Bits, after: Bits) -> Bits:
     """a U b. Every operator that recurs is `continues U settles`."""
-    either = a | b
-    return b | (either & ((either + b + after) ^ either ^ b))
+    # Where only `a` holds, the sum has a zero exactly if a carry arrives.
+    return b | (a ^ (a & ((a | b) + b + after)))
 
 
 def since(a: Any, b: Any, before: Any, longest: int) -> NDArray[np.uint64]:
