@@ -45,6 +45,10 @@ class HoleLimits:
         allowed = self._allowed.get(written.name)
         return sorted(self._among if allowed is None else allowed & self._among)
 
+    @property
+    def everything_allowed(self) -> list[str]:
+        return sorted(self._among)
+
     def allows(self, name: str) -> bool:
         return name in self._among
 

@@ -10,16 +10,15 @@ where L is the log-likelihood at their own rate.
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.cuts import log_likelihood
-from tracelore.logic.patterns.pattern import Obligation, implication_sides
+from tracelore.logic.patterns.pattern import Obligation, Pattern, implication_sides
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.measures import steps_where, traces_where
+from tracelore.mining.counts.measures import Measure, Unit, steps_where, traces_where
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.instances import Instances, breach
 from tracelore_grammar.formula import Formula
@@ -70,28 +69,56 @@ def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
     return bits_of_evidence(met, tried, met_by, tried_by)
 
 
+class Sides(NamedTuple):
+    """What counts a rule's triggers, and its guarantee: by step if it has triggers at steps."""
+
+    trigger: Measure
+    guarantee: Measure
+
+    def total(self, counts: Counts) -> int:
+        return counts.steps if self.guarantee.unit is Unit.STEPS else counts.traces
+
+    def relate(self, first: Formula, second: Formula) -> bool:
+        """Whether each side has one of these holes, and no other."""
+        return (self.trigger.formula.holes(), self.guarantee.formula.holes()) == ([first], [second])
+
+
+def sides_of(pattern: Pattern) -> Sides | None:
+    if obligation := pattern.obligation:
+        return Sides(*map(steps_where, obligation))
+    sides = implication_sides(pattern.formula)
+    return Sides(*map(traces_where, sides)) if sides and sides[0] is pattern.activation else None
+
+
 def at_best(found: Instances, real: Counts) -> Floats:
     """A cheap bound on the score: the margin that each instance would have with no exception."""
-    flawless = replace(found, broken=np.zeros_like(found.broken), pending=None)
-    ideal = contrast(flawless, real)
-    ideal = ideal._replace(met_elsewhere=ideal.met_elsewhere.clip(min=0))
-    return ideal.margin
+    if not (sides := sides_of(found.pattern)):
+        return np.full(len(found), np.inf)
+    holes, triggered = found.pattern.holes, found.activated
+    if found.pattern.obligation:
+        triggered = real.of(sides.trigger, holes, found.rows)
+    return ideal_margin(triggered, real.of(sides.guarantee, holes, found.rows), sides.total(real))
+
+
+def ideal_margin(triggered: Numbers, anywhere: Numbers, total: int) -> Floats:
+    """If each trigger is met, by a guarantee that holds at `anywhere` of the `total`."""
+    met_elsewhere = (anywhere - triggered).clip(min=0)
+    triggered = np.broadcast_to(triggered, met_elsewhere.shape)
+    return Contrast(triggered, triggered, total - triggered, met_elsewhere).margin
 
 
 def contrast(found: Instances, real: Counts) -> Contrast:
     """By step for a rule with triggers, and otherwise by trace."""
     pattern, rows = found.pattern, found.rows
     triggered, met = found.activated, found.activated - found.broken
+    if not (sides := sides_of(pattern)):
+        return Contrast(triggered, met, np.zeros_like(met), np.zeros_like(met))
     if obligation := pattern.obligation:
         pending = 0 if found.pending is None else found.pending
         triggered, met = _triggers(found, obligation, real, found.broken + pending > 0)
         triggered = np.where(found.broken > 0, triggered - pending, met)
-        measure, total = steps_where(obligation.guarantee), real.steps
-    elif (sides := implication_sides(pattern.formula)) and sides[0] is pattern.activation:
-        measure, total = traces_where(sides[1]), real.traces
-    else:
-        return Contrast(triggered, met, np.zeros_like(met), np.zeros_like(met))
-    return Contrast(triggered, met, total - triggered, real.of(measure, pattern.holes, rows) - met)
+    anywhere = real.of(sides.guarantee, pattern.holes, rows)
+    return Contrast(triggered, met, sides.total(real) - triggered, anywhere - met)
 
 
 def is_far_reaching(guarantee: Formula) -> bool:

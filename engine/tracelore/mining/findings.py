@@ -20,15 +20,13 @@ from tracelore.mining.listing import Listing
 from tracelore.mining.options import MineOptions
 from tracelore.mining.population import Population
 from tracelore.mining.result import MineResult, Part, Rule, Separation, Unusual
+from tracelore.mining.screening import MOST_EVENTS
 from tracelore.mining.separation import MAX_CLASSES, Separator, groups_of
 from tracelore.mining.subjects import Subject
 from tracelore.mining.unusual import unusual_traces
 from tracelore.mining.window import is_window, telling_edges
 from tracelore.model.log import Label, Log
 from tracelore_grammar.source import Problem, Severity
-
-MOST_EVENTS = 500
-"""Nearly any two rare events never meet, so with more there are millions of rules that hold."""
 
 
 @dataclass
@@ -43,6 +41,7 @@ class Findings:
     _unusual: list[Unusual] = field(default_factory=list)
     _implied: int = 0
     _by_chance: int = 0
+    _passed_over: bool = False
 
     def add(self, subject: Subject, population: Population) -> None:
         options, slices = self.options, subject.slices
@@ -53,7 +52,8 @@ class Findings:
         if window is None:
             window = not subject.patterns and (subject.endless or is_window(slices))
         edges = telling_edges(slices) if window else None
-        events = subject.events if subject.patterns or options.hole else self._commonest(subject)
+        population.sparing = not (subject.patterns or options.hole)
+        events = self._commonest(subject) if population.sparing else subject.events
         population.update(slices.log, mined, self.deadline, self.workers, events, edges)
         population.identifiers, corpus = subject.identifiers, population.corpus
         listing = Listing(population, subject.patterns, self.progress, subject.endless)
@@ -67,7 +67,8 @@ class Findings:
                 rules = self._separating(subject) or listing.rules()
         self._implied += listing.implied
         self._by_chance += listing.by_chance
-        self._note(*listing.notes)
+        self._passed_over |= population.screen.passed_over
+        self._note(*listing.notes, *population.screen.notes())
         if slices.per or window:
             rules = [replace(rule, per=slices.per, window=window) for rule in rules]
         if not (subject.patterns or subject.people or options.all or self._separations):
@@ -108,6 +109,7 @@ class Findings:
             propositions=tuple(name for name in log.propositions if name in occurring),
             implied=self._implied,
             by_chance=self._by_chance,
+            passed_over=self._passed_over,
             beyond_top=len(ranked) - len(best),
             separations=tuple(self._separations),
             unusual=tuple(sorted(self._unusual, key=lambda each: -each.score)),
@@ -142,7 +144,7 @@ class Findings:
         for state, count in zip(log.states, np.bincount(log.steps).tolist(), strict=False):
             steps.update(dict.fromkeys(sorted(state.intersection(subject.events)), count))
         if len(+steps) > MOST_EVENTS:
-            self._note(f"rules are about the {MOST_EVENTS} commonest events; --hole picks others")
+            self._note(f"rules are about the {MOST_EVENTS:,} commonest events; --hole picks others")
         return [name for name, _ in steps.most_common(MOST_EVENTS)]
 
     def _note(self, *messages: str) -> None:

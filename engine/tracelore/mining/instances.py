@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +69,25 @@ class Instances:
         return Instances(self.pattern, self.rows[chosen], *counts, pending)
 
 
+class Pairs(NamedTuple):
+    """The only fillings of two holes that are worth counting."""
+
+    first: Formula
+    firsts: NDArray[np.int32]
+    chosen: NDArray[np.bool_]
+    """A row for each of `firsts`, and a column for each value of the other hole's domain."""
+
+    def rows(self, pattern: Pattern, order: list[Formula], domains: Domains) -> Iterator[Rows]:
+        """With columns in that order. Yields at least once."""
+        [second] = set(order) - {self.first}
+        size = max(1, CHUNK_ROWS * len(self.firsts) // max(1, int(np.count_nonzero(self.chosen))))
+        for start in range(0, max(1, len(self.firsts)), size):
+            mine, theirs = np.nonzero(self.chosen[start : start + size])
+            columns = {self.first: self.firsts[start + mine], second: domains[second][theirs]}
+            rows = np.column_stack([columns[hole] for hole in order])
+            yield rows[rows[:, 0] != rows[:, 1]] if pattern.must_differ(*order) else rows
+
+
 @cache
 def breach(pattern: Pattern) -> Formula:
     """True of the traces that activate an instance and break it."""
@@ -82,6 +102,7 @@ def find_instances(
     domains: Domains,
     demands: Demands,
     wanted: Filter | None = None,
+    pairs: Pairs | None = None,
 ) -> Instances:
     """`wanted` picks the complete instances that are worth counting."""
     order = _filling_order(pattern)
@@ -91,8 +112,9 @@ def find_instances(
         if len(found) * len(domains[hole]) > MAX_CANDIDATES:
             raise too_many(pattern, f"more than {MAX_CANDIDATES:,} instances to try")
         parts, kept = [], 0
-        for rows in _extensions(pattern, found.rows, order[: depth + 1], domains[hole]):
-            complete = depth + 1 == len(order)
+        complete = depth + 1 == len(order)
+        extended = _extensions(pattern, found.rows, order[: depth + 1], domains[hole])
+        for rows in pairs.rows(pattern, order, domains) if pairs and complete else extended:
             chosen = rows[wanted(rows[:, columns])] if wanted and complete else rows
             parts.append(_sift(counts, pattern, order, chosen, demands))
             kept += len(parts[-1])

@@ -70,7 +70,8 @@ class Listing:
         for done, pattern in enumerate(patterns):
             self.progress(f"mining {pattern.name or pattern.formula}", done, len(patterns))
             speculative = (not self.asked or pattern in opened) and not population.options.all
-            for found in self._instances(pattern, opened.get(pattern)):
+            least = self._least_score(best) if speculative else 0
+            for found in self._instances(pattern, opened.get(pattern), least):
                 rules = population.rules(found, self._least_score(best) if speculative else 0)
                 (self._speculative if speculative else self.found).extend(rules)
                 best = max([best, *(rule.score for rule in rules if speculative)])
@@ -78,14 +79,20 @@ class Listing:
                 if len(self.found) + len(self._speculative) > MAX_INSTANCES:
                     raise too_many(pattern, f"more than {MAX_INSTANCES:,} instances that hold")
 
-    def _instances(self, pattern: Pattern, opened: OpenPattern | None) -> Iterator[Instances]:
+    def _instances(
+        self, pattern: Pattern, opened: OpenPattern | None, least_score: float
+    ) -> Iterator[Instances]:
         if opened and opened.max_size < DEFAULT_SIZE and not self.population.options.max_size:
             self.notes.append(
                 f"with this many propositions, ?? holes were filled up to size {opened.max_size}; "
                 "--max-size tries more, and --hole limits the propositions"
             )
-        for found in opened.instances() if opened else [self.population.instances(pattern)]:
-            yield from self.population.tightened(found)
+        population = self.population
+        shapes = (
+            opened.instances() if opened else [population.instances(pattern, None, least_score)]
+        )
+        for found in shapes:
+            yield from population.tightened(found)
 
     def _least_score(self, best: float) -> float:
         if self.only_significant:

@@ -106,7 +106,7 @@ def hidden_rules(result: MineResult) -> list[tuple[Rule, str]]:
     hidden = [
         (replace(r, per=key[0]), "implied") for key, r in implied.items() if key not in listed
     ]
-    if 0 < result.by_chance <= MOST_HIDDEN:
+    if 0 < result.by_chance <= MOST_HIDDEN and not result.passed_over:
         options = replace(
             result.options, all=True, top=None, thresholds=False, deadlines=False, scheduler=None
         )

@@ -23,6 +23,7 @@ from tracelore.mining.instances import Demands, Domains, Filter, Instances, find
 from tracelore.mining.options import MineOptions
 from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule
+from tracelore.mining.screening import Screen
 from tracelore.mining.timing.delays import Stopwatch
 from tracelore.mining.timing.tightening import Tightener
 from tracelore.mining.window import Uncut, taken
@@ -41,6 +42,9 @@ class Population:
         self.edges: Edges | None = None
         """Of the mined traces, if any is cut."""
         self.uncut = self.corpus.counts
+        self.screen = Screen(self.corpus, self.uncut, self.demands, np.zeros(0, np.int32))
+        self.sparing = False
+        """Whether patterns that nobody asked for may leave out the rarest events."""
         self._chance: tuple[ChanceModel, Counts] | None = None
         self._model_is_current = False
         self._stopwatch: Stopwatch | None = None
@@ -63,6 +67,8 @@ class Population:
         edges = edges and taken(edges, traces)
         self.edges = edges if edges and any(edge.cuts.any() for edge in edges.values()) else None
         self.uncut = Uncut(self.corpus, self.edges) if self.edges else self.corpus.counts
+        every = self.corpus.vocabulary.ids(self.limits.everything_allowed)
+        self.screen = Screen(self.corpus, self.uncut, self.demands, every)
 
     @property
     def stopwatch(self) -> Stopwatch:
@@ -76,12 +82,21 @@ class Population:
     def candidates(self, pattern: Pattern) -> int:
         return math.prod(map(len, self.domains(pattern).values()))
 
-    def instances(self, pattern: Pattern, wanted: Filter | None = None) -> Instances:
-        """With a `?t`, those that hold at some distance, which `tightened` then finds."""
+    def instances(
+        self, pattern: Pattern, wanted: Filter | None = None, least_score: float = 0.0
+    ) -> Instances:
+        """With a `?t`, those that hold at some distance, which `tightened` then finds.
+
+        Some that cannot reach `least_score` may be left out.
+        """
         counted = pattern
         if pattern.formula.bound_holes():
             counted = Tightener(pattern, self.corpus.log).loosest(pattern)
-        found = find_instances(self.uncut, counted, self.domains(pattern), self.demands, wanted)
+        domains = self.domains(pattern)
+        pairs = self.screen.pairs(pattern, domains, least_score, self.sparing)
+        found = find_instances(self.uncut, counted, domains, self.demands, wanted, pairs)
+        if self.sparing and least_score:
+            found = self.screen.strongest(found)
         return replace(self.settled(found), pattern=pattern)
 
     def settled(self, found: Instances) -> Instances:

@@ -245,6 +245,8 @@ class MineResult(Displayed):
     implied: int = 0
     """Instances that are hidden because the rules imply them."""
     by_chance: int = 0
+    passed_over: bool = False
+    """Whether more may hold by chance: among hundreds of events, hopeless pairs are not counted."""
     """Instances that are left out for want of evidence."""
     beyond_top: int = 0
     separations: tuple[Separation, ...] = ()

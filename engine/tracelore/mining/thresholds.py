@@ -95,7 +95,7 @@ class _Steps:
     def __init__(self, log: Log) -> None:
         self.log = log
         self.evaluator = Evaluator(log)
-        self._at = cache(lambda event: np.flatnonzero(log.holds(event)))
+        self._at = cache(log.steps_with)
 
     @cached_property
     def trace(self) -> Ints:

@@ -90,9 +90,7 @@ def _rare_events(population: Population) -> Iterator[_Sign]:
         traces_where(_OCCURS), _OCCURS.holes(), counts.vocabulary.ids(names)[:, None]
     )
     for name in (name for name, count in zip(names, having, strict=True) if count <= most):
-        traces = np.unique(
-            np.searchsorted(log.offsets, np.flatnonzero(log.holds(name)), "right") - 1
-        )
+        traces = np.unique(np.searchsorted(log.offsets, log.steps_with(name), "right") - 1)
         yield _Sign(
             Reason(name, len(traces)), traces, np.full(len(traces), np.log2(len(log) / len(traces)))
         )

@@ -271,6 +271,14 @@ class Log(Displayed):
             return in_letter[self.steps]
         return np.frombuffer(self._steps_as_bytes.translate(in_letter.tobytes()), np.bool_)
 
+    def steps_with(self, proposition: str) -> NDArray[np.intp]:
+        """Where it holds. Among many letters, this costs only as much as there are such steps."""
+        letters = self.alphabet.letters_with.get(proposition, [])
+        if len(self.letters) <= _BYTE or len(letters) != 1:
+            return np.flatnonzero(self.holds(proposition))
+        steps, starts = self._steps_by_letter
+        return steps[starts[letters[0]] : starts[letters[0] + 1]]
+
     def labelled(self, *labels: Label) -> NDArray[np.intp]:
         return np.flatnonzero(np.isin(self.labels, labels))
 
@@ -351,6 +359,12 @@ class Log(Displayed):
         if not starts.any():
             return by_step
         return by_step - (starts if len(self) == 1 else starts.repeat(self.lengths))
+
+    @cached_property
+    def _steps_by_letter(self) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
+        narrow = self.steps.astype(np.min_scalar_type(len(self.letters)))  # for a radix sort
+        counts = np.bincount(self.steps, minlength=len(self.letters))
+        return np.argsort(narrow, stable=True), offsets_of(counts)
 
     @cached_property
     def _steps_as_bytes(self) -> bytearray:

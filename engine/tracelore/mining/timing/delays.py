@@ -77,7 +77,7 @@ class Stopwatch:
         self.log, self.on_clock = log, on_clock
         self.times = log.elapsed if on_clock else np.arange(len(log.steps))
         self.trace = np.repeat(np.arange(len(log), dtype=np.int32), log.lengths)
-        self.steps_of = cache(lambda name: np.flatnonzero(log.holds(name)))
+        self.steps_of = cache(log.steps_with)
 
     @cached_property
     def tick(self) -> int:

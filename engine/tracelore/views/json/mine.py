@@ -32,6 +32,7 @@ def mine_json(result: MineResult, *, exceptions: bool = False) -> dict[str, Any]
         "rules": iter(rules) if exceptions else rules,
         "implied": result.implied,
         "by_chance": result.by_chance,
+        "passed_over": result.passed_over,
         "beyond_top": result.beyond_top,
         "separations": [_separation_json(each, result) for each in result.separations],
         "keys": [{"per": list(p.per), "slices": p.traces} for p in result.parts if p.per],

@@ -267,7 +267,7 @@ def _caveat(result: MineResult) -> str:
     if not result.rules:
         demand = f"a confidence of {options.least_confidence:g}"
         demand += f" and a support of {options.support:g}" if options.support else ""
-        worth = " worth listing" if result.implied or result.by_chance else ""
+        worth = " worth listing" if result.implied or result.by_chance or result.passed_over else ""
         return f"No rule{worth} reaches {demand}; a lower --confidence allows exceptions."
     proved = (p.rules and p.rules[0].score >= p.significant_score for p in result.parts)
     if not (options.pattern or any(proved)):
@@ -281,8 +281,12 @@ def _omissions(result: MineResult, shown: int) -> Iterator[str]:
         yield f"{shown:,} of {counted(total, 'rule')} shown; --top N lists more."
     elif total:
         yield f"{counted(total, 'rule')}."
-    reasons = [(result.implied, "implied"), (result.by_chance, "no better than chance")]
-    if hidden := " and ".join(f"{count:,} {reason}" for count, reason in reasons if count):
+    chance = "those" if result.passed_over else result.by_chance and f"{result.by_chance:,}"
+    reasons = [
+        (result.implied and f"{result.implied:,}", "implied"),
+        (chance, "no better than chance"),
+    ]
+    if hidden := " and ".join(f"{count} {reason}" for count, reason in reasons if count):
         yield f"Hidden: {hidden}; --all lists them."
 
 

@@ -43,7 +43,7 @@ def with_overview(
 
 def _usual_step(log: Log, name: str) -> float:
     """The mean step at which it first occurs in a trace."""
-    steps = np.flatnonzero(log.holds(name))
+    steps = log.steps_with(name)
     traces, firsts = np.unique(np.searchsorted(log.offsets, steps, "right") - 1, return_index=True)
     return float(np.mean(steps[firsts] - log.offsets[traces])) if len(steps) else np.inf
 

@@ -1,0 +1,160 @@
+"""Passes over the pairs of events that need no counting, which among hundreds are nearly all.
+
+A rule that calls for `b` is broken by each trace that has `a` and never meets `b`. A rule whose
+guarantee holds nearly everywhere, as "no b" does for a rare `b`, cannot beat chance even with no
+exception. Both show in counts of single events and of their meetings.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tracelore.logic.holes import needed_holes
+from tracelore.logic.normal_form import nnf
+from tracelore.logic.patterns.pattern import Pattern
+from tracelore.logic.simplify import with_constants
+from tracelore.mining import evidence
+from tracelore.mining.counts.corpus import Corpus
+from tracelore.mining.counts.counting import Counts
+from tracelore.mining.counts.measures import traces_where
+from tracelore.mining.instances import Demands, Domains, Instances, Pairs, breach
+from tracelore.model.log import offsets_of, ranges
+from tracelore_grammar.formula import FALSE, TRUE, Formula
+
+LEAST_SCREENED = 200**2
+"""Fewer pairs are soon counted, and then the report can say how many hold by chance."""
+MOST_EVENTS = 4000
+"""The table of their meetings takes 64 MB."""
+MOST_COUNTED = 500**2
+"""Pairs of one pattern that nobody asked for. It takes a second or two, if traces are short."""
+MOST_KEPT = 5000
+"""Instances of one such pattern that hold. Each takes up to a millisecond to become a rule."""
+MOST_MEETINGS = 10**8
+"""Where traces have so many events each, the table is slow to make and rules out little."""
+
+Ids = NDArray[np.int32]
+
+
+class Screen:
+    def __init__(self, corpus: Corpus, uncut: Counts, demands: Demands, events: Ids) -> None:
+        """`events` are all that any hole may take."""
+        self._corpus, self._uncut, self._demands, self._events = corpus, uncut, demands, events
+        self.passed_over = False
+        """Whether some instances were left uncounted for want of evidence."""
+        self._left_out = False
+        """Whether `strongest` left out some that may be evident."""
+        self._reach: int | None = None
+        """If there were too many pairs, the number of commonest events that kept all of theirs."""
+
+    def notes(self) -> Iterator[str]:
+        if self._reach:
+            among = f"among the {self._reach:,} commonest events only"
+            yield f"some kinds of rule were sought {among}; --hole picks others"
+        if self._left_out:
+            yield f"of some kinds of rule, only the {MOST_KEPT:,} strongest were kept; see --hole"
+
+    def pairs(
+        self, pattern: Pattern, domains: Domains, least_score: float, sparing: bool
+    ) -> Pairs | None:
+        """Those that may hold and reach the score. If `sparing`, no more than `MOST_COUNTED`."""
+        triggers = pattern.activation.holes()
+        if len(pattern.holes) != 2 or len(triggers) != 1 or pattern.formula.has_bounds:
+            return self._commonest_pairs(pattern, domains) if sparing else None
+        [first], [second] = triggers, set(pattern.holes) - set(triggers)
+        firsts, seconds = domains[first], domains[second]
+        if len(self._events) > MOST_EVENTS or len(firsts) * len(seconds) < LEAST_SCREENED:
+            return None
+        chosen = self._meeting_enough(pattern, first, second, domains)
+        if least_score and (sides := evidence.sides_of(pattern)) and sides.relate(first, second):
+            hopeful = self._hopeful(sides, first, second, domains, least_score)
+            self.passed_over |= bool((chosen & ~hopeful).any())
+            chosen &= hopeful
+        return Pairs(first, firsts, self._spared(chosen, firsts, seconds) if sparing else chosen)
+
+    def strongest(self, found: Instances) -> Instances:
+        """Where each of many events excludes or precedes many others, all cannot be read."""
+        if len(found) <= MOST_KEPT or len(self._events) ** 2 < LEAST_SCREENED:
+            return found
+        self.passed_over = self._left_out = True
+        hopes = evidence.at_best(found, self._corpus.counts)
+        return found.take(np.sort(np.argsort(-hopes, stable=True)[:MOST_KEPT]))
+
+    def _commonest_pairs(self, pattern: Pattern, domains: Domains) -> Pairs | None:
+        if len(pattern.holes) != 2:
+            return None
+        firsts, seconds = (domains[hole] for hole in pattern.holes)
+        every = np.ones((len(firsts), len(seconds)), np.bool_)
+        return Pairs(pattern.holes[0], firsts, self._spared(every, firsts, seconds))
+
+    def _meeting_enough(
+        self, pattern: Pattern, first: Formula, second: Formula, domains: Domains
+    ) -> NDArray[np.bool_]:
+        firsts, seconds = domains[first], domains[second]
+        alone = traces_where(with_constants(nnf(breach(pattern)), {second: FALSE, ~second: TRUE}))
+        if not needed_holes(alone.formula) or self._meetings is None:
+            return np.ones((len(firsts), len(seconds)), np.bool_)
+        activated, broken = (
+            self._uncut.of(measure, [first], firsts[:, None])
+            for measure in (traces_where(pattern.activation), alone)
+        )
+        needed = broken - self._demands.allowed_breaches(activated, self._uncut.traces)
+        meetings = self._meetings.take(self._places[firsts], axis=0)
+        return np.asarray(meetings >= needed[:, None]).take(self._places[seconds], axis=1)
+
+    def _hopeful(
+        self, sides: evidence.Sides, first: Formula, second: Formula, domains: Domains, least: float
+    ) -> NDArray[np.bool_]:
+        counts = self._corpus.counts
+        (triggered, rows), (anywhere, columns) = (
+            np.unique(counts.of(measure, [hole], domains[hole][:, None]), return_inverse=True)
+            for measure, hole in ((sides.trigger, first), (sides.guarantee, second))
+        )
+        margins = evidence.ideal_margin(triggered[:, None], anywhere, sides.total(counts))
+        return (margins >= least).take(columns, axis=1).take(rows, axis=0)
+
+    def _spared(self, chosen: NDArray[np.bool_], firsts: Ids, seconds: Ids) -> NDArray[np.bool_]:
+        """Among as many of the commonest events as leaves few enough."""
+        if np.count_nonzero(chosen) <= MOST_COUNTED:
+            return chosen
+        rarer = np.maximum.outer(self._ranks[firsts], self._ranks[seconds])
+        reach = int(np.searchsorted(np.bincount(rarer[chosen]).cumsum(), MOST_COUNTED, "right"))
+        self._reach = min(reach, self._reach or reach)
+        return np.asarray(chosen & (rarer < reach))
+
+    @cached_property
+    def _places(self) -> NDArray[np.intp]:
+        """By id, its place among the events, or -1."""
+        places = np.full(len(self._corpus.vocabulary.names), -1, np.intp)
+        places[self._events] = np.arange(len(self._events))
+        return places
+
+    @cached_property
+    def _ranks(self) -> NDArray[np.int16]:
+        """By id, how many of the events are commoner."""
+        names, frequencies = self._corpus.vocabulary.names, self._corpus.frequencies
+        order = np.argsort(
+            [-frequencies.get(names[event], 0) for event in self._events], stable=True
+        )
+        ranks = np.zeros(len(names), np.int16)
+        ranks[self._events[order]] = np.arange(len(order))
+        return ranks
+
+    @cached_property
+    def _meetings(self) -> NDArray[np.int32] | None:
+        """For each two of the events, how many traces have both."""
+        size, (traces, ids) = len(self._events), self._corpus.occurrences()
+        known = self._places[ids] >= 0
+        keys = np.sort(traces[known] * size + self._places[ids[known]])
+        traces, events = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
+        sizes = np.bincount(traces)
+        if sizes @ sizes > MOST_MEETINGS:
+            return None
+        starts, meetings = offsets_of(sizes), np.zeros((size, size), np.int32)
+        ends = np.cumsum(np.bincount(events, minlength=size))[:-1]
+        for event, own in enumerate(np.split(traces[np.argsort(events)], ends)):
+            meetings[event] = np.bincount(events[ranges(starts[own], sizes[own])], minlength=size)
+        return meetings
