@@ -228,7 +228,7 @@ class Attribute:
 
     def distinct(self) -> Attribute:
         """The same column, with no value stored twice."""
-        if not isinstance(self.values, PackedText):
+        if not isinstance(self.values, PackedText) or self.values.are_distinct:
             return self
         series = self.values.series
         are_many = cast(int, series.approx_n_unique()) > 2 * MOST_UNPACKED
@@ -276,8 +276,8 @@ class PackedText(Sequence[str]):
     They may be stored as numbers, and are then spelt out only if their text is asked for.
     """
 
-    def __init__(self, stored: pl.Series) -> None:
-        self.stored = stored
+    def __init__(self, stored: pl.Series, *, are_distinct: bool = False) -> None:
+        self.stored, self.are_distinct = stored, are_distinct
 
     @cached_property
     def series(self) -> pl.Series:

@@ -171,7 +171,7 @@ def _divides_traces(own: _Candidate) -> bool:
 def _pair(one: _Candidate, other: _Candidate) -> tuple[_Candidate, _Candidate | None] | None:
     """The two as one key, if that is better; and the one that means nothing alone, if any."""
     rows = other.rows[other.rows < _LEAST_STEPS]
-    rows = np.unique(rows[one.at(rows) != MISSING])
+    rows = rows[(one.at(rows) != MISSING) & (np.diff(rows, prepend=-1) > 0)]
     if len(rows) < 2:
         return None
     parts = one.among(rows), other.among(rows)

@@ -179,7 +179,7 @@ class Log(Displayed):
 
     def __getitem__(self, trace: int) -> Trace:
         trace = range(len(self))[trace]
-        states = tuple(self.states[letter] for letter in self.word(trace).tolist())
+        states = tuple(map(self.states.__getitem__, self.word(trace).tolist()))
         steps = slice(*self.offsets[trace : trace + 2].tolist())
         return Trace(
             states,

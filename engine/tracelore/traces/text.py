@@ -28,6 +28,7 @@ WORTH_POLARS = 800_000
 """About the bytes that Python parses in the time that it takes to import polars."""
 HEAD_BYTES = 1 << 18
 MOST_EXPANSION = 500
+_FEW_BYTES = 10_000  # Python counts so many in the time that numpy takes to start
 _SMALL_BYTES = 64_000_000
 _COMPRESSIONS: dict[bytes, Callable[[BinaryIO], object]] = {
     b"\x1f\x8b": gzip.open,
@@ -198,7 +199,12 @@ def count_bytes(data: bytes, character: str) -> int:
     """Several times faster than `bytes.count`."""
     import numpy as np
 
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+    if len(data) < _FEW_BYTES:
+        return data.count(ord(character))
+    codes, starts = np.frombuffer(data, np.uint8), range(0, len(data), HEAD_BYTES)
+    return sum(
+        int(np.count_nonzero(codes[at : at + HEAD_BYTES] == ord(character))) for at in starts
+    )
 
 
 def _has_lone_return(data: bytes) -> bool:

@@ -128,8 +128,9 @@ class _Document:
         for elements, own in ((self.traces, found.traces), (self.events, found.events)):
             elements.encode()
             used, picks = own.distinct()
-            tags, keys, values = ([texts[at] for at in used] for texts in found.attributes)
-            elements.cells.add(len(elements.lines) + own.rows, keys, values, _kinds(tags), picks)
+            heads, values = found.head_of[used], list(map(found.values.__getitem__, used))
+            keys, kinds = map(found.keys.__getitem__, heads.tolist()), _kinds(found.names)[heads]
+            elements.cells.add(len(elements.lines) + own.rows, keys, values, kinds, picks)
             elements.lines += (line + own.lines).tolist()
 
     def _start_handler(self) -> Callable[[str, list[str]], None]:

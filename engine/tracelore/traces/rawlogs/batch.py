@@ -17,9 +17,10 @@ from tracelore.model.attribute import Attribute
 from tracelore.model.building import distinct_rows
 from tracelore.traces.rawlogs.entries import NO_ENTRY, Entries
 from tracelore.traces.rawlogs.forms import Form
+from tracelore.traces.rawlogs.masking import ATOM
 from tracelore.traces.rawlogs.messages import Message
 from tracelore.traces.rawlogs.outcomes import Telling, told_words
-from tracelore.traces.rawlogs.shapes import ATOM, Cut, Groups, Indices, Lines, Span
+from tracelore.traces.rawlogs.shapes import Cut, Groups, Indices, Lines, Span
 from tracelore.traces.rawlogs.values import gathered
 
 # Values are compared within a stretch of the log, and a few lines of each variant outside it.
@@ -119,5 +120,6 @@ def cut_where(
 ) -> tuple[Indices, Attribute]:
     """The places among `members` of the lines whose group has a cut, and their pieces."""
     chosen = np.flatnonzero(np.array([cut is not None for cut in cuts], np.bool_)[group_of])
-    table = np.array([cut or (0, 0, 0, 0) for cut in cuts], np.int32).reshape(-1, 4).T.copy()
-    return chosen, lines.cut(members[chosen], table.take(group_of[chosen], axis=1))
+    if len(chosen) < len(members):
+        members, group_of = members[chosen], group_of[chosen]
+    return chosen, lines.cut(members, [cut or (0, 0, 0, 0) for cut in cuts], group_of)

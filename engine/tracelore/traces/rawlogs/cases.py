@@ -10,7 +10,8 @@ import numpy as np
 
 from tracelore.model.attribute import Attribute, PackedText
 from tracelore.model.regexes import compile_regex
-from tracelore.traces.rawlogs.shapes import ATOM, Indices, Shape, Span
+from tracelore.traces.rawlogs.masking import ATOM
+from tracelore.traces.rawlogs.shapes import Indices, Shape, Span
 
 _VALUE = rf"(?:[\w@./-]|{ATOM})*(?:\w|{ATOM})"
 

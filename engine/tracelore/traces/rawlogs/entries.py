@@ -44,8 +44,8 @@ def find_entries(
     """
     count = len(roles)
     if (roles >= Role.ALONE).all():
-        nowhere = np.zeros(count, np.bool_)
-        return Entries(np.arange(count), np.arange(count), nowhere, nowhere)
+        every, nowhere = np.arange(count), np.zeros(count, np.bool_)
+        return Entries(every, every, nowhere, nowhere)
     order = np.argsort(writers, kind="stable")
     roles, writers, places = roles[order], writers[order], np.arange(count)
     first = np.searchsorted(writers, writers)

@@ -10,9 +10,10 @@ from functools import cached_property
 from tracelore.redaction import credential_spans
 from tracelore.traces.rawlogs.cases import CaseRule
 from tracelore.traces.rawlogs.header import read_header
+from tracelore.traces.rawlogs.masking import ATOM, INTEGER
 from tracelore.traces.rawlogs.messages import LONGEST, Message, pairs, read_message
 from tracelore.traces.rawlogs.outcomes import read_call
-from tracelore.traces.rawlogs.shapes import ATOM, INTEGER, Cut, Shape, Span
+from tracelore.traces.rawlogs.shapes import Cut, Shape, Span
 from tracelore.traces.rawlogs.words import LEVEL
 
 _FRAME = re.compile(

@@ -8,9 +8,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from tracelore.traces.rawlogs.masking import ATOM, INTEGER, LONG, NUMBER, PATH
 from tracelore.traces.rawlogs.messages import LONGEST
 from tracelore.traces.rawlogs.outcomes import read_call
-from tracelore.traces.rawlogs.shapes import ATOM, INTEGER, LONG, NUMBER, PATH, Cut, Shape, Span
+from tracelore.traces.rawlogs.shapes import Cut, Shape, Span
 from tracelore.traces.rawlogs.stamps import find_stamp
 from tracelore.traces.rawlogs.words import FILLERS, LEVEL, OUTCOME_KEY, PREPOSITIONS, tells
 

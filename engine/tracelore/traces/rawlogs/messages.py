@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from tracelore.traces.rawlogs.masking import ATOM
 from tracelore.traces.rawlogs.outcomes import Kept, Request, kept_places, read_call
-from tracelore.traces.rawlogs.shapes import ATOM, Shape, Span
+from tracelore.traces.rawlogs.shapes import Shape, Span
 from tracelore.traces.rawlogs.words import (
     NAMING_KEY,
     OUTCOME_KEY,

@@ -8,7 +8,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from tracelore.model.attribute import Attribute
-from tracelore.traces.rawlogs.shapes import ATOM, CODED, INTEGER, NEGATIVE, NUMBER, PATH, Span
+from tracelore.traces.rawlogs.masking import ATOM, CODED, INTEGER, NEGATIVE, NUMBER, PATH
+from tracelore.traces.rawlogs.shapes import Span
 from tracelore.traces.rawlogs.values import rewritten
 from tracelore.traces.rawlogs.words import METHOD, VALUE, Tokens
 

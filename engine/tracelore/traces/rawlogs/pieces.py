@@ -39,29 +39,24 @@ class Pieces:
         other._held = dict(self._held)
         return other
 
-    def joined(
-        self, blocks: list[bytes], *, is_last: bool = True, repeated: int = 0
-    ) -> list[bytes]:
-        """The first `repeated` lines were in the blocks of the call before."""
-        self._is_needed = self._is_needed or any(_SIGNS.search(b, 0, _GLANCE) for b in blocks[:1])
+    def joined(self, data: bytes, *, is_last: bool = True, repeated: int = 0) -> bytes:
+        """The first `repeated` lines were in the data of the call before."""
+        self._is_needed = self._is_needed or bool(_SIGNS.search(data, 0, _GLANCE))
         if not self._is_needed:
-            return blocks
-        split = [block.split(b"\n") for block in blocks]
+            return data
+        lines = data.split(b"\n")
         earlier, self._wholes = self._wholes, {}
-        for lines in split:
-            for at, line in enumerate(lines):
-                if (self._broken and line) or _MAY_BE_PIECE.search(line):
-                    is_repeated = lines is split[0] and at < repeated
-                    lines[at] = (
-                        earlier.get(line, line) if is_repeated else self._whole(line, lines, at)
-                    )
-                    if not is_last:
-                        self._wholes[line] = lines[at]
+        for at, line in enumerate(lines):
+            if (self._broken and line) or _MAY_BE_PIECE.search(line):
+                is_repeated = at < repeated
+                lines[at] = earlier.get(line, line) if is_repeated else self._whole(line, lines, at)
+                if not is_last:
+                    self._wholes[line] = lines[at]
         if is_last:
-            for text, lines, at in self._held.values():
-                lines[at] = text if _STREAMED.match(text) else text + b") = ?"
+            for text, own, at in self._held.values():
+                own[at] = text if _STREAMED.match(text) else text + b") = ?"
             self._held.clear()
-        return [b"\n".join(lines) for lines in split]
+        return b"\n".join(lines)
 
     def _whole(self, line: bytes, lines: list[bytes], at: int) -> bytes:
         if found := _INTERRUPTED.match(line := self._broken + line):

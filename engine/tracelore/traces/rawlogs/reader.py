@@ -60,7 +60,7 @@ class LineReader:
 
     def read(self, texts: Sequence[RawText], progress: Progress = no_progress) -> list[Table]:
         progress("finding templates", 0, None)
-        lines = Lines(block for text in texts for block in self._whole_entries(text))
+        lines = Lines(b"".join(map(self._whole_entries, texts)))
         fixed = {word for own in self.catalogue.saved for word in re.findall(r"\w+", own.text)}
         thinned = thin_out(lines, fixed)
         rules = {text: CaseRule(text) for own in texts for text in own.cases}
@@ -88,11 +88,11 @@ class LineReader:
             write_output(self._options.save_templates, templates_text(self.catalogue.templates))
         return tables
 
-    def _whole_entries(self, text: RawText) -> list[bytes]:
+    def _whole_entries(self, text: RawText) -> bytes:
         if not (stream := self._stream):
-            return Pieces().joined(text.blocks)
+            return Pieces().joined(text.data)
         stream.pieces = stream.settled_pieces.copy()
-        return stream.pieces.joined(text.blocks, is_last=False, repeated=stream.repeated)
+        return stream.pieces.joined(text.data, is_last=False, repeated=stream.repeated)
 
     def _forms_of(self, lines: Lines, rules: Mapping[str, CaseRule]) -> list[Form]:
         if len(self._forms) > _FORMS_KEPT:

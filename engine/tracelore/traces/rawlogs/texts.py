@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from tracelore.model.column_names import find_column
 from tracelore.traces.options import NONE, ReadOptions
 from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.table import Roles, Table
-from tracelore.traces.text import Source
+from tracelore.traces.text import Source, count_bytes
 from tracelore_grammar.names import normalize
 
 # No key of a log line can be spelt like these.
@@ -27,9 +28,9 @@ _CONTROLS = bytes(set(range(0x20)) - set(b"\t\n"))
 
 @dataclass(frozen=True, eq=False)
 class RawText(Table):
-    """A row for each line of `blocks`. Its roles name columns that reading will add."""
+    """A row for each line of `data`. Its roles name columns that reading will add."""
 
-    blocks: list[bytes] = field(default_factory=list)
+    data: bytes = b""
     cases: tuple[str, ...] = ()
     """The values of `--case` that apply to the text."""
     events: tuple[str, ...] = ()
@@ -50,15 +51,15 @@ def case_column(rule: str) -> str:
 
 def file_text(source: Source, options: ReadOptions) -> RawText:
     # Servers log whatever bytes they are sent, so those that are not text are spelt out.
-    blocks = list(_blocks(source.text_blocks(_BLOCK_BYTES, errors="backslashreplace")))
-    count = 0 if all(map(bytes.isspace, blocks)) else sum(b.count(b"\n") for b in blocks)
+    data = _lines(source.text_blocks(_BLOCK_BYTES, errors="backslashreplace"))
+    count = 0 if data.isspace() else count_bytes(data, "\n")
     cases = tuple(rule for rule in options.case if rule not in ("", NONE))
     return RawText(
         source.name,
         {},
         np.arange(1, count + 1, dtype=np.int32),
         roles=Roles(tuple(map(case_column, cases)), (EVENT,), by_regex=True),
-        blocks=blocks if count else [],
+        data=data if count else b"",
         cases=cases,
         events=options.event,
     )
@@ -92,7 +93,7 @@ def column_text(table: Table, column: str, options: ReadOptions, *, names_events
     spread = replace(table, columns=columns, roles=roles).take(rows)
     return RawText(
         **{own.name: getattr(spread, own.name) for own in fields(Table)},
-        blocks=list(_blocks(pieces)),
+        data=_lines(pieces),
         cases=cases,
         events=events,
         starts_cell=np.diff(rows, prepend=-1) > 0,
@@ -103,17 +104,18 @@ def _is_column(name: str, table: Table) -> bool:
     return name.isdecimal() or find_column(name, table.columns) is not None
 
 
-def _blocks(texts: Iterable[str]) -> Iterator[bytes]:
+def _lines(texts: Iterable[str]) -> bytes:
     """Whole lines, without colours and control characters."""
-    pending: list[str] = []
+    pending, lines = list[str](), io.BytesIO()  # which grows in place, unlike a join
     for text in texts:
         whole, line_break, rest = text.rpartition("\n")
         if line_break:
-            yield _cleaned("".join([*pending, whole, line_break]))
+            lines.write(_cleaned("".join([*pending, whole, line_break])))
             pending = []
         pending.append(rest)
     if any(pending):
-        yield _cleaned("".join([*pending, "\n"]))
+        lines.write(_cleaned("".join([*pending, "\n"])))
+    return lines.getvalue()
 
 
 def _cleaned(text: str) -> bytes:
@@ -121,4 +123,7 @@ def _cleaned(text: str) -> bytes:
         text = _COLOURS.sub("", text)
     if not text.isascii():
         text = normalize(text.replace("\xa0", " ").replace("\ufeff", ""))
-    return text.encode(errors="backslashreplace").translate(None, _CONTROLS)
+    data = text.encode(errors="backslashreplace")
+    # Counting is ten times faster than translating.
+    controls = np.count_nonzero(np.frombuffer(data, np.uint8) < ord(" "))
+    return data if controls == count_bytes(data, "\n") else data.translate(None, _CONTROLS)

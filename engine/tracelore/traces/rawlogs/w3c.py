@@ -29,15 +29,15 @@ _OUTCOMES = ("cs-method", "cs-uri-stem", "cs-uri", "sc-status", "action", "proto
 
 def read_w3c(text: RawText, options: ReadOptions) -> Table | None:
     """A request is named by its method, route and status, as in any access log."""
-    if not (text.blocks and _DIRECTIVE.match(text.blocks[0])):
+    if not _DIRECTIVE.match(text.data):
         return None
-    if not re.search(rb"(?m)^[^#\s]", text.blocks[0]):
+    if not re.search(rb"(?m)^[^#\s]", text.data):
         return text.plain().take(np.zeros(0, np.intp))
-    if b"#Fields:" not in text.blocks[0]:
+    if b"#Fields:" not in text.data:
         return None
     import polars as pl
 
-    lines = pl.Series(b"".join(text.blocks).decode().split("\n")[:-1]).str.strip_chars()
+    lines = pl.Series(text.data.decode().split("\n")[:-1]).str.strip_chars()
     is_entry = ~(lines.str.starts_with("#") | (lines == "")).to_numpy()
     starts = np.flatnonzero(lines.str.starts_with("#Fields:").to_numpy()).tolist()
     is_entry[: starts[0]] = False

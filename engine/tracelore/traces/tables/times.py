@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import compress
 
 import numpy as np
 
@@ -29,7 +30,10 @@ LOOKS_LIKE_TIME = re.compile(
     r"^(\w{3,9},? )?(\d{1,4}([-/.])\d\d?\3\d{2,4}(?![\d.])|\d\d?:\d\d"
     r"|\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d\d|[A-Za-z]{3,9} +\d\d?,? \d\d)"
 )
+_FEW = 200  # times that `datetime` reads as soon as numpy does
 _DIGITS_TO_ZEROS = str.maketrans("123456789", "0" * 9)
+# `datetime` would drop nanoseconds, and take 10.06 for a fraction of a second past ten.
+_MISREAD = ".0000000", "T00.", "T00-", " 00.", " 00-"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ])\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][\d:]+)?")
 
 
@@ -97,14 +101,29 @@ def _durations(values: Sequence[str]) -> Instants:
 
 
 def _iso(values: Sequence[str]) -> Instants | None:
-    # `datetime` would drop nanoseconds, and take 10.06 for a fraction of a second past ten.
     shapes = "|".join(values).translate(_DIGITS_TO_ZEROS)
-    if any(map(shapes.__contains__, (".0000000", "T00.", "T00-", " 00.", " 00-"))):
+    shape = shapes[: len(values[0]) + 1]
+    even = len(values) > _FEW and shapes + "|" == shape * len(values) and _ISO.fullmatch(values[0])
+    if any(map((shape if even else shapes).__contains__, _MISREAD)):
         return None
     try:
+        if even:
+            return _even_iso(values, len(even[3] or ""))
         return instants_of(parse_each(values, datetime.fromisoformat))
-    except BadTimeError:
+    except ValueError:
         return None
+
+
+def _even_iso(values: Sequence[str], zone: int) -> Instants:
+    """Of times that differ only in digits, `datetime` sees the extremes and each new offset."""
+    rows = np.frombuffer("".join(values).encode("ascii"), np.uint8).reshape(len(values), -1)
+    clocks, zones = np.split(rows, [rows.shape[1] - zone], axis=1)
+    local = clocks.copy().view(f"S{clocks.shape[1]}").ravel().astype("M8[us]").view(np.int64)
+    is_seen = np.append(True, (zones[1:] != zones[:-1]).any(axis=1))
+    is_seen[[local.argmin(), local.argmax()]] = True
+    seen = instants_of(parse_each(list(compress(values, is_seen.tolist())), datetime.fromisoformat))
+    offsets = (seen.readings[""] - 1000 * local[is_seen])[np.cumsum(is_seen) - 1]
+    return Instants({"": 1000 * local + offsets}, np.full(len(values), bool(zone)))
 
 
 def _packed_iso(values: PackedText) -> Instants | None:
