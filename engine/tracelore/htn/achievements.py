@@ -11,6 +11,9 @@ from tracelore.htn.actions.history import History
 from tracelore.htn.held_literals import Use, always_held
 from tracelore.htn.model import Domain, Literal, Parameter, Pattern, Task, every, in_order
 
+ASKED = 0.5
+"""Goals may leave out some of what their tasks do, but they name it more often than this."""
+
 
 class Span(NamedTuple):
     """One use of a task."""
@@ -46,7 +49,7 @@ def achieved(
     ends = [span.end for span in spans]
     for literals in outcomes(task.parameters, domain):
         held = always_held(literals, ends, noise)
-        wanted = [each for each in held if is_asked_for(each, spans)]
+        wanted = [each for each in held if asked_share(each, spans) > ASKED]
         made = [each for each in held if not all(span.start.allows(each) for span in spans)]
         if found := wanted or made:
             own = [each for each in found if each.pattern.variables]
@@ -78,8 +81,8 @@ def universals(parameters: Sequence[Parameter], domain: Domain) -> list[Literal]
     return found
 
 
-def is_asked_for(literal: Literal, spans: Sequence[Span]) -> bool:
-    """Whether the goals have the literal for most uses of the task. They may leave some out."""
+def asked_share(literal: Literal, spans: Sequence[Span]) -> float:
+    """Of the task's uses at the top of a plan, those for which the goal has the literal."""
 
     def asked(history: History, values: Sequence[str]) -> bool:
         atom, positive = literal.ground(values)
@@ -87,4 +90,4 @@ def is_asked_for(literal: Literal, spans: Sequence[Span]) -> bool:
         return any(history.plan.is_goal(seen) and seen.says(atom) is positive for seen in last)
 
     tops = [span.end for span in spans if span.at_top]
-    return 2 * sum(asked(use.history, use.values) for use in tops) > len(tops)
+    return sum(asked(use.history, use.values) for use in tops) / max(len(tops), 1)

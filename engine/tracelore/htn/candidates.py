@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 from tracelore.deadline import Deadline
 from tracelore.htn.actions.history import History
-from tracelore.htn.decomposition.hierarchy import Hierarchy
-from tracelore.htn.flat.episodes import Episode, episodes_of, with_root_achievements
-from tracelore.htn.flat.hierarchies import by_loops, by_subgoals, has_plain_goals
+from tracelore.htn.decomposition.hierarchy import WIDEST_FALLBACK, Hierarchy
+from tracelore.htn.flat.episodes import Episode, episodes_in, with_root_achievements
+from tracelore.htn.flat.hierarchies import (
+    by_scripts,
+    by_subgoals,
+    by_trees,
+    by_variants,
+    has_plain_goals,
+)
+from tracelore.htn.flat.loops import loop_trees
 from tracelore.htn.flat.probes import completions, in_sequence, probes, top_tasks
+from tracelore.htn.flat.purposes import asides_in, jobs_in
 from tracelore.htn.flat.subgoals import Breadth
 from tracelore.htn.guards import with_guards
 from tracelore.htn.model import Domain
@@ -46,19 +53,33 @@ def flat_episodes(
         roots = [call for call in placed.roots if call[0] in domain.tasks]
         agendas += [(history, roots)] if roots and not placed.plan.given else []
     domain = with_root_achievements(domain, agendas)
-    return domain, [*episodes, *(each for a in agendas for each in episodes_of(*a, domain))]
+    return domain, [*episodes, *episodes_in(agendas, domain)]
 
 
 def beneath(
     episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, deadline: Deadline
 ) -> Iterator[Hierarchy]:
+    # With no goal to say what counts, a plan should stay as close to the known ones as it can.
+    free = all(each.plan.has_goal for each in histories)
+
+    def loosely_guarded(hierarchy: Hierarchy) -> Hierarchy:
+        return next(guarded(hierarchy, hierarchy.domain.tasks, deadline))
+
+    def loops(*, joined: bool) -> Hierarchy:
+        return by_trees(episodes, loop_trees(episodes, domain, joined=joined), histories, domain)
+
     if has_plain_goals(episodes, domain):
         yield from (by_subgoals(episodes, histories, domain, breadth) for breadth in Breadth)
-    loops = partial(by_loops, episodes, histories, domain)
-    # With no goal to say what counts, a plan should stay as close to the known ones as it can.
-    if all(each.plan.has_goal for each in histories):
-        yield next(guarded(loops(joined=False), domain.tasks, deadline))
+        if free and (asides := [jobs for each in episodes for jobs in asides_in(each, domain)]):
+            yield by_subgoals(episodes, histories, domain, Breadth.LEAN, asides)
+        for nearest in (False, True):
+            yield (variants := by_variants(episodes, histories, domain, nearest=nearest))
+            yield loosely_guarded(variants)
+    if free:
+        yield loosely_guarded(loops(joined=False))
     yield from guarded(loops(joined=True), domain.tasks, deadline)
+    if max(episode.end - episode.start for episode in episodes) <= WIDEST_FALLBACK:
+        yield by_scripts(episodes, histories, domain)
 
 
 def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hierarchy:
@@ -67,5 +88,9 @@ def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hier
     tops = top_tasks(inferred)
     episodes = completions([history for history in histories if history.determined], domain)
     shown = list(in_sequence(episodes, tops))
-    rivals = (by_subgoals(shown, histories, domain, breadth, episodes) for breadth in Breadth)
-    return unless_outdone(inferred, rivals, probes(episodes, tops), deadline)
+
+    def rivals() -> Iterator[Hierarchy]:
+        others = [jobs_in(each, domain, domain.outcome(each.call[0])) for each in episodes]
+        yield from (by_subgoals(shown, histories, domain, breadth, others) for breadth in Breadth)
+
+    return unless_outdone(inferred, rivals(), probes(episodes, tops), deadline)

@@ -22,7 +22,7 @@ from typing import NamedTuple
 from tracelore.deadline import Deadline
 from tracelore.htn.achievements import universals
 from tracelore.htn.actions.history import History
-from tracelore.htn.held_literals import Use, spread
+from tracelore.htn.held_literals import Use, always_held, spread
 from tracelore.htn.matching import UNBOUND, Effort, bindings, in_matching_order, well_typed
 from tracelore.htn.model import EQUALS, Atom, Domain, Literal, Method, Pattern, Term, unify
 from tracelore.htn.naming import named_parameters
@@ -83,7 +83,26 @@ def with_guards(
             if not deadline.passed():
                 guard = _Guard(method, uses[method.name], spread(situations, SITUATIONS), domain)
                 guarded[method.name] = guard.grown(share)
+        siblings = [guarded[method.name] for method in methods if method.name in guarded]
+        guarded |= {m.name: _otherwise(m, siblings, uses[m.name]) for m in siblings}
     return replace(domain, methods=tuple(guarded.get(m.name, m) for m in domain.methods))
+
+
+def _otherwise(method: Method, siblings: Sequence[Method], uses: Sequence[Use]) -> Method:
+    """Where one literal is all that another method needs beyond this one, this is for the rest.
+
+    If the other is rare, no share of options shows that. But no situation is left without a method.
+    """
+    denials = []
+    for other in siblings:
+        own: dict[Term, Term] = dict(zip(other.task.terms, method.task.terms, strict=True))
+        terms = tuple(own.get(v, -1) for v in range(len(other.parameters)))
+        apart = {each.through(Pattern("", terms)) for each in other.requires} - {*method.requires}
+        if len(apart) == 1 and -1 not in (literal := apart.pop()).pattern.terms:
+            denials += [] if literal.pattern.universal else [literal.negated()]
+    held = always_held([each for each in denials if each not in method.requires], uses, 0)
+    requires = in_matching_order([*method.requires, *held], method.task.variables)
+    return replace(method, requires=requires) if held else method
 
 
 class _Guard:

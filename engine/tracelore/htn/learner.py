@@ -24,13 +24,13 @@ from tracelore.htn.model import Domain, Evidence
 from tracelore.htn.naming import with_role_names
 from tracelore.htn.noise import estimate_noise, excess_noise, settled, wrong_observations
 from tracelore.htn.options import HtnOptions
-from tracelore.htn.plans import Corpus, PlacedPlan, Plan, PlanningProblem
+from tracelore.htn.plans import Corpus, PlacedPlan, Plan
 from tracelore.htn.preconditions import with_action_preconditions
 from tracelore.htn.result import ExplainedPlan, HtnResult
 from tracelore.htn.schemas import infer_schemas
 from tracelore.htn.signatures import Conventions, Signatures
 from tracelore.htn.slips import likely_misspellings
-from tracelore.htn.trials import best_of
+from tracelore.htn.trials import Trial, best_of
 from tracelore.htn.validation import problem_of
 from tracelore_grammar.source import Place, Problem, refuse_errors
 
@@ -52,10 +52,10 @@ class Replay:
     def plans(self) -> list[tuple[PlacedPlan, History]]:
         return [(placed, h) for (placed, _), h in zip(self.cases, self.histories, strict=True)]
 
-    def problems(self) -> list[PlanningProblem]:
+    def trials(self) -> list[Trial]:
         """What the plans solve, where that is known, from the shortest plan to the longest."""
         ordered = sorted(self.plans, key=lambda each: len(each[0].plan.steps))
-        return [problem for each in ordered if (problem := problem_of(*each))]
+        return [Trial(h, problem) for placed, h in ordered if (problem := problem_of(placed, h))]
 
 
 class HtnLearner:
@@ -141,8 +141,8 @@ class HtnLearner:
             candidates = chain(guarded(hierarchy, learner.contrasted, limit), candidates)
             has_choice |= bool(learner.contrasted)
         progress("trying the methods", 0, None)
-        problems = replay.problems() if has_choice and self.options.uses("refinement") else []
-        best = best_of(candidates, problems, limit)
+        trials = replay.trials() if has_choice and self.options.uses("refinement") else []
+        best = best_of(candidates, trials, limit, flat=bool(episodes))
         result = self._result(replay, best, started, final=not (cut_short or limit.passed()))
         yield replace(result, timed_out=not (result.final or (deadline and deadline.passed())))
 

@@ -143,7 +143,15 @@ def _with_reason(
         # With no known goal, anything that held may be the reason why nothing had to be done.
         return [*kept, *(always_held(goals, uses, noise) if goals else held)]
     changed = {e.through(c) for c in method.subtasks for e in domain.outcome(c.name)}
-    untouched = [goal for goal in goals if goal not in changed and not task.inferred]
+    untouched = [goal for goal in goals if goal not in changed]
+    if task.inferred:
+        # What inferred subtasks achieve is not all that they do.
+        possible = {each for call in method.subtasks for each in domain.possible_effects(call.name)}
+        untouched = [
+            g
+            for g in untouched
+            if not g.pattern.universal and (g.pattern.name, g.positive) not in possible
+        ]
     return [*kept, *always_held(untouched, uses, noise)]
 
 

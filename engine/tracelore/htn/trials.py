@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import filterfalse, pairwise
+from typing import NamedTuple
 
 from tracelore.deadline import Deadline
+from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.hierarchy import Hierarchy
+from tracelore.htn.decomposition.lifting import lift
 from tracelore.htn.held_literals import spread
-from tracelore.htn.model import Domain
+from tracelore.htn.model import Atom, Domain, Method, Structure
 from tracelore.htn.plans import PlanningProblem
 from tracelore.htn.solving import Verdict, solve
 from tracelore.htn.validation import judged
@@ -17,6 +23,9 @@ STEPS_PER_PROBLEM = 20_000
 """A few tenths of a second. A model that needs more on a small problem is lost on a large one."""
 FAILURES = 3
 """Problems are tried from small to large, so after these the rest would only cost time."""
+UNFAMILIAR = 0.5
+"""What a plan loses if it joins two steps as no known plan does. With no goal to check it by, most
+such plans are ones that the domain's author would not allow. A single one decides nothing."""
 MUCH_QUICKER = 3
 """A later candidate is less general. One that solves no more must search this many times less."""
 QUICK = 20
@@ -27,21 +36,48 @@ CLEARLY_MORE = 0.1
 """The share of probes by which invented subgoals must beat methods over the user's own tasks."""
 
 
+class Trial(NamedTuple):
+    """A plan, and the problem that it solves."""
+
+    history: History
+    problem: PlanningProblem
+
+
+class _Score(NamedTuple):
+    lost: float
+    """One for each problem that is not solved, and `UNFAMILIAR` for each doubtful plan."""
+    effort: int
+    steps: int
+    methods: int
+
+    def beats(self, other: _Score) -> bool:
+        if abs(self.lost - other.lost) > UNFAMILIAR:
+            return self.lost < other.lost
+        simpler = self.lost <= other.lost and self.methods <= other.methods
+        # After so long a search, any saving may decide whether a larger problem is solved.
+        factor = 1 if other.effort > STEPS_PER_PROBLEM else MUCH_QUICKER
+        return simpler and factor * self.effort < other.effort
+
+
 def best_of(
-    candidates: Iterable[Hierarchy], problems: Sequence[PlanningProblem], deadline: Deadline
+    candidates: Iterable[Hierarchy], trials: Sequence[Trial], deadline: Deadline, *, flat: bool
 ) -> Hierarchy:
-    """The candidates come in order of preference, and the problems from small to large."""
-    problems = spread(problems, PROBLEMS)
-    best, best_efforts, tried = None, dict[int, int](), list[Domain]()
+    """The candidates come in order of preference, and the trials from small to large.
+
+    Beneath `flat` plans some candidates can recite a plan, so none may use what only it taught.
+    """
+    known = {pair for trial in trials for pair in _pairs(trial.history.plan.steps)}
+    trials = spread(trials, PROBLEMS)
+    best, to_beat, tried = None, _Score(math.inf, 0, 0, 0), list[Domain]()
     for candidate in candidates:
-        if not problems:
+        if not trials:
             return candidate
         if candidate.domain not in tried:
             tried.append(candidate.domain)
-            efforts, length = _efforts(candidate.domain, problems, deadline)
-            if best is None or (_is_better(efforts, best_efforts) and not deadline.passed()):
-                best, best_efforts = candidate, efforts
-                if len(efforts) == len(problems) and sum(efforts.values()) <= QUICK * length:
+            score = _scored(candidate, trials, known, to_beat, deadline, flat=flat)
+            if best is None or (score.beats(to_beat) and not deadline.passed()):
+                best, to_beat = candidate, score
+                if score.lost <= UNFAMILIAR and score.effort <= QUICK * score.steps:
                     break
         if deadline.passed():
             break
@@ -70,21 +106,49 @@ def unless_outdone(
     return best
 
 
-def _efforts(
-    domain: Domain, problems: Sequence[PlanningProblem], deadline: Deadline
-) -> tuple[dict[int, int], int]:
-    """The steps of search for each problem that is solved, and the length of all their plans."""
-    efforts, length = {}, 0
-    for number, problem in enumerate(problems):
+def _scored(
+    candidate: Hierarchy,
+    trials: Sequence[Trial],
+    known: set[Structure],
+    to_beat: _Score,
+    deadline: Deadline,
+    *,
+    flat: bool,
+) -> _Score:
+    """It stops once the candidate cannot win, and the problems that are left count as lost."""
+    score, failures = _Score(0, 0, 0, len(candidate.domain.methods)), 0
+    for done, (history, problem) in enumerate(trials):
+        if failures == FAILURES or not score.beats(to_beat):
+            return score._replace(lost=score.lost + len(trials) - done)
+        domain = _untaught_by(history, candidate) if flat and trials[1:] else candidate.domain
         solution = judged(solve(domain, problem, deadline, STEPS_PER_PROBLEM), problem, domain)
         if solution.verdict in (Verdict.VALID, Verdict.UNCHECKED):
-            efforts[number], length = solution.effort, length + len(solution.calls)
-        elif number + 1 - len(efforts) == FAILURES:
-            break
-    return efforts, length
+            doubtful = _is_open(problem, domain) and not known.issuperset(_pairs(solution.calls))
+            score = score._replace(
+                lost=score.lost + UNFAMILIAR * doubtful,
+                effort=score.effort + solution.effort,
+                steps=score.steps + len(solution.calls),
+            )
+        else:
+            score, failures = score._replace(lost=score.lost + 1), failures + 1
+    return score
 
 
-def _is_better(efforts: dict[int, int], than: dict[int, int]) -> bool:
-    if len(efforts) != len(than):
-        return len(efforts) > len(than)
-    return MUCH_QUICKER * sum(efforts.values()) < sum(than.values())
+def _untaught_by(history: History, candidate: Hierarchy) -> Domain:
+    def is_its_own(method: Method) -> bool:
+        users = {use.history for use in candidate.uses.get(method.name, ())}
+        return users == {history} and not method.written
+
+    methods = filterfalse(is_its_own, candidate.domain.methods)
+    return replace(candidate.domain, methods=tuple(methods))
+
+
+def _is_open(problem: PlanningProblem, domain: Domain) -> bool:
+    """Whether nothing but the known plans says what a right one is like."""
+    tasks = (domain.tasks.get(call.name) for call in problem.network.subtasks)
+    return not problem.goal and any(task and task.inferred for task in tasks)
+
+
+def _pairs(steps: Sequence[Atom]) -> set[Structure]:
+    """Each two actions that follow one another, and which of their arguments are the same."""
+    return {lift(pair, ()) for pair in pairwise(steps)}

@@ -14,7 +14,6 @@ from tracelore.htn.decomposition.methods import Example, MethodSet, draft_method
 from tracelore.htn.decomposition.parses import Parse, matched_uses
 from tracelore.htn.decomposition.readings import Branch, Reading, branches
 from tracelore.htn.flat.episodes import Episode
-from tracelore.htn.flat.loops import loop_trees
 from tracelore.htn.flat.purposes import Job, jobs_in
 from tracelore.htn.flat.subgoals import Breadth, Recipe, Subgoals
 from tracelore.htn.held_literals import Use
@@ -39,13 +38,13 @@ def by_subgoals(
     histories: Sequence[History],
     domain: Domain,
     breadth: Breadth,
-    others: Sequence[Episode] = (),
+    others: Sequence[list[Job]] = (),
 ) -> Hierarchy:
     """The `others` are learned from too, but give no trees, so they may overlap."""
-    jobs = [jobs_in(e, domain, domain.tasks[e.call[0]].achieves) for e in (*episodes, *others)]
-    subgoals = Subgoals(jobs, domain, breadth)
+    jobs = [jobs_in(e, domain, domain.outcome(e.call[0])) for e in episodes]
+    subgoals = Subgoals([*jobs, *others], domain, breadth)
     methods = MethodSet([*domain.methods, *subgoals.methods()])
-    trees = [_Trees(subgoals).of(e, own[0]) for e, own in zip(episodes, jobs, strict=False)]
+    trees = _Trees(subgoals).of_each(episodes, jobs)
     parses = _parses(episodes, trees, histories, methods)
     uses = uses_in(parses)
     # A method has the evidence of its causal links, even where other steps come between them.
@@ -54,11 +53,30 @@ def by_subgoals(
     return Hierarchy(replace(subgoals.domain, methods=tuple(counted)), parses, uses)
 
 
-def by_loops(
-    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, joined: bool
+def by_variants(
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, nearest: bool
 ) -> Hierarchy:
-    """Its methods have no guards yet."""
-    trees = loop_trees(episodes, domain, joined=joined)
+    """Subgoals, with a method for each way in which other steps came between them."""
+    jobs = [jobs_in(e, domain, domain.outcome(e.call[0]), nearest=nearest) for e in episodes]
+    subgoals = Subgoals(jobs, domain, Breadth.USUAL)
+    return by_trees(episodes, _Trees(subgoals).of_each(episodes, jobs), histories, subgoals.domain)
+
+
+def by_scripts(
+    episodes: Sequence[Episode], histories: Sequence[History], domain: Domain
+) -> Hierarchy:
+    """A method for each sequence of actions that did a whole task."""
+    trees = [Branch(each.call, each.start, each.end, each.items) for each in episodes]
+    return by_trees(episodes, trees, histories, domain)
+
+
+def by_trees(
+    episodes: Sequence[Episode],
+    trees: Sequence[Branch],
+    histories: Sequence[History],
+    domain: Domain,
+) -> Hierarchy:
+    """The methods of a tree for each episode, as if it were recorded. They have no guards yet."""
     examples = [
         Example(episode.history, branch, lift(branch.calls, domain.constants))
         for episode, tree in zip(episodes, trees, strict=True)
@@ -102,7 +120,10 @@ class _Trees:
     def __init__(self, subgoals: Subgoals) -> None:
         self._subgoals = subgoals
 
-    def of(self, episode: Episode, job: Job) -> Branch:
+    def of_each(self, episodes: Sequence[Episode], jobs: Sequence[list[Job]]) -> list[Branch]:
+        return [self._of(each, own[0]) for each, own in zip(episodes, jobs, strict=True)]
+
+    def _of(self, episode: Episode, job: Job) -> Branch:
         recipe = self._subgoals.recipes[episode.call[0], None]
         # A chain of a thousand moves is as deep, so each level hands the next back to this loop.
         stack = [self._branch(episode.call, job, recipe, episode.start)]

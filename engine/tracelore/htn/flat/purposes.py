@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import NamedTuple
 
+from tracelore.htn.achievements import outcomes
 from tracelore.htn.actions.history import History
 from tracelore.htn.actions.sightings import times_in
 from tracelore.htn.flat.episodes import Episode
@@ -34,6 +35,8 @@ class Job:
     """The steps beside it that make no progress, if only the plans say what a right one is like."""
     start: int = 0
     """When the first of the steps that are there for its sake begins."""
+    aside: Literal | None = None
+    """For a task's job: what it is about, if that is not the task's goal."""
 
 
 class Need(NamedTuple):
@@ -45,8 +48,20 @@ class Need(NamedTuple):
     """Whether that is what the step was there for, rather than a by-product."""
 
 
-def jobs_in(episode: Episode, domain: Domain, goals: Sequence[Literal]) -> list[Job]:
-    """The task's own job, then the steps', from the last to the first."""
+def jobs_in(
+    episode: Episode, domain: Domain, goals: Sequence[Literal], *, nearest: bool = False
+) -> list[Job]:
+    """The task's own job, then the steps', from the last to the first.
+
+    A step that several others need was for the last of them, or else for the `nearest` that it
+    gives something new. The plans fit both readings, so only planning can tell which is better.
+    """
+
+    def directness(claim: tuple[Job, list[Literal]]) -> tuple[int, ...]:
+        job, literals = claim
+        order = (_is_new(job, literals, start), -job.time) if nearest else (job.time,)
+        return not _moves_on(job, literals, domain), *order
+
     history, call, start, end, _ = episode
     steps, working = history.plan.steps, _working_times(episode)
     imitated = domain.tasks[call[0]].inferred and not history.plan.has_goal
@@ -55,9 +70,7 @@ def jobs_in(episode: Episode, domain: Domain, goals: Sequence[Literal]) -> list[
     for time in range(end, start - 1, -1):
         if time < end and time in claims:
             jobs[time] = Job(history, steps[time], time)
-            purpose = max(claims[time], key=lambda claim: _directness(claim[0], claim[1], domain))[
-                0
-            ]
+            purpose = max(claims[time], key=directness)[0]
             for job, literals in claims[time]:
                 job.needs.append(Need(tuple(literals), jobs[time], job is purpose))
         if time in jobs:
@@ -83,18 +96,36 @@ def jobs_in(episode: Episode, domain: Domain, goals: Sequence[Literal]) -> list[
     return list(jobs.values())
 
 
+def asides_in(episode: Episode, domain: Domain) -> Iterator[list[Job]]:
+    """The jobs for each other atom about its objects that the task brought about on the way.
+
+    The task does not need them, but a later one may: a tower is best begun on the table.
+    """
+    history, call, start, end, _ = episode
+    task = domain.tasks[call[0]]
+    for literal in next(outcomes(task.parameters, domain)):
+        fact = literal.ground(call[1:])
+        made = (_becomes(history, fact) & (2 << end) - 1).bit_length() - 1
+        lasts = history.holds(fact) >> end & 1 and not history.holds(fact) >> start & 1
+        if lasts and start < made < end and literal not in task.achieves:
+            jobs = jobs_in(episode._replace(end=made), domain, [literal])
+            jobs[0].aside = literal
+            yield jobs
+
+
 def _progress(root: Job, start: int) -> set[int]:
     """The steps that lead to the goal by something new, rather than by putting a thing back."""
     pending, found = [root], set()
     for job in pending:
         for literals, supplier, _ in job.needs:
-            facts = (each.ground(job.call[1:]) for each in literals)
-            if supplier.time not in found and not all(
-                job.history.holds(f) >> start & 1 for f in facts
-            ):
+            if supplier.time not in found and _is_new(job, literals, start):
                 found.add(supplier.time)
                 pending.append(supplier)
     return found
+
+
+def _is_new(job: Job, literals: Sequence[Literal], start: int) -> bool:
+    return not all(job.history.holds(each.ground(job.call[1:])) >> start & 1 for each in literals)
 
 
 def _suppliers(job: Job, wanted: Sequence[Literal], working: int) -> dict[int, list[Literal]]:
@@ -112,21 +143,17 @@ def _becomes(history: History, fact: Fact) -> int:
     return history.made.get(fact, 0) & history.may(fact) & ~(history.holds(fact) << 1)
 
 
-def _directness(job: Job, literals: Sequence[Literal], domain: Domain) -> tuple[bool, int]:
-    """A van is driven to a place for the parcel there, and not so that it can be driven on.
-
-    Otherwise the last to need a step is the one that it was for.
-    """
+def _moves_on(job: Job, literals: Sequence[Literal], domain: Domain) -> bool:
+    """A van is driven to a place for the parcel there, and not so that it can be driven on."""
     effects = domain.actions[job.call[0]].effects if job.call[0] in domain.actions else ()
     made = {(effect.pattern.name, effect.positive) for effect in effects}
     only_moves = len({effect.pattern.name for effect in effects}) == 1
-    moves_on = all(
+    return all(
         each.negated() in effects
         and (each.pattern.name, each.positive) in made
         and (only_moves or len(each.pattern.terms) > 1)
         for each in literals
     )
-    return not moves_on, job.time
 
 
 def _working_times(episode: Episode) -> int:

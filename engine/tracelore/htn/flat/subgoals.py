@@ -40,7 +40,7 @@ OFTEN = 0.15
 """Planners take detours, and what they did in a smaller share of the plans may be one."""
 
 _Key = tuple[str, Literal | None]
-"""An action and one of its effects, or a top-level task."""
+"""An action and one of its effects, or a top-level task and perhaps an aside."""
 
 
 @dataclass
@@ -52,6 +52,8 @@ class Recipe:
     jobs: list[Job] = field(default_factory=list)
     subgoals: list[Literal] = field(default_factory=list)
     habit: Habit = field(default_factory=Habit)
+    is_aside: bool = False
+    """Whether it sees to something beside the task's goals, and then goes on with the task."""
 
 
 class Aim(NamedTuple):
@@ -76,7 +78,7 @@ class Subgoals:
     def __init__(self, episodes: Sequence[list[Job]], domain: Domain, breadth: Breadth) -> None:
         self._domain, self._breadth = domain, breadth
         self._jobs: dict[str, list[Job]] = defaultdict(list)
-        for job in (job for jobs in episodes for job in jobs):
+        for job in (job for jobs in episodes for job in jobs if not job.aside):
             self._jobs[job.call[0]].append(job)
         self._habits = habits_of({k: own for k, own in self._jobs.items() if k in domain.actions})
         self.recipes: dict[_Key, Recipe] = {}
@@ -131,11 +133,13 @@ class Subgoals:
 
     def _gather(self, roots: Sequence[Job], jobs: Mapping[_Key, list[Job]]) -> None:
         """Where `jobs` has none for a recipe, its subgoals come from every use of the action."""
-        pending: list[tuple[Job, Literal | None]] = [(job, None) for job in roots]
+        pending: list[tuple[Job, Literal | None]] = [(job, job.aside) for job in roots]
         seen = set(pending)
         for job, effect in pending:
-            if (key := (job.call[0], effect)) not in self.recipes:
-                schema = self._domain.schema(job.call[0])
+            key, schema = (job.call[0], effect), self._domain.schema(job.call[0])
+            if job.aside:
+                self.recipes.setdefault(key, Recipe(schema, None, [], [job.aside], is_aside=True))
+            elif key not in self.recipes:
                 habit = self._habits.get(schema.name, Habit())
                 own = jobs.get(key) or self._jobs[schema.name]
                 subgoals = self._subgoals(own, effect, len(habit.before))
@@ -293,6 +297,11 @@ class Subgoals:
         schema, effect = recipe.schema, recipe.effect
         call = Pattern(schema.name, tuple(range(len(schema.parameters))))
         calls = [self.call_for(each, schema) for each in recipe.subgoals]
+        if recipe.is_aside:
+            undone = [*recipe.subgoals, *self.domain.outcome(schema.name)[:1]]
+            denials = [each.negated() for each in undone]
+            yield self._method(call, (*calls, call), denials, schema.parameters)
+            return
         if effect is None:
             yield self._method(call, calls, (), schema.parameters)
             return
