@@ -17,7 +17,14 @@ from tracelore.htn.flat.hierarchies import (
     has_plain_goals,
 )
 from tracelore.htn.flat.loops import loop_trees
-from tracelore.htn.flat.probes import completions, in_sequence, probes, top_tasks
+from tracelore.htn.flat.probes import (
+    closing_tasks,
+    completions,
+    in_sequence,
+    on_purpose,
+    probes,
+    top_tasks,
+)
 from tracelore.htn.flat.purposes import asides_in, jobs_in
 from tracelore.htn.flat.subgoals import Breadth
 from tracelore.htn.guards import with_guards
@@ -62,9 +69,6 @@ def beneath(
     # With no goal to say what counts, a plan should stay as close to the known ones as it can.
     free = all(each.plan.has_goal for each in histories)
 
-    def loosely_guarded(hierarchy: Hierarchy) -> Hierarchy:
-        return next(guarded(hierarchy, hierarchy.domain.tasks, deadline))
-
     def loops(*, joined: bool) -> Hierarchy:
         return by_trees(episodes, loop_trees(episodes, domain, joined=joined), histories, domain)
 
@@ -74,9 +78,9 @@ def beneath(
             yield by_subgoals(episodes, histories, domain, Breadth.LEAN, asides)
         for nearest in (False, True):
             yield (variants := by_variants(episodes, histories, domain, nearest=nearest))
-            yield loosely_guarded(variants)
+            yield from guarded(variants, variants.domain.tasks, deadline)
     if free:
-        yield loosely_guarded(loops(joined=False))
+        yield next(guarded(loops(joined=False), domain.tasks, deadline))
     yield from guarded(loops(joined=True), domain.tasks, deadline)
     if max(episode.end - episode.start for episode in episodes) <= WIDEST_FALLBACK:
         yield by_scripts(episodes, histories, domain)
@@ -85,12 +89,13 @@ def beneath(
 def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hierarchy:
     """A hierarchy inferred with no tree at all, or subgoals in its place if it cannot plan."""
     histories = [parse.history for parse in inferred.parses]
-    tops = top_tasks(inferred)
     episodes = completions([history for history in histories if history.determined], domain)
-    shown = list(in_sequence(episodes, tops))
+    tops, closing = top_tasks(inferred), closing_tasks(episodes, domain)
 
     def rivals() -> Iterator[Hierarchy]:
-        others = [jobs_in(each, domain, domain.outcome(each.call[0])) for each in episodes]
-        yield from (by_subgoals(shown, histories, domain, breadth, others) for breadth in Breadth)
+        tidy, loose = (list(in_sequence(episodes, tasks)) for tasks in (closing, tops))
+        for shown, taught in ((tidy, on_purpose(episodes, tidy, domain)), (loose, episodes)):
+            others = [jobs_in(each, domain, domain.outcome(each.call[0])) for each in taught]
+            yield from (by_subgoals(shown, histories, domain, each, others) for each in Breadth)
 
-    return unless_outdone(inferred, rivals(), probes(episodes, tops), deadline)
+    return unless_outdone(inferred, rivals(), probes(episodes, tops | closing), deadline)

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, pairwise, takewhile
 from typing import NamedTuple
 
 from tracelore.deadline import Deadline
@@ -14,17 +14,23 @@ from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.decomposition.lifting import lift
 from tracelore.htn.held_literals import spread
 from tracelore.htn.model import Atom, Domain, Method, Structure
+from tracelore.htn.planner import apply
 from tracelore.htn.plans import PlanningProblem
 from tracelore.htn.solving import Verdict, solve
 from tracelore.htn.validation import judged
 
+Manner = Structure | str
+"""Two actions in a row, with the arguments that they share; or an action that changed nothing."""
+
 PROBLEMS = 10
+PLANS_IMITATED = 100
+"""Enough to show every manner that is not rare."""
 STEPS_PER_PROBLEM = 20_000
 """A few tenths of a second. A model that needs more on a small problem is lost on a large one."""
 FAILURES = 3
 """Problems are tried from small to large, so after these the rest would only cost time."""
 UNFAMILIAR = 0.5
-"""What a plan loses if it joins two steps as no known plan does. With no goal to check it by, most
+"""What a plan loses for a manner that no known plan has. With no goal to check it by, most
 such plans are ones that the domain's author would not allow. A single one decides nothing."""
 MUCH_QUICKER = 3
 """A later candidate is less general. One that solves no more must search this many times less."""
@@ -66,12 +72,18 @@ def best_of(
 
     Beneath `flat` plans some candidates can recite a plan, so none may use what only it taught.
     """
-    known = {pair for trial in trials for pair in _pairs(trial.history.plan.steps)}
-    trials = spread(trials, PROBLEMS)
     best, to_beat, tried = None, _Score(math.inf, 0, 0, 0), list[Domain]()
     for candidate in candidates:
         if not trials:
             return candidate
+        if not tried:
+            known = {
+                manner
+                for history, problem in spread(trials, PLANS_IMITATED)
+                if _is_open(problem, candidate.domain)
+                for manner in _manners(history.plan.steps, problem.state, candidate.domain)
+            }
+            trials = spread(trials, PROBLEMS)
         if candidate.domain not in tried:
             tried.append(candidate.domain)
             score = _scored(candidate, trials, known, to_beat, deadline, flat=flat)
@@ -93,23 +105,28 @@ def unless_outdone(
 ) -> Hierarchy:
     """The first, unless a rival solves clearly more of many small problems."""
 
-    def solved(hierarchy: Hierarchy) -> int:
-        domain = hierarchy.domain
-        solutions = (judged(solve(domain, p, deadline, STEPS_PER_PROBE), p, domain) for p in probes)
-        return sum(solution.verdict is Verdict.VALID for solution in solutions)
+    def score(hierarchy: Hierarchy, enough: float) -> tuple[int, int]:
+        """The probes that are lost, counted until there are too many, and the others' effort."""
+        domain, lost, effort = hierarchy.domain, 0, 0
+        for probe in takewhile(lambda _: lost <= enough, probes):
+            solution = judged(solve(domain, probe, deadline, STEPS_PER_PROBE), probe, domain)
+            lost, effort = lost + (solution.verdict is not Verdict.VALID), effort + solution.effort
+        return lost, effort
 
-    best, to_beat = first, solved(first) + CLEARLY_MORE * len(probes)
-    remaining = iter(rivals)
-    while to_beat < len(probes) and not deadline.passed() and (rival := next(remaining, None)):
-        if (count := solved(rival)) > to_beat and not deadline.passed():
-            best, to_beat = rival, count
+    best, to_beat = first, (score(first, math.inf)[0] - CLEARLY_MORE * len(probes), 0)
+    for rival in rivals if to_beat[0] > 0 else ():
+        found = score(rival, to_beat[0])
+        if deadline.passed():
+            break
+        if found < to_beat:
+            best, to_beat = rival, found
     return best
 
 
 def _scored(
     candidate: Hierarchy,
     trials: Sequence[Trial],
-    known: set[Structure],
+    known: set[Manner],
     to_beat: _Score,
     deadline: Deadline,
     *,
@@ -123,7 +140,8 @@ def _scored(
         domain = _untaught_by(history, candidate) if flat and trials[1:] else candidate.domain
         solution = judged(solve(domain, problem, deadline, STEPS_PER_PROBLEM), problem, domain)
         if solution.verdict in (Verdict.VALID, Verdict.UNCHECKED):
-            doubtful = _is_open(problem, domain) and not known.issuperset(_pairs(solution.calls))
+            manners = _manners(solution.calls, problem.state, domain)
+            doubtful = _is_open(problem, domain) and not known.issuperset(manners)
             score = score._replace(
                 lost=score.lost + UNFAMILIAR * doubtful,
                 effort=score.effort + solution.effort,
@@ -149,6 +167,9 @@ def _is_open(problem: PlanningProblem, domain: Domain) -> bool:
     return not problem.goal and any(task and task.inferred for task in tasks)
 
 
-def _pairs(steps: Sequence[Atom]) -> set[Structure]:
-    """Each two actions that follow one another, and which of their arguments are the same."""
-    return {lift(pair, ()) for pair in pairwise(steps)}
+def _manners(steps: Sequence[Atom], state: frozenset[Atom], domain: Domain) -> Iterator[Manner]:
+    yield from (lift(pair, ()) for pair in pairwise(steps))
+    for call in steps:
+        before, state = state, apply(domain.actions[call[0]], call, state)
+        if state == before:
+            yield call[0]

@@ -15,7 +15,7 @@ from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.decomposition.spans import Spans
 from tracelore.htn.flat.episodes import Episode
 from tracelore.htn.held_literals import spread
-from tracelore.htn.model import Domain
+from tracelore.htn.model import Domain, Fact
 from tracelore.htn.planner import network_of
 from tracelore.htn.plans import PlanningProblem
 from tracelore_grammar.source import NOWHERE
@@ -40,6 +40,19 @@ def top_tasks(hierarchy: Hierarchy) -> set[str]:
         for name, t in domain.tasks.items()
         if t.achieves and (name in often or name not in below)
     }
+
+
+def closing_tasks(episodes: Sequence[Episode], domain: Domain) -> set[str]:
+    """Plans stop when their tasks are done. Of those that a last step completes, the most exact."""
+    last = defaultdict(list)
+    for episode in episodes:
+        goals = domain.outcome(episode.call[0])
+        objects = len({variable for goal in goals for variable in goal.pattern.variables})
+        last[episode.history].append(((episode.end, not episode.start, objects), episode.call[0]))
+    counts = Counter(
+        name for own in last.values() for name in {n for key, n in own if key == max(own)[0]}
+    )
+    return {name for name, count in counts.items() if count >= ROOT_SHARE * len(last)}
 
 
 def completions(histories: Sequence[History], domain: Domain) -> list[Episode]:
@@ -67,6 +80,21 @@ def in_sequence(episodes: Sequence[Episode], tasks: Collection[str]) -> Iterator
         if (start := ends[episode.history]) < episode.end:
             ends[episode.history] = episode.end
             yield episode._replace(start=start)
+
+
+def on_purpose(
+    episodes: Sequence[Episode], shown: Sequence[Episode], domain: Domain
+) -> Iterator[Episode]:
+    """Each cut to the `shown` episode in which it ends, unless it is a by-product of that one."""
+
+    def goals(episode: Episode) -> set[Fact]:
+        return {goal.ground(episode.call[1:]) for goal in domain.outcome(episode.call[0])}
+
+    around = {(e.history, end): e for e in shown for end in range(e.start + 1, e.end + 1)}
+    for episode in episodes:
+        outer = around.get((episode.history, episode.end), episode)
+        if outer.end > episode.end or goals(outer) & goals(episode):
+            yield episode._replace(start=max(episode.start, outer.start))
 
 
 def probes(episodes: Sequence[Episode], tasks: Collection[str]) -> list[PlanningProblem]:

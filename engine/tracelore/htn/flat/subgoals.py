@@ -143,6 +143,8 @@ class Subgoals:
                 habit = self._habits.get(schema.name, Habit())
                 own = jobs.get(key) or self._jobs[schema.name]
                 subgoals = self._subgoals(own, effect, len(habit.before))
+                if isinstance(schema, Task) and not schema.inferred:
+                    subgoals = _with_every_goal(subgoals, schema, own)
                 self.recipes[key] = Recipe(schema, effect, [], subgoals, habit)
             self.recipes[key].jobs.append(job)
             for need in job.needs:
@@ -342,6 +344,20 @@ class Subgoals:
             in_matching_order(literals, structure.task.variables),
             evidence=Evidence(Basis.SUGGESTED),
         )
+
+
+def _with_every_goal(subgoals: Sequence[Literal], task: Task, jobs: Sequence[Job]) -> list[Literal]:
+    """A goal is left out only if it always came with one that settles all of its objects."""
+    supplied, kept = [need.literals for job in jobs for need in job.needs], list(subgoals)
+
+    def comes_with(goal: Literal, other: Literal) -> bool:
+        together = all((goal in each) == (other in each) for each in supplied)
+        return together and {*goal.pattern.variables} <= {*other.pattern.variables}
+
+    for goal in task.achieves:
+        if not (goal.pattern.universal or any(comes_with(goal, other) for other in kept)):
+            kept.append(goal)
+    return kept
 
 
 def _bearing_on(literals: Sequence[Literal], calls: Sequence[Pattern]) -> list[Literal]:
