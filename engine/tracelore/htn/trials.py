@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse, pairwise, takewhile
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from tracelore.deadline import Deadline
@@ -108,7 +108,9 @@ def unless_outdone(
     def score(hierarchy: Hierarchy, enough: float) -> tuple[int, int]:
         """The probes that are lost, counted until there are too many, and the others' effort."""
         domain, lost, effort = hierarchy.domain, 0, 0
-        for probe in takewhile(lambda _: lost <= enough, probes):
+        for probe in probes:
+            if lost > enough:
+                break
             solution = judged(solve(domain, probe, deadline, STEPS_PER_PROBE), probe, domain)
             lost, effort = lost + (solution.verdict is not Verdict.VALID), effort + solution.effort
         return lost, effort
