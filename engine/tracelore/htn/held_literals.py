@@ -168,7 +168,7 @@ def _choices(
         # Starting from the objects that were used keeps a short list close to the real choices.
         members = {
             kind: sorted(names, key=lambda name: name not in own)
-            for kind, names in history.members.items()
+            for kind, names in history.nearby.items()
         }
         found = bindings(
             parameters, literals, {}, members, history.holding_at(time), effort=Effort(VALUES_TRIED)

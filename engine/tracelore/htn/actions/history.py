@@ -9,7 +9,10 @@ from operator import and_
 
 from tracelore.htn.actions.sightings import CERTAIN, Sightings, between, times_in
 from tracelore.htn.matching import Index
-from tracelore.htn.model import EQUALS, Atom, Domain, Fact, instances
+from tracelore.htn.model import EQUALS, Atom, Domain, Fact, Members, instances
+
+FEW_OBJECTS = 12
+"""Of one type. So many are worth searching, even if a plan has nothing to do with them."""
 
 
 class History:
@@ -84,6 +87,22 @@ class History:
             return None
         possible = (atom for atom in self.true if self.may((atom, True)))
         return Index(possible, self._predicates, self.members)
+
+    @cached_property
+    def nearby(self) -> Members:
+        """The objects that the plan names or that share an atom with one, and a few of the rest.
+
+        The rest of a large world is more of the same, and searches grow with a power of its size.
+        """
+        calls = (*self.plan.steps, *(given.call for given in self.plan.given))
+        named = {name for call in calls for name in call[1:]}
+        near = named.union(*(atom[1:] for atom in self.true if not named.isdisjoint(atom[1:])))
+        found = {}
+        for kind, names in self.members.items():
+            far = [name for name in names if name not in near]
+            left_out = set(far[max(0, FEW_OBJECTS - len(names) + len(far)) :])
+            found[kind] = [name for name in names if name not in left_out]
+        return found
 
     def atoms_about(self, objects: Iterable[str], time: int) -> Iterator[Atom]:
         """The true atoms that start with one of the objects, or have none."""

@@ -144,8 +144,9 @@ def _novel_uses(
                 method.parameters,
                 conditions,
                 {},
-                world.members,
+                world.nearby,
                 world.holding_at(time),
+                index=world.index,
                 effort=Effort(VALUES_TRIED),
             )
             if options := list(islice(found, 20)):

@@ -20,8 +20,8 @@ class Spans:
         """The well-typed instances of a task with these arguments, whose annotation can hold."""
         key = name, *sorted(known.items())
         if key not in self._calls:
-            task, members = self.domain.tasks[name], self.history.members
-            typed = well_typed(task.parameters, known, members)
+            task, members = self.domain.tasks[name], self.history.nearby
+            typed = well_typed(task.parameters, known, self.history.members)
             conditions = task.requires + task.achieves
             found = bindings(task.parameters, conditions, known, members, self._possible)
             self._calls[key] = [(name, *values) for values in found] if typed else []
