@@ -129,12 +129,10 @@ class Slicer:
 
     def __init__(self, log: Log, per: Sequence[str]) -> None:
         self._log, self._per = log, tuple(per)
-        members = [_attribute(log, key).members() for key in per]
-        self._values = [values.values for _, values in members]
-        self._rows, self._codes = self._entries(members)
-        self._traces = np.repeat(np.arange(len(log)), log.lengths)[self._rows]
+        self._rows, self._codes, self._values = self._entries()
+        self._traces = np.arange(len(log), dtype=np.int32).repeat(log.lengths)[self._rows]
         self._has = np.array([codes != MISSING for codes in self._codes])
-        self._full = np.flatnonzero(self._has.all(axis=0))
+        self._full = np.flatnonzero(self._has.all(axis=0)).astype(np.int32)
         self._slice_of_full, self._founders = self._found_slices()
         self._sliced: dict[frozenset[str], Slices] = {}
         self.count = len(self._founders)
@@ -164,36 +162,37 @@ class Slicer:
             counts.update(dict.fromkeys(self._log.states[letter], int(letters[letter])))
         return counts
 
-    def _entries(self, members: list[tuple[Any, Attribute]]) -> tuple[Indices, list[Codes]]:
-        """Each entry's step, and for each key its value's code."""
+    def _entries(self) -> tuple[Codes, list[Codes], list[Sequence[str]]]:
+        """Each entry's step, for each key its value's code, and each key's values."""
+        members = [_attribute(self._log, key).members() for key in self._per]
         length = len(self._log.steps)
-        rows = np.arange(length)
+        rows = np.arange(length, dtype=np.int32)
         columns: list[Codes] = []
         for owners, values in members:
-            counts = np.bincount(owners, minlength=length)
-            if counts.max(initial=0) <= 1:
+            if (owners[1:] > owners[:-1]).all():
                 codes = np.full(length, MISSING, np.int32)
                 codes[owners] = values.codes
                 columns.append(codes[rows])
                 continue
+            counts = np.bincount(owners, minlength=length)
             starts = np.where(counts > 0, np.cumsum(counts) - counts, len(owners))[rows]
             copies = np.maximum(counts, 1)[rows]
             self._allow(int(copies.sum()), "their lists of values")
             codes = np.append(values.codes, np.int32(MISSING))[ranges(starts, copies)]
             rows = np.repeat(rows, copies)
             columns = [*(np.repeat(column, copies) for column in columns), codes]
-        return rows, columns
+        return rows, columns, [values.values for _, values in members]
 
-    def _found_slices(self) -> tuple[Indices, Indices]:
+    def _found_slices(self) -> tuple[Codes, Codes]:
         """The slice of each entry that has every key, and each slice's first such entry."""
         groups, count = self._groups(self._full, range(len(self._per)))
-        first = np.full(count, len(groups))
-        np.minimum.at(first, groups, np.arange(len(groups)))
+        first = np.full(count, len(groups), np.int32)
+        np.minimum.at(first, groups, np.arange(len(groups), dtype=np.int32))
         founds = np.zeros(len(groups), np.bool_)
         founds[first] = True
-        return (np.cumsum(founds) - 1)[first][groups], self._full[founds]
+        return (np.cumsum(founds, dtype=np.int32) - 1)[first][groups], self._full[founds]
 
-    def _groups(self, entries: Indices, keys: Iterable[int]) -> tuple[Codes, int]:
+    def _groups(self, entries: Indices | Codes, keys: Iterable[int]) -> tuple[Codes, int]:
         """Number the entries alike that are of one trace and agree on these keys."""
         columns: list[tuple[Any, int]] = [(self._traces[entries], len(self._log))]
         columns += [(self._codes[key][entries], len(self._values[key])) for key in keys]
@@ -201,9 +200,20 @@ class Slicer:
         return groups, len(examples)
 
     def _slice(self, shared: frozenset[str]) -> Slices:
+        log, (rows, lengths) = self._log, self._members(shared)
+        traces = self._traces[self._founders].astype(np.int64)
+        values = {
+            key: Attribute(own, codes[self._founders])
+            for key, own, codes in zip(self._per, self._values, self._codes, strict=True)
+        }
+        sliced = log.rearranged(traces, rows, lengths)
+        return Slices(replace(sliced, names=_Names(log, traces, values)), log, traces, rows, values)
+
+    def _members(self, shared: frozenset[str]) -> tuple[Indices, Indices]:
+        """The steps of each slice in turn, and how many each has."""
         log, length = self._log, len(self._log.steps)
         # A slice and a step make one number, so that a plain sort is the stable one.
-        pairs = [self._slice_of_full * length + self._rows[self._full]]
+        pairs = [self._slice_of_full.astype(np.int64) * length + self._rows[self._full]]
         total = len(self._full)
         for entries, keys in self._partial_entries(shared):
             groups, count = self._groups(np.concatenate([self._founders, entries]), keys)
@@ -216,17 +226,12 @@ class Slicer:
                 self._allow(total, f"shared steps such as {' '.join(map(quote, sorted(busiest)))}")
             joined = np.argsort(of_slices)[ranges((np.cumsum(sizes) - sizes)[of_entries], copies)]
             pairs.append(joined * length + np.repeat(self._rows[entries], copies))
-        ordered = np.sort(np.concatenate(pairs))
+        ordered = np.concatenate(pairs) if pairs[1:] else pairs[0]
+        ordered.sort()
         if len(self._rows) > length:  # a list may hold a value twice
             ordered = ordered[np.diff(ordered, prepend=-1) > 0]
-        slices, rows = np.divmod(ordered, max(length, 1))
-        traces = self._traces[self._founders]
-        values = {
-            key: Attribute(own, codes[self._founders])
-            for key, own, codes in zip(self._per, self._values, self._codes, strict=True)
-        }
-        sliced = log.rearranged(traces, rows, np.bincount(slices, minlength=self.count))
-        return Slices(replace(sliced, names=_Names(log, traces, values)), log, traces, rows, values)
+        lengths = np.diff(ordered.searchsorted(np.arange(self.count + 1) * length))
+        return np.remainder(ordered, max(length, 1), out=ordered), lengths
 
     def _partial_entries(self, shared: frozenset[str]) -> Iterable[tuple[Indices, list[int]]]:
         """The entries that join slices of others, by the keys that they have."""
