@@ -5,6 +5,7 @@ The parser returns `None` for a block that it might read differently from the ex
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -13,12 +14,12 @@ import polars as pl
 
 from tracelore.model.attribute import Attribute, Kind, tidy
 from tracelore.traces.formats.documents import whole_characters
-from tracelore.traces.formats.regular_rows import Piece, parse_csv
+from tracelore.traces.formats.regular_rows import Piece
 from tracelore.traces.formats.series import type_of_times
 
 Shape = dict[str, "Shape | None"]
 """The keys that were seen, each with the keys below it or, for a value, `None`."""
-_PUNCTUATION_TO_COMMAS = bytes.maketrans(b":}", b",,")
+_MEMBER = re.compile(r'(?P<before>\{? *"(?P<name>[^",]*)" *: *)[\w.+-]+(?P<after> *\}?)')
 _NUMBER = r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?"
 _PLAIN_TEXTS = r'^\[(?:"[^"\\]*"(?:, "[^"\\]*")*)?\]$'
 _TYPES: dict[Kind, type[pl.DataType]] = {Kind.BOOLEAN: pl.Boolean, Kind.INTEGER: pl.Int64}
@@ -95,22 +96,26 @@ class JsonRows:
         return Attribute.of_series(series.cast(pl.String))
 
     def _as_csv(self, data: bytes, lines: int) -> list[pl.Series] | None:
-        """Objects with no text and the same keys are twice as fast as `{"t",5,"up",true,`."""
+        """Objects with no text and the same keys are twice as fast as cells such as `"t":5`."""
         if not {*self.kinds.values()} <= {Kind.FLOAT, *_TYPES}:
             return None
-        opening = data[: data.index(b"\n")].translate(_PUNCTUATION_TO_COMMAS, b" \r").decode()
-        keys = opening.split(",")[:-1:2]
-        names = [key.removeprefix("{")[1:-1] for key in keys]
-        if sorted(names) != sorted(self.kinds):
+        line = data[: data.index(b"\n")].decode().removesuffix("\r")
+        members = list(_MEMBER.finditer(line))
+        is_flat = line[:1] + line[-1:] == "{}" and line.count("{") + line.count("}") == 2
+        if not is_flat or ",".join(member[0] for member in members) != line:
             return None
-        types = [dtype for name in names for dtype in (pl.String, self._type(name))]
-        cells = data.translate(_PUNCTUATION_TO_COMMAS, b" \r" if b" " in data else b"")
-        frame = parse_csv(cells, ",", [*types, pl.Boolean], quote=None)
-        if not frame or len(frame[0]) != lines or frame[-1].count():
+        if sorted(member["name"] for member in members) != sorted(self.kinds):
             return None
-        if not all(own.eq_missing(key).all() for own, key in zip(frame[::2], keys, strict=False)):
+        names = [member["name"] for member in members]
+        schema = {str(at): pl.String for at in range(len(names))}
+        cells = pl.scan_csv(data, has_header=False, quote_char=None, schema=schema)
+        values = (_values(pl.nth(at), own, self._type(names[at])) for at, own in enumerate(members))
+        try:
+            columns = cells.select(values).collect(engine="streaming").get_columns()
+        except pl.exceptions.PolarsError:
             return None
-        columns = [series.alias(name) for series, name in zip(frame[1::2], names, strict=True)]
+        if any(series.count() != lines for series in columns):
+            return None
         return columns if all(map(self._is_of_its_kind, columns)) else None
 
     def _as_json(
@@ -144,6 +149,19 @@ class JsonRows:
         if kind is Kind.LIST:
             return int(series.str.count_matches('"', literal=True).sum()) // 2
         return series.count() if kind in (Kind.TEXT, None) else 0
+
+
+def _values(cells: pl.Expr, member: re.Match[str], dtype: type[pl.DataType]) -> pl.Expr:
+    """Null unless a cell is written as this member is, and has a value of this type."""
+    before, after = member["before"], member["after"]
+    if dtype == pl.Boolean:
+        values = cells == f"{before}true{after}"
+        fits = values | (cells == f"{before}false{after}")
+    else:
+        values, fits = cells.str.strip_prefix(before), cells.str.starts_with(before)
+        if after:
+            values, fits = values.str.strip_suffix(after), fits & cells.str.ends_with(after)
+    return pl.when(fits).then(values.cast(dtype, strict=False)).alias(member["name"])
 
 
 def _leaves(shape: Shape, prefix: str) -> Iterator[tuple[str, str]]:

@@ -49,6 +49,8 @@ def type_of_times(sample: Sequence[str] | pl.Series) -> type[pl.DataType]:
 def joined(pieces: Sequence[Attribute | pl.Series], truths: Sequence[str] = TRUTHS) -> Attribute:
     """One column from its blocks. Those that are still series hold truth values or times."""
     columns: list[Attribute] = []
+    if len(dtypes := {piece.dtype for piece in pieces if isinstance(piece, pl.Series)}) == 1:
+        pieces = [_as_type(piece, dtype, truths) for dtype in dtypes for piece in pieces]
     for dtype, run in groupby(pieces, lambda piece: getattr(piece, "dtype", None)):
         if dtype is None:
             columns += cast(Iterable[Attribute], run)
@@ -57,3 +59,16 @@ def joined(pieces: Sequence[Attribute | pl.Series], truths: Sequence[str] = TRUT
             is_truth = dtype in (pl.Boolean, pl.UInt8)
             columns.append(of_truths(series, truths) if is_truth else of_times(series))
     return Attribute.concatenate(columns).settled()
+
+
+def _as_type(
+    piece: Attribute | pl.Series, dtype: pl.DataType, truths: Sequence[str]
+) -> Attribute | pl.Series:
+    """If that loses nothing. A few rows of text would otherwise make text of millions."""
+    if isinstance(piece, pl.Series) or dtype.is_float():
+        return piece
+    texts = piece.series()
+    if dtype == pl.Int64:
+        numbers = texts.cast(dtype, strict=False)
+        return numbers if numbers.cast(pl.String).equals(texts) else piece
+    return (texts == truths[1]).cast(dtype) if set(piece.values) <= set(truths) else piece
