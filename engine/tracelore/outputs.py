@@ -33,13 +33,23 @@ class Guard:
     def __init__(self, force: bool = False) -> None:
         self.force = force
         self.inputs: set[str] = set()
+        self._folders: dict[tuple[str, str], str] = {}
         self._claims: list[tuple[str | Path, Kind | None]] = []
 
     def protect(self, paths: Iterable[str | Path]) -> None:
         for path in {*map(str, paths)} - self.inputs:
-            self.inputs |= {path, os.path.realpath(path)}
+            self.inputs |= {path, self._real(path)}
             for output, _ in self._claims:
                 _refuse_input(output, [path])
+
+    def _real(self, path: str) -> str:
+        """Following the folders again for each of their files would take longer than reading it."""
+        folder, name = os.path.split(path)
+        if name in ("", os.curdir, os.pardir) or os.path.islink(path):  # noqa: PTH114
+            return os.path.realpath(path)
+        if (key := (os.getcwd(), folder)) not in self._folders:  # noqa: PTH109
+            self._folders[key] = os.path.realpath(folder)
+        return os.path.join(self._folders[key], name)  # noqa: PTH118
 
     def claim(self, path: str | Path | None, kind: Kind | None = None) -> None:
         """Announce an output, so that a slip is refused before the work and not after it."""

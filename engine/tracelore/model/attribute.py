@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
-from itertools import count
+from itertools import accumulate, count
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -111,7 +111,8 @@ class Attribute:
             if len(values) <= (MOST_UNPACKED if distinct else FEW):
                 return tidied(cls(values.to_list(), column.codes)).compact()
         trimmed = _tidy_series(as_series(column.values))
-        trimmed = trimmed.set(trimmed == "", None)
+        if (is_empty := trimmed == "").any():
+            trimmed = trimmed.set(is_empty, None)
         if not trimmed.null_count():
             return cls(PackedText(trimmed), column.codes)
         codes = np.where(column.spread(trimmed.is_null().to_numpy(), True), MISSING, column.codes)
@@ -131,19 +132,23 @@ class Attribute:
         if len(parts) == 1:
             return parts[0]
         kind = Kind.common(part.kind for part in parts if len(part.values))
-        if any(isinstance(part.values, PackedText) for part in parts):
+        # Parts that were cut from one column share its values, which must count only once.
+        shared = {id(part.values): part.values for part in parts}
+        if any(isinstance(values, PackedText) for values in shared.values()):
             import polars as pl
 
-            starts = np.cumsum([0, *(len(part.values) for part in parts)]).tolist()
-            codes = [
-                np.where(part.present, part.codes + np.int32(start), MISSING)
-                for part, start in zip(parts, starts, strict=False)
-            ]
-            values = PackedText(pl.concat([as_series(part.values) for part in parts]))
+            sizes = accumulate(map(len, shared.values()), initial=0)
+            starts = dict(zip(shared, map(np.int32, sizes), strict=False))
+            codes = [np.where(p.present, p.codes + starts[id(p.values)], MISSING) for p in parts]
+            values = PackedText(pl.concat(list(map(as_series, shared.values()))))
             return cls(values, np.concatenate(codes), kind)
         index = numbering()
-        codes = [part.spread(list(map(index.__getitem__, part.values)), MISSING) for part in parts]
-        return cls(list(index)[1:], np.concatenate(codes, dtype=np.int32), kind)
+        renumbered = {
+            key: np.array([*map(index.__getitem__, values), MISSING], np.int32)
+            for key, values in shared.items()
+        }
+        codes = [renumbered[id(part.values)][part.codes] for part in parts]
+        return cls(list(index)[1:], np.concatenate(codes), kind)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -155,6 +160,11 @@ class Attribute:
     @property
     def present(self) -> NDArray[np.bool_]:
         return self.codes > MISSING
+
+    @property
+    def is_full(self) -> bool:
+        """Whether every step has a value."""
+        return not np.count_nonzero(self.codes == MISSING)
 
     @cached_property
     def numbers(self) -> NDArray[np.float64] | None:
@@ -244,20 +254,31 @@ class Attribute:
     def is_spelt_out(self) -> bool:
         """Whether the values are simply the cells, in order."""
         codes = self.codes
-        return len(codes) == len(self.values) and bool(
-            (codes[:1] == 0).all() and (codes[1:] > codes[:-1]).all()
+        return len(codes) == len(self.values) and not (
+            (len(codes) and codes[0]) or np.count_nonzero(codes[1:] <= codes[:-1])
         )
 
     def is_compact(self) -> bool:
         """Whether every value occurs."""
+        if len(self) < len(self.values):
+            return False
         occurs = np.zeros(len(self.values) + 1, np.bool_)
         occurs[self.codes] = True
         return bool(occurs[:-1].all())
+
+    def pruned(self) -> Attribute:
+        """With no more values than steps, as one file's part of a larger column may have."""
+        return self.compact() if len(self) < len(self.values) else self
 
     def compact(self) -> Attribute:
         """Only the values that occur, in order of first appearance."""
         if len(self.values) == 1 and self.present.any():
             return self
+        if len(self) < min(FEW, len(self.values)):  # it must not cost as much as all the values
+            index = defaultdict(count().__next__, {MISSING: MISSING})
+            codes = np.array(list(map(index.__getitem__, self.codes.tolist())), np.int32)
+            if not (isinstance(self.values, PackedText) and self.values.holds_numbers):
+                return Attribute([self.values[code] for code in list(index)[1:]], codes, self.kind)
         first = np.full(len(self.values) + 1, len(self), np.int32)
         np.minimum.at(first, self.codes, np.arange(len(self), dtype=np.int32))
         used = np.argsort(first[:-1])[: np.count_nonzero(first[:-1] < len(self))]
@@ -283,6 +304,11 @@ class PackedText(Sequence[str]):
     def series(self) -> pl.Series:
         return self.stored.cast(str)
 
+    @cached_property
+    def _first(self) -> list[str]:
+        """Many guesses glance at these, and do so again for each file that shares them."""
+        return list(PackedText(self.stored[:FEW]))
+
     @property
     def holds_numbers(self) -> bool:
         return self.stored.dtype.is_numeric()
@@ -302,6 +328,12 @@ class PackedText(Sequence[str]):
         return len(self.stored)
 
     def __getitem__(self, index: Any) -> Any:
+        if (
+            isinstance(index, slice)
+            and index == slice(index.stop)
+            and 0 <= (index.stop or -1) <= FEW
+        ):
+            return self._first[index]
         found = self.stored[index]
         if isinstance(index, slice):
             return PackedText(found)
@@ -323,17 +355,23 @@ def _tidy_series(texts: pl.Series) -> pl.Series:
 
 def _numbered_by_hash(series: pl.Series) -> Attribute | None:
     """For many values, several times as fast as categories. None if two have the same hash."""
-    hashes = series.hash().to_numpy()
-    order = np.argsort(hashes)
-    is_new = np.append(True, np.diff(hashes[order]) != 0)
-    first = np.empty(len(order), np.intp)
-    first[order] = np.minimum.reduceat(order, np.flatnonzero(is_new))[np.cumsum(is_new) - 1]
-    if not series.gather(first).eq_missing(series).all():
+    order, starts = _equal_runs(series.hash().to_numpy())
+    first = np.empty(len(order), np.int32)
+    first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
+    is_first = first == np.arange(len(first), dtype=np.int32)
+    if not series.gather(first[~is_first]).eq_missing(series.filter(~is_first)).all():
         return None
     given = series.is_not_null().to_numpy()
-    is_first = (first == np.arange(len(first))) & given
+    is_first &= given
     codes = np.where(given, (np.cumsum(is_first, dtype=np.int32) - 1)[first], np.int32(MISSING))
     return Attribute(PackedText(series.filter(is_first)), codes)
+
+
+def _equal_runs(keys: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """The order of the keys, and where in it each new key starts."""
+    order = np.argsort(keys).astype(np.int32)
+    keys = keys[order]
+    return order, np.flatnonzero(np.append(True, keys[1:] != keys[:-1])).astype(np.int32)
 
 
 def as_series(values: Sequence[str]) -> pl.Series:

@@ -129,7 +129,7 @@ def distinct_rows(
 
 def combined(columns: Sequence[Attribute], separator: str) -> Attribute:
     """Each row's values, joined into one text."""
-    columns = list(sparse_merged(columns, separator))
+    columns = list(sparse_merged(columns, separator)) if columns[1:] else columns
     if len(columns) == 1:
         return columns[0]
     keys = [(column.codes - MISSING, len(column.values) + 1) for column in columns]

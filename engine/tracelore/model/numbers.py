@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 NO_VALUE = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-"})
 TRUTH = {
@@ -40,12 +41,19 @@ def read_numbers(values: Iterable[str]) -> list[float] | None:
     """A column's numbers, or `None` if it has text or its commas can be read in two ways."""
     if isinstance(values, list) and values and all(map(_PLAIN.fullmatch, values)):
         return list(map(float, values))
+    if isinstance(values, list) and values and _is_text(values[0]):
+        return None
     with_point = _all_or_none(read_number(value) for value in values)
     if with_point is None or any("," in value for value in values):
         with_comma = _all_or_none(read_number(value, DECIMAL_COMMA) for value in values)
         if with_comma is not None:
             return with_comma if with_point is None else None
     return with_point if with_point and not all(map(math.isnan, with_point)) else None
+
+
+@lru_cache(1 << 10)  # each file of a folder has the same few
+def _is_text(cell: str) -> bool:
+    return read_number(cell) is None and read_number(cell, DECIMAL_COMMA) is None
 
 
 def _all_or_none(numbers: Iterable[float | None]) -> list[float] | None:

@@ -36,6 +36,10 @@ _JSON_SIGNS: dict[Format, str] = {
     r'|\A\s*\{\s*"resource_?(?i:metrics|logs)"\s*:',
     "zipkin": r'\A\s*\[(?=[\s\S]*"traceId"\s*:)(?=[\s\S]*"id"\s*:)',
 }
+# Every sign has one of these keys, and one look for them all is ten times faster.
+_JSON_HINT = re.compile(
+    r'"(?:[pn]\w+_traces|atomic_|eventTypes|object|resource|scope|instr|traceId)'
+)
 _TEXT_SIGNS: dict[Format, str] = {
     "ocel": r"\A\s*<[\s\S]*<(?:\w+:)?(?:object|event)-types\b",
     "xes": r"\A\s*<(?:\?xml|!--|!DOCTYPE|(?:\w+:)?log\b)",
@@ -46,9 +50,12 @@ _TEXT_SIGNS: dict[Format, str] = {
 }
 _WAVEFORM = re.compile(rb"\s*\$(?:date|version|timescale|comment|scope|var)\b|\0{7}\x01\x49")
 _UNREAD = {
-    r"SQLite format 3": "this is an SQLite database; export it as CSV, or as OCEL 2.0 JSON or XML",
-    r'\s*(?:\{\s*"ocel:(?:global|events|objects)|<[\s\S]{0,300}<global scope="log")': "this is "
-    "OCEL 1.0; convert it to OCEL 2.0, or export it as CSV",
+    re.compile(
+        r"SQLite format 3"
+    ): "this is an SQLite database; export it as CSV, or as OCEL 2.0 JSON or XML",
+    re.compile(
+        r'\s*(?:\{\s*"ocel:(?:global|events|objects)|<[\s\S]{0,300}<global scope="log")'
+    ): "this is OCEL 1.0; convert it to OCEL 2.0, or export it as CSV",
 }
 _LINES_SEEN = 500
 # With more words than this, names of events come again and again, as the words of prose do not.
@@ -76,7 +83,7 @@ def format_of(source: Source, options: ReadOptions) -> Format:
     if known not in (None, "log"):
         return known
     if source.suffix in _JSON_SUFFIXES or _is_json(source.head):
-        return _first_sign(_JSON_SIGNS, source.head) or "jsonl"
+        return (_JSON_HINT.search(source.head) and _first_sign(_JSON_SIGNS, source.head)) or "jsonl"
     if source.suffix == ".decl":
         raise source.error("a Declare model holds no traces; give it to check with --spec")
     return known or _text_format(source, options)
@@ -84,12 +91,14 @@ def format_of(source: Source, options: ReadOptions) -> Format:
 
 def _refuse_by_name(source: Source) -> None:
     for sign, message in _UNREAD.items():
-        if re.match(sign, source.head):
+        if sign.match(source.head):
             raise source.error(message)
 
 
 def _is_json(head: str) -> bool:
     """A program's JSON lines may have a banner and warnings among them."""
+    if "{" not in head:
+        return False
     lines = [line for line in head.split("\n")[:_LINES_SEEN] if line[:1].strip()]
     records = sum(bool(re.fullmatch(r'\{\s*"[^"]*"\s*:.*\}\s*', line)) for line in lines)
     opens = re.match(r'\s*(?:\[\s*)*\{\s*"[^"]*"\s*:', head)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import os
 import re
 from pathlib import Path
 
@@ -25,7 +26,8 @@ def expand(name: str | Path) -> list[str]:
     found = [
         file
         for file in glob.glob(pattern, recursive=True)  # noqa: PTH207 (Path.glob is relative only)
-        if (own := Path(file)).is_file() and not (is_folder and plain_suffix(own) in _COMPANIONS)
+        if os.path.isfile(file)  # noqa: PTH113 (a Path is slow to make)
+        and not (is_folder and plain_suffix(file) in _COMPANIONS)
     ]
     if not found:
         raise InputError.at(Place(str(name)), "there are no files here; check the path")

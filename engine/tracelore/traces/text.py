@@ -9,6 +9,7 @@ import io
 import json
 import lzma
 import os
+import stat
 import sys
 import zlib
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -23,7 +24,7 @@ from tracelore.outputs import guard
 from tracelore_grammar.source import InputError, Place
 
 STANDARD_INPUT = "-"
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 22
 WORTH_POLARS = 800_000
 """About the bytes that Python parses in the time that it takes to import polars."""
 HEAD_BYTES = 1 << 18
@@ -57,7 +58,7 @@ class Source:
         """`data` is what has been read of standard input already, and stands for all of it."""
         if data is not None:
             self._piped = data
-        self.path = Path(path)
+        self._location = os.fspath(path)  # a Path costs a small file as much as reading it
         self._is_standard_input = path == STANDARD_INPUT
         self.name = "<stdin>" if self._is_standard_input else str(path)
         self.encoding = encoding
@@ -66,8 +67,12 @@ class Source:
         """A small file is read once."""
 
     @cached_property
+    def path(self) -> Path:
+        return Path(self._location)
+
+    @cached_property
     def suffix(self) -> str:
-        return plain_suffix(self.path)
+        return plain_suffix(self._location)
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -124,11 +129,12 @@ class Source:
     ) -> Generator[bytes, None, None]:
         try:
             with self._open() as raw:
+                task = f"reading {os.path.basename(self._location)}"  # noqa: PTH119
                 total = raw.seek(0, io.SEEK_END)
                 stream = _decompressed(raw)
                 while block := stream.read(size or BLOCK_BYTES):
                     block += stream.readline(BLOCK_BYTES) if whole_lines else b""
-                    self._progress(f"reading {self.path.name}", raw.tell(), total)
+                    self._progress(task, raw.tell(), total)
                     if stream.tell() > max(_SMALL_BYTES, MOST_EXPANSION * raw.tell()):
                         raise self.error(
                             f"this file expands past the limit of {MOST_EXPANSION} times its size;"
@@ -148,14 +154,14 @@ class Source:
         if self._whole is not None:
             return io.BytesIO(self._whole)
         guard().protect(["/dev/stdin" if self._is_standard_input else self.name])
-        if self._is_standard_input or not self.path.is_file():
+        status = None if self._is_standard_input else os.stat(self._location)  # noqa: PTH116
+        if status is None or not stat.S_ISREG(status.st_mode):
             return io.BytesIO(self._piped)
-        stream = self.path.open("rb")
-        if 0 < os.fstat(stream.fileno()).st_size < HEAD_BYTES:
-            with stream:
-                self._whole = stream.read()
-            return io.BytesIO(self._whole)
-        return stream
+        if not 0 < status.st_size < HEAD_BYTES:
+            return self.path.open("rb")
+        with io.FileIO(self._location) as stream:
+            self._whole = stream.readall()
+        return io.BytesIO(self._whole)
 
     @cached_property
     def _piped(self) -> bytes:
@@ -188,11 +194,13 @@ class Source:
         )
 
 
-def plain_suffix(path: Path) -> str:
+def plain_suffix(path: str | Path) -> str:
     """The extension in lower case, beneath that of any compression."""
-    return (
-        path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path
-    ).suffix.lower()
+    name = os.path.basename(path).lower()  # noqa: PTH119 (a Path is slow to make)
+    if name.endswith(_COMPRESSED_SUFFIXES):
+        name = name.rpartition(".")[0] or name
+    stem, _, suffix = name.rpartition(".")
+    return f".{suffix}" if stem and suffix else ""
 
 
 def count_bytes(data: bytes, character: str) -> int:

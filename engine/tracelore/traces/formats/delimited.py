@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,7 +31,8 @@ if TYPE_CHECKING:
 
 _BLOCKS_AT_ONCE = 2
 _WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
-_RULE = re.compile(r"(?=.*[-=]{3})[-=+:| ]+")
+_RULING = "-=+:| "
+_RULE = re.compile(rf"(?=.*[-=]{{3}})[{_RULING}]+")
 _MOST_CELL = 1 << 24
 
 Block = tuple[list[Any], Lines]
@@ -95,16 +97,21 @@ class _Rows:
         self._regular: CsvRows | None = None
 
     def blocks(self) -> Iterator[Block]:
-        # polars works on a few blocks while the next is being read.
+        blocks = _blocks_of_rows(self.source, self.layout.header_end)
+        for data, line, lines in blocks:
+            self.ends_open = not data.endswith(b"\n")
+            if _is_worth_polars(data, lines):
+                self._regular = self._parser(data)
+                yield from self._side_by_side(chain([(data, line, lines)], blocks))
+            else:
+                yield self._read(data, line, lines)
+
+    def _side_by_side(self, blocks: Iterator[tuple[bytes, int, int]]) -> Iterator[Block]:
+        """polars works on a few blocks while the next is being read."""
         with ThreadPoolExecutor(_BLOCKS_AT_ONCE) as pool:
             working: deque[Future[Block]] = deque()
-            for data, line, lines in _blocks_of_rows(self.source, self.layout.header_end):
-                if self._regular is None and _is_worth_polars(data, lines):
-                    self._regular = self._parser(data)
+            for data, line, lines in blocks:
                 self.ends_open = not data.endswith(b"\n")
-                if self._regular is None:  # a thread would cost a small file more than its rows
-                    yield self._read(data, line, lines)
-                    continue
                 working.append(pool.submit(self._read, data, line, lines))
                 if len(working) > _BLOCKS_AT_ONCE:
                     yield working.popleft().result()
@@ -220,6 +227,11 @@ def _names(header: list[str]) -> list[str]:
 
 def _without_fillers(table: Table, header: list[str]) -> Table:
     """Drop empty rows, the header's rule and repeats, and columns with neither name nor values."""
+    if len(table) and all(header):
+        title, column = header[0], next(iter(table.columns.values()))
+        is_listed = isinstance(column.values, list)
+        if is_listed and column.is_full and title not in column.values and column[0].strip(_RULING):
+            return table
     filled = np.zeros(len(table), np.bool_)
     repeats = np.ones(len(table), np.bool_)
     columns = {}

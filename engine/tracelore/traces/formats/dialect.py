@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -60,23 +59,23 @@ def _layout(head: str, separator: str, options: ReadOptions) -> Layout | None:
     rows = _rows(head, separator)
     if not rows:
         return None
-    widths = Counter(len(row) for row, _ in rows)
-    width = max(widths, key=lambda width: (widths[width], width))
-    top = [row for row, _ in rows[:_MOST_TITLE_ROWS]]
+    cells = [row for row, _ in rows]
+    widths, top = list(map(len, cells)), cells[:_MOST_TITLE_ROWS]
+    width = max(sorted(set(widths), reverse=True), key=widths.count)
     scores = header_scores(top, options)
     at = next((i for i, row in enumerate(top) if _could_be_header(row, width)), 0)
     if max(scores) >= 2 and max(scores) > scores[at]:
         at = scores.index(max(scores))
-    body, note = [row for row, _ in rows[at + 1 :]], ""
+    body, note = cells[at + 1 :], ""
     if options.header == "no":
-        regularity = widths[width] / len(rows)
+        regularity = widths.count(width) / len(rows)
         return Layout(separator, [""] * width, 0, 0, 0, regularity)
     if at and _lacks_last_heading(rows[at - 1][0], [rows[at][0], *body]) and not scores[at] > 1:
         at, body = at - 1, [rows[at][0], *body]
     header, end = rows[at]
     if _lacks_last_heading(header, body):
         header, note = [*header, ""], f'the last column has no heading, and is "column {width}"'
-    regularity = (1 + sum(len(row) == len(header) for row in body)) / (1 + len(body))
+    regularity = (1 + widths[at + 1 :].count(len(header))) / (1 + len(body))
     return Layout(separator, header, end, at, scores[at], regularity, note)
 
 
@@ -86,7 +85,7 @@ def _lacks_last_heading(header: list[str], body: list[list[str]]) -> bool:
     A number there may be the rest of a decimal, and R leaves out the first heading instead, above
     the rows' numbers.
     """
-    if len(header) < 2 or not all(header) or {len(row) for row in body} != {len(header) + 1}:
+    if len(header) < 2 or not all(header) or set(map(len, body)) != {len(header) + 1}:
         return False
     is_numbered = [row[0] for row in body] == [str(n) for n in range(1, len(body) + 1)]
     return not is_numbered and any(row[-1] and read_number(row[-1]) is None for row in body)
@@ -113,8 +112,8 @@ def _rows(head: str, separator: str) -> list[tuple[list[str], int]]:
     reader = csv.reader(io.StringIO(head), delimiter=separator, skipinitialspace=True)
     rows: list[tuple[list[str], int]] = []
     with suppress(csv.Error):
-        filled = (row for row in reader if any(map(str.strip, row)))
-        rows.extend((row, reader.line_num) for row in islice(filled, _SAMPLE_ROWS))
+        filled = ((row, reader.line_num) for row in reader if "".join(row).strip())
+        rows.extend(islice(filled, _SAMPLE_ROWS))
     if are_tidy([cell for row, _ in rows for cell in row if cell]):
         return rows
     return [(list(map(tidy, row)), line) for row, line in rows]

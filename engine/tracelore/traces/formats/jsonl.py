@@ -51,7 +51,7 @@ def read(source: Source, options: ReadOptions) -> Table:
         table.notes.append(
             Problem(message, Place(source.name, reader.skipped[0]), Severity.WARNING)
         )
-    return replace(table, time_unit="us" if table.columns.keys() >= _TRACE_EVENT_KEYS else None)
+    return replace(table, time_unit="us") if table.columns.keys() >= _TRACE_EVENT_KEYS else table
 
 
 class _Reader:

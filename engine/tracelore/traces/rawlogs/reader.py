@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.model.arrays import offsets_of
-from tracelore.model.attribute import Attribute
+from tracelore.model.attribute import FEW, Attribute
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.outputs import write_output
 from tracelore.redaction import fingerprint, is_credential
@@ -32,6 +33,7 @@ from tracelore.traces.rawlogs.templates import Template
 from tracelore.traces.rawlogs.texts import EVENT, RawText, case_column
 from tracelore.traces.rawlogs.timing import with_stamps
 from tracelore.traces.rawlogs.values import gathered, keep_named_lines
+from tracelore.traces.tables.lists import lists_among
 from tracelore.traces.tables.table import Table
 
 LINE = "line"
@@ -177,10 +179,17 @@ class LineReader:
         )
         stamped = np.zeros(len(entries.lines), np.bool_)
         stamped[chosen] = leads or len(chosen) == len(stamped)
-        examples = {form.header.stamp_text for form in has_stamp}
-        bounds, tables = offsets_of([len(text) for text in texts]).tolist(), []
-        for text, start, end in zip(texts, bounds, bounds[1:], strict=False):
-            own = slice(*np.searchsorted(entries.lines, [start, end]).tolist())
+        examples = frozenset(form.header.stamp_text for form in has_stamp)
+        line_bounds = offsets_of([len(text) for text in texts])
+        bounds = np.searchsorted(entries.lines, line_bounds)
+        spans = (
+            pairwise(own.tolist()) for own in (line_bounds, bounds, chosen.searchsorted(bounds))
+        )
+        columns, tables = {**columns, **lists_among(columns)}, []
+        if len(batch.lines) < FEW * len(texts):  # polars is slow to give each file its few
+            stamps = Attribute(list(stamps.values), stamps.codes)
+        for text, (start, end), entry_span, stamp_span in zip(texts, *spans, strict=True):
+            own = slice(*entry_span)
             table = text.plain()
             note_lines(table, entries, slice(start, end))
             table = table.take(entries.lines[own] - start)
@@ -190,15 +199,13 @@ class LineReader:
                 if name not in table.columns and (name != EVENT or text.names_events)
             }
             table = table.with_columns(added)
-            own_stamps = stamps.take(
-                slice(*np.searchsorted(chosen, [own.start, own.stop]).tolist())
-            )
+            own_stamps = stamps.take(slice(*stamp_span)).pruned()
             table = self._timed(table, stamped[own], own_stamps, examples)
             tables.append(keep_named_lines(table, text.cases))
         return tables
 
     def _timed(
-        self, table: Table, stamped: NDArray[np.bool_], stamps: Attribute, examples: Collection[str]
+        self, table: Table, stamped: NDArray[np.bool_], stamps: Attribute, examples: frozenset[str]
     ) -> Table:
         if not stamped.any():
             stamps = stamps.take(slice(0))
@@ -208,7 +215,7 @@ class LineReader:
                     Attribute.concatenate([Attribute.of([self._last_stamp]), stamps]),
                     True,
                 )
-                examples = [*examples, self._last_stamp]
+                examples |= {self._last_stamp}
             self._last_stamp = stamps[len(stamps) - 1] if len(stamps) else None
         timed = with_stamps(table, stamped, stamps, examples, self._options)
         return replace(timed, in_order=True) if self.unstamped == "keep" else timed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from functools import lru_cache
 
 import numpy as np
 
@@ -55,13 +55,16 @@ def find_stamp(line: str, start: int = 0) -> re.Match[str] | None:
     return found if found and found.start() <= _MOST_BEFORE else None
 
 
-def as_times(stamps: Attribute, examples: Collection[str]) -> Attribute:
+def as_times(stamps: Attribute, examples: frozenset[str]) -> Attribute:
     """Only the rewritings that some of the `examples` need are paid for."""
-    for sign, *rewriting in _REWRITES:
-        if any(re.search(sign, example) for example in examples):
-            old, new = rewriting if rewriting[1:] else (sign, *rewriting)
-            stamps = rewritten(stamps, old, new)
+    for *_, old, new in _rewrites_for(examples):
+        stamps = rewritten(stamps, old, new)
     return stamps
+
+
+@lru_cache(1)  # each file of a folder has the same examples
+def _rewrites_for(examples: frozenset[str]) -> list[tuple[str, ...]]:
+    return [own for own in _REWRITES if any(re.search(own[0], example) for example in examples)]
 
 
 def is_newest_first(instants: Instants) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -28,7 +27,7 @@ def with_stamps(
     table: Table,
     stamped: NDArray[np.bool_],
     stamps: Attribute,
-    examples: Collection[str],
+    examples: frozenset[str],
     options: ReadOptions,
 ) -> Table:
     """`stamps` has one for each `stamped` row. Any other row takes the one before it."""

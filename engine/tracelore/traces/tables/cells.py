@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.arrays import offsets_of
-from tracelore.model.attribute import MISSING, Attribute, Kind, numbering, tidied, tidy
+from tracelore.model.attribute import FEW, MISSING, Attribute, Kind, numbering, tidied, tidy
 from tracelore.model.sparse import column_at
 from tracelore_grammar.source import InputError, Place
 
@@ -100,6 +100,22 @@ class Cells:
                 rows[own].astype(np.intp), tidied(given), length, len(self._names)
             )
         return columns
+
+
+def few_columns(
+    records: Sequence[Mapping[str, str]], *, typed: bool
+) -> dict[str, Attribute] | None:
+    """What `Cells` would give, if the records are too few to repay numpy's start on each column."""
+    names = dict.fromkeys(chain.from_iterable(records))
+    if len(names) * len(records) > FEW:
+        return None
+    columns = {}
+    for name in names:
+        texts = [record.get(name, "") for record in records]
+        classes = set(map(type, filter(None, texts))) if typed else ()
+        kind = Kind.common([_KINDS[_KIND_OF_CLASS[own]] for own in classes])
+        columns[tidy(name)] = tidied(Attribute.of(texts, kind))
+    return columns
 
 
 def numbered(texts: Iterable[str], codes: Mapping[str, int], length: int) -> Codes:

@@ -52,15 +52,12 @@ _USUAL = re.compile("|".join((*_CASE, *_EVENT[:2], *_TIME[:2], *_LABEL)))
 def header_scores(rows: Sequence[Sequence[str]], options: ReadOptions) -> list[int]:
     """How many cells of each row are usual column names, or ones that the user gave."""
     given = {*map(plain, [*options.case, options.label or "", *options.event, *options.time])}
-    cells = set(chain.from_iterable(rows))
-    if not any(name[:1].isdigit() for name in given):  # which spares times and numbers a look
-        cells = {cell for cell in cells if not cell[:1].isdigit()}
-    names = {cell: plain(cell) for cell in cells}
-    known = {c: name for c, name in names.items() if name and (name in given or _is_usual(name))}
-    return [
-        0 if known.keys().isdisjoint(row) else len({known[cell] for cell in row if cell in known})
-        for row in rows
-    ]
+    # Times and numbers are spared a look.
+    digits = "" if any(name[:1].isdigit() for name in given) else "0123456789"
+    cells = {cell for cell in chain.from_iterable(rows) if cell and cell[0] not in digits}
+    known = {c: name for c in cells if (name := plain(c)) and (name in given or _is_usual(name))}
+    lacks_any = known.keys().isdisjoint
+    return [0 if lacks_any(row) else len({known[c] for c in row if c in known}) for row in rows]
 
 
 @lru_cache(_NAMES_REMEMBERED)
@@ -69,8 +66,10 @@ def _is_usual(name: str) -> bool:
 
 
 @lru_cache(_NAMES_REMEMBERED)
-def _named(pattern: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name for name in names if re.fullmatch(pattern, plain(name)))
+def names_matching(patterns: tuple[str, ...], names: tuple[str, ...]) -> list[list[str]]:
+    """For each pattern that some match, those names."""
+    found = ([name for name in names if re.fullmatch(own, plain(name))] for own in patterns)
+    return list(filter(None, found))
 
 
 def is_event_name(name: str, *, surely: bool) -> bool:
@@ -132,7 +131,7 @@ def roles_of(
 
 def cases_of(table: Table, names: Sequence[str]) -> Attribute:
     """Each row's case. Several columns make a compound one, such as `1+3`."""
-    columns = [table.columns[name].distinct() for name in names]
+    columns = [table.columns[name].pruned().distinct() for name in names]
     if len(columns) > 1:
         # Otherwise `a+b` and `c` would be the same case as `a` and `b+c`.
         columns = [
@@ -150,6 +149,7 @@ def _given(table: Table, name: str) -> str | None:
     return column
 
 
+@lru_cache(_NAMES_REMEMBERED)
 def _describe(roles: Roles) -> str:
     parts = [
         f"case {listed(roles.case)}" if roles.case else "a trace for each file",
@@ -188,6 +188,8 @@ class _Guesser:
         return roles
 
     def _case(self, roles: Roles) -> tuple[str, ...]:
+        if not names_matching((*_CASE, _VAGUE), tuple(self.free)):
+            return ()
         vague = [
             name
             for name, column in self.free.items()
@@ -291,13 +293,15 @@ class _Guesser:
 
     def _check_one_trace(self, roles: Roles, alone: bool) -> None:
         """A file is one trace only if no column could be telling several apart."""
+        if not alone:
+            return
         named = (
             name for name in self.free if re.search(r"(?i:(\b|_)(id|no|nr|key))$|I[dD]$", name)
         )
         ids = [name for name in named if plain(name) != "id" or not is_switch(self.free[name])]
         texts = (c for c in self.free.values() if c.numbers is None and not is_switch(c))
         others = self.free if roles.event else not self.options.wide and any(texts)
-        if alone and (ids or others):
+        if ids or others:
             raise self._ask(
                 "no column is named like cases", "--case COLUMN, or --case none for one trace"
             )
@@ -308,9 +312,7 @@ class _Guesser:
         patterns: Sequence[str],
         fits: Callable[[Attribute], bool] = lambda _: True,
     ) -> str | None:
-        for pattern in patterns:
-            if not (named := _named(pattern, tuple(self.free))):
-                continue
+        for named in names_matching(tuple(patterns), tuple(self.free)):
             found = [name for name in named if fits(self.free[name])]
             if not all(_same(self.free[found[0]], self.free[name]) for name in found[1:]):
                 raise self._ask(f"{listed(found)} could each be the {role}", f"--{role} COLUMN")

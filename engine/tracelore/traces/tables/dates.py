@@ -11,11 +11,10 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import numpy as np
-import polars as pl
 from dateutil import parser
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, as_series
+from tracelore.model.attribute import Attribute, as_series, tidied
 from tracelore.traces.tables.instants import (
     DAY,
     ORDERS,
@@ -27,8 +26,18 @@ from tracelore.traces.tables.instants import (
 from tracelore.traces.tables.table import first
 from tracelore_grammar.durations import SECOND
 
-_PARTS = (
-    r"^(?<head>[^:]*[0-9]):(?<m>[0-5][0-9])(?::(?<s>[0-6][0-9])(?:[.,:](?<f>[0-9]+))?)?(?<tail>.*)$"
+_FEW = 10_000  # times that Python splits before polars has loaded
+_DATE, _HOUR = r"^([0-9]+[-/.][0-9A-Za-z]+[-/.][0-9]{2,4})", r"^([^:]*[0-9]{2}[ T][0-9]{1,2})"
+# Web servers put a colon before the hour, and some countries write 10.05.00 for the time.
+_RESPELLINGS = [
+    (re.compile(rf"{_DATE}[:_]([0-9]+[-.:])"), r"\1 \2"),
+    (re.compile(rf"{_DATE}-([0-9]{{2}}[.:])"), r"\1 \2"),
+    (re.compile(rf"{_HOUR}[-.]([0-9]{{2}})[-.]([0-9]{{2}})"), r"\1:\2:\3"),
+    (re.compile(rf"{_HOUR}[-.]([0-9]{{2}})$"), r"\1:\2"),
+]
+_PARTS = re.compile(
+    r"^(?P<head>[^:]*[0-9]):(?P<m>[0-5][0-9])(?::(?P<s>[0-6][0-9])(?:[.,:](?P<f>[0-9]+))?)?"
+    r"(?P<tail>.*)$"
 )
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _NO_DAY = re.compile(r"\d\d?:00(?!\d| \d)( ?[AP]M)?[^/]{0,7}", re.I)
@@ -40,7 +49,7 @@ _ZONE_HOURS = {
 
 
 def read_dates(values: Sequence[str], order: str | None) -> Instants:
-    hours, within_hour = _split(as_series(values))
+    hours, within_hour = _split(values)
     try:
         parsed = _read_hours(list(hours.values), order)
     except BadTimeError as error:
@@ -49,21 +58,24 @@ def read_dates(values: Sequence[str], order: str | None) -> Instants:
     return Instants(readings, parsed.zoned[hours.codes], parsed.are_dates, parsed.period)
 
 
-def _split(texts: pl.Series) -> tuple[Attribute, NDArray[np.int64]]:
-    # Web servers put a colon before the hour, and some countries write 10.05.00 for the time.
-    date = r"^([0-9]+[-/.][0-9A-Za-z]+[-/.][0-9]{2,4})"
-    text = pl.first().str.replace(rf"{date}[:_]([0-9]+[-.:])", "$1 $2")
-    text = text.str.replace(rf"{date}-([0-9]{{2}}[.:])", "$1 $2")
-    hour = r"^([^:]*[0-9]{2}[ T][0-9]{1,2})"
-    text = text.str.replace(rf"{hour}[-.]([0-9]{{2}})[-.]([0-9]{{2}})", "$1:$2:$3")
-    text = text.str.replace(rf"{hour}[-.]([0-9]{{2}})$", "$1:$2")
+def _split(values: Sequence[str]) -> tuple[Attribute, NDArray[np.int64]]:
+    """Each time with its minutes and seconds made 0, and the nanoseconds that those were."""
+    if len(values) <= _FEW:
+        hours, rests = zip(*map(_split_one, values), strict=True)
+        return tidied(Attribute.of(hours)), np.array(rests, np.int64)
+    import polars as pl
+
+    text = pl.first()
+    for pattern, replacement in _RESPELLINGS:
+        text = text.str.replace(pattern.pattern, replacement.replace("\\", "$"))
     part = pl.col("parts").struct.field
     minutes, seconds = (part(name).cast(pl.Int64).fill_null(0) for name in "ms")
     fraction = part("f").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0)
     split = (
-        texts.to_frame()
+        as_series(values)
+        .to_frame()
         .lazy()
-        .select(text=text, parts=text.str.extract_groups(_PARTS))
+        .select(text=text, parts=text.str.extract_groups(_PARTS.pattern))
         .select(
             hour=pl.coalesce(part("head") + ":00" + part("tail"), "text"),
             rest=(60 * minutes + seconds) * SECOND + fraction,
@@ -71,6 +83,16 @@ def _split(texts: pl.Series) -> tuple[Attribute, NDArray[np.int64]]:
         .collect(engine="streaming")
     )
     return Attribute.of_series(split["hour"], distinct=True), split["rest"].to_numpy()
+
+
+def _split_one(text: str) -> tuple[str, int]:
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    if not (parts := _PARTS.match(text)):
+        return text, 0
+    head, minutes, seconds, fraction, tail = parts.groups("0")
+    rest = (60 * int(minutes) + int(seconds)) * SECOND + int(fraction.ljust(9, "0")[:9])
+    return f"{head}:00{tail}", rest
 
 
 def _read_hours(hours: list[str], order: str | None) -> Instants:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +61,8 @@ def events_of(table: Table, options: ReadOptions, *, alone: bool, keys: Keys = N
     key_columns = frozenset(find_column(key, table.columns) for key in keys or ()) - {None}
     roles = roles_of(table, options, alone=alone and keys is None, reserved=key_columns)
     table, roles = with_stages(table, roles, options)
-    table = replace(table, in_order=_keeps_its_order(table, roles, options))
+    if _keeps_its_order(table, roles, options) != table.in_order:
+        table = replace(table, in_order=not table.in_order)
     table = _complete_rows(table, roles, options)
     table = replace(table, instants=_instants(table, roles, options))
     table = _row_for_each_case(table, roles)
@@ -70,8 +71,9 @@ def events_of(table: Table, options: ReadOptions, *, alone: bool, keys: Keys = N
     elif table.traces is not None and NONE not in options.case:
         cases = table.traces
     else:
-        cases = Attribute.constant(escape_unprintable(Path(table.source).name), len(table))
-    parts = [table.columns[name].distinct() for name in roles.event]
+        name = os.path.basename(table.source)  # noqa: PTH119 (a Path is slow to make)
+        cases = Attribute.constant(escape_unprintable(name), len(table))
+    parts = [table.columns[name].pruned().distinct() for name in roles.event]
     events = Events(table, roles, cases, combined(parts, "+") if parts else None, key_columns)
     return _row_for_each_event(events, options)
 
@@ -111,6 +113,8 @@ def _complete_rows(table: Table, roles: Roles, options: ReadOptions) -> Table:
     needs = [*(("case", (name,)) for name in single), ("event", roles.event)]
     if options.skip_incomplete and not table.in_order:
         needs.append(("time", roles.time[:1]))
+    if all(table.columns[name].is_full for _, names in needs for name in names):
+        return table
     lacking: dict[str, NDArray[np.bool_]] = {
         f"{role} in {listed(names)}": ~np.any([table.columns[n].present for n in names], axis=0)
         for role, names in needs
@@ -135,7 +139,7 @@ def incomplete_row(lack: str) -> str:
 def _row_for_each_case(table: Table, roles: Roles) -> Table:
     for name in roles.case:
         if table.columns[name].kind is Kind.LIST:
-            rows, cases = table.columns[name].members()
+            rows, cases = table.columns[name].pruned().members()
             once = np.sort(np.unique(rows * len(cases.values) + cases.codes, return_index=True)[1])
             counts = np.bincount(rows[once], minlength=len(table))
             table.without(counts == 0, "row", f'with no case in "{name}"')

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from itertools import chain
 from typing import NamedTuple
 
 from tracelore.model.column_names import find_column, plain, unknown_column
 from tracelore.traces.options import NONE, ReadOptions
+from tracelore.traces.tables.columns import names_matching
 from tracelore.traces.tables.table import Table
 
 _TEXT_NAMES = ("message|msg", "log|(log)?(line|text|message|entry)|content|textpayload|body|raw")
@@ -48,12 +50,8 @@ def _column(table: Table, options: ReadOptions) -> str | None:
         if (column := find_column(options.text, table.columns)) is None:
             raise unknown_column(options.text, table.columns, table.error)
         return column
-    named = (
-        name
-        for pattern in (_TEXT_NAMES if table.roles is None else ())
-        for name in table.columns
-        if re.fullmatch(pattern, plain(name))
-    )
+    patterns = _TEXT_NAMES if table.roles is None else ()
+    named = chain.from_iterable(names_matching(patterns, tuple(table.columns)))
     return next((name for name in named if _is_text(table, name)), None)
 
 

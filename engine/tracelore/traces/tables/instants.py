@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from operator import attrgetter, sub
+from datetime import UTC, datetime, timedelta
+from itertools import repeat
+from operator import floordiv, sub
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from tracelore_grammar.durations import UNITS
 DAY = UNITS["d"]
 ORDERS = ("day-first", "month-first", "year-first")
 _EPOCHS = {False: datetime(1970, 1, 1), True: datetime(1970, 1, 1, tzinfo=UTC)}
-_PARTS = {"days": DAY // 1000, "seconds": 10**6, "microseconds": 1}
+_MOST_MICROSECONDS = 2**63 // 1000 - DAY
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -52,13 +53,12 @@ class BadTimeError(ValueError):
 
 def instants_of(moments: Sequence[datetime]) -> Instants:
     zoned = [moment.tzinfo is not None for moment in moments]
-    spans = list(map(sub, moments, map(_EPOCHS.__getitem__, zoned)))
-    ticks = np.zeros(len(spans), np.int64)
-    for part, microseconds in _PARTS.items():
-        ticks += microseconds * np.fromiter(map(attrgetter(part), spans), np.int64, len(spans))
-    if (too_far := np.abs(ticks) >= 2**63 // 1000 - DAY).any():
-        raise BadTimeError(int(too_far.argmax()), "is outside the years 1678 to 2261")
-    return Instants({"": ticks * 1000}, np.array(zoned, np.bool_))
+    spans = map(sub, moments, map(_EPOCHS.__getitem__, zoned))
+    ticks = list(map(floordiv, spans, repeat(timedelta(microseconds=1))))
+    if max(map(abs, ticks), default=0) >= _MOST_MICROSECONDS:
+        too_far = (at for at, tick in enumerate(ticks) if abs(tick) >= _MOST_MICROSECONDS)
+        raise BadTimeError(next(too_far), "is outside the years 1678 to 2261")
+    return Instants({"": np.array(ticks, np.int64) * 1000}, np.array(zoned, np.bool_))
 
 
 def parse_each(values: Sequence[str], parse: Callable[[str], datetime]) -> list[datetime]:

@@ -6,6 +6,7 @@ import ast
 import json
 import re
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
@@ -27,9 +28,14 @@ _GLANCE = 200
 
 
 def with_lists(table: Table) -> Table:
-    """Mark the columns of lists, as JSON or Python writes them, and spell them all as JSON."""
+    found = lists_among(table.columns)
+    return table.with_columns(found) if found else table
+
+
+def lists_among(columns: Mapping[str, Attribute]) -> dict[str, Attribute]:
+    """The columns of lists, as JSON or Python writes them, marked and all spelt as JSON."""
     found = {}
-    for name, column in table.columns.items():
+    for name, column in columns.items():
         sample = list(column.values[:_GLANCE]) if column.kind is not Kind.LIST else []
         if not _have_brackets(sample):
             continue
@@ -38,7 +44,7 @@ def with_lists(table: Table) -> Table:
         elif any(map(is_bracketed, sample)) and all(map(_BARE_LIST.fullmatch, sample)):
             lists = column.map(lambda cell: json.dumps(_events_in(cell, None), ensure_ascii=False))
             found[name] = lists.typed(Kind.LIST)
-    return table.with_columns(found) if found else table
+    return found
 
 
 def as_json_list(cell: str) -> str:
@@ -97,7 +103,8 @@ def _one_row_each(cases: Attribute) -> bool:
 
 
 def _have_brackets(cells: list[str]) -> bool:
-    return any(map("".join(cells).__contains__, "[({"))
+    text = "".join(cells)
+    return "[" in text or "(" in text or "{" in text
 
 
 def is_bracketed(cell: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.attribute import Attribute, Rows
-from tracelore.traces.tables.cells import Cells
+from tracelore.traces.tables.cells import Cells, few_columns
 from tracelore.traces.tables.instants import Instants
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
@@ -61,10 +61,16 @@ class Table:
 
         If they are `typed`, a cell is text unless its class says otherwise.
         """
-        records, cells, lines = iter(records), Cells(source), list[int]()
-        while batch := list(islice(records, _RECORDS_AT_ONCE)):
+        records = iter(records)
+        batch = list(islice(records, _RECORDS_AT_ONCE))
+        is_all = len(batch) < _RECORDS_AT_ONCE
+        if is_all and (columns := few_columns([record for _, record in batch], typed=typed)):
+            return cls(source, columns, np.array([line for line, _ in batch], np.int32))
+        cells, lines = Cells(source), list[int]()
+        while batch:
             cells.add_records(len(lines), [record for _, record in batch])
             lines += [line for line, _ in batch]
+            batch = list(islice(records, _RECORDS_AT_ONCE))
         return cls(source, cells.columns(len(lines), typed=typed), np.array(lines, np.int32))
 
     def __len__(self) -> int:

@@ -57,7 +57,8 @@ def instants_of_columns(table: Table, names: Sequence[str], options: ReadOptions
     if columns[1:] and not options.time_format and _is_compact(*columns[:2]):
         columns[:2] = columns[0].map(_spelt_date), columns[1].map(_spelt_clock)
     # After the time of day, numbers and whole dates can only break ties.
-    clock = next((at for at, column in enumerate(columns) if _all_match(CLOCK, column)), 0)
+    clocks = (at for at, column in enumerate(columns) if _all_match(CLOCK, column))
+    clock = next(clocks, 0) if columns[1:] else 0
     breakers = [
         column
         for column in columns[clock + 1 :]
@@ -76,12 +77,10 @@ def instants_of_columns(table: Table, names: Sequence[str], options: ReadOptions
     ):
         doubt = f'"{names[0]}" holds numbers that may be days; give --time-unit or --time-format'
         instants = replace(instants, is_clock=False, doubt=doubt)
-    counts_steps = re.fullmatch(COUNTERS, plain(names[0])) and not (options.time or unit)
-    return replace(
-        instants,
-        tie_breakers=tuple(_ranks(table, column, options) for column in breakers),
-        is_clock=instants.is_clock and not counts_steps,
-    )
+    if re.fullmatch(COUNTERS, plain(names[0])) and not (options.time or unit):
+        instants = replace(instants, is_clock=False)
+    ranks = tuple(_ranks(table, column, options) for column in breakers)
+    return replace(instants, tie_breakers=ranks) if ranks else instants
 
 
 @lru_cache

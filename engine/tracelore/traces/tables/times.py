@@ -41,15 +41,16 @@ def read_times(
     table: Table, column: Attribute, time_format: str | None, unit: str | None = None
 ) -> Instants:
     """The instant of each row, and `NO_TIME` where it has none. Numbers count in `unit`."""
-    if not (present := column.present).all():
-        if not present.any():
+    if not column.is_full:
+        if not (present := column.present).any():
             return Instants({"": np.full(len(column), NO_TIME)}, np.zeros(1, np.bool_))
         known = read_times(table.take(present), column.take(present), time_format, unit)
         places = np.where(present, np.cumsum(present) - 1, -1)
         padded = {order: np.append(ticks, NO_TIME) for order, ticks in known.readings.items()}
         return replace(known, readings=padded).take(places)
-    if not (column.is_spelt_out() or column.is_compact()):
+    if not ((is_spelt_out := column.is_spelt_out()) or column.is_compact()):
         column = column.compact()
+        is_spelt_out = column.is_spelt_out()
     try:
         parsed = _parse(column.values, time_format, unit)
     except BadTimeError as error:
@@ -58,7 +59,7 @@ def read_times(
             "--time-format, or keep the file's order with --time none",
             first(column.codes == error.index),
         ) from error
-    if parsed.zoned.any() and not parsed.zoned.all():
+    if 0 < np.count_nonzero(parsed.zoned) < len(parsed.zoned):
         zoned = parsed.zoned[column.codes]
         row = first(zoned != zoned[0])
         raise table.error(
@@ -67,7 +68,7 @@ def read_times(
             row,
         )
     parsed = replace(parsed, zoned=parsed.zoned[:1])
-    return parsed if column.is_spelt_out() else parsed.take(column.codes)
+    return parsed if is_spelt_out else parsed.take(column.codes)
 
 
 def _parse(values: Sequence[str], time_format: str | None, unit: str | None) -> Instants:
