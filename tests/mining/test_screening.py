@@ -41,6 +41,20 @@ def test_screened_pairs_give_the_rules_that_counting_them_all_gives(options, sta
     assert tracelore.to_json(tracelore.mine(log, **options))["rules"] == counted != []
 
 
+@pytest.mark.parametrize("options", [{}, {"all": True, "confidence": 0.6}], ids=str)
+@pytest.mark.parametrize("states", [False, True])
+@pytest.mark.parametrize("traces", [1, 5])
+def test_the_gaps_of_long_traces_refute_only_what_fails(options, states, traces, monkeypatch):
+    rng = Random(traces)
+    joined = (
+        [s for t in stories(rng, 5, 60, states=states) for s in t.states] for _ in range(traces)
+    )
+    log = Log.of(map(Trace.of, joined))
+    counted = tracelore.to_json(tracelore.mine(log, **options))["rules"]
+    monkeypatch.setattr(screening, "LEAST_SCREENED", 0)
+    assert tracelore.to_json(tracelore.mine(log, **options))["rules"] == counted != []
+
+
 def test_rare_events_get_their_rules_among_hundreds():
     traces = [[f"ask{n % 400}", f"reply{n % 400}", f"noise{n % 7}"] for n in range(4000)]
     result = tracelore.mine(traces)

@@ -56,10 +56,16 @@ def bits_of_evidence(met: Numbers, tried: Numbers, met_by: Numbers, tried_by: Nu
     return np.where(met * 1.0 * tried_by > met_by * 1.0 * tried, gain.clip(min=0), 0.0)
 
 
+def weighs_triggers(pattern: Pattern, real: Counts) -> bool:
+    """Whether each trigger is an observation against chance. Otherwise each trace is."""
+    rule = pattern.obligation
+    return real.traces < FEW_TRACES and rule is not None and not is_far_reaching(rule.guarantee)
+
+
 def against_chance(found: Instances, real: Counts, chance: Counts) -> Floats:
     pattern, rows = found.pattern, found.rows
     obligation = pattern.obligation
-    if real.traces < FEW_TRACES and obligation and not is_far_reaching(obligation.guarantee):
+    if obligation and weighs_triggers(pattern, real):
         tried, met = _triggers(found, obligation, real, found.broken > 0)
         tried_by, met_by = _triggers(found, obligation, chance, np.ones(len(found), np.bool_))
     else:

@@ -23,7 +23,7 @@ from tracelore.mining.instances import Demands, Domains, Filter, Instances, find
 from tracelore.mining.options import MineOptions
 from tracelore.mining.proofs.prover import Prover
 from tracelore.mining.result import Rule
-from tracelore.mining.screening import Screen
+from tracelore.mining.screening import Bar, ByTimes, Screen
 from tracelore.mining.timing.delays import Stopwatch
 from tracelore.mining.timing.tightening import Tightener
 from tracelore.mining.window import Uncut, taken
@@ -83,19 +83,20 @@ class Population:
         return math.prod(map(len, self.domains(pattern).values()))
 
     def instances(
-        self, pattern: Pattern, wanted: Filter | None = None, least_score: float = 0.0
+        self, pattern: Pattern, wanted: Filter | None = None, least: float | ByTimes = 0.0
     ) -> Instances:
         """With a `?t`, those that hold at some distance, which `tightened` then finds.
 
-        Some that cannot reach `least_score` may be left out.
+        Some may be left out that cannot reach the `least` score, or that it does not pick.
         """
         counted = pattern
         if pattern.formula.bound_holes():
             counted = Tightener(pattern, self.corpus.log).loosest(pattern)
         domains = self.domains(pattern)
-        pairs = self.screen.pairs(pattern, domains, least_score, self.sparing)
+        bar = least if callable(least) else self._bar(least)
+        pairs = self.screen.pairs(pattern, domains, bar, self.sparing)
         found = find_instances(self.uncut, counted, domains, self.demands, wanted, pairs)
-        if self.sparing and least_score:
+        if self.sparing and isinstance(bar, Bar):
             found = self.screen.strongest(found)
         return replace(self.settled(found), pattern=pattern)
 
@@ -142,6 +143,9 @@ class Population:
                 *(column[scores >= least_score].tolist() for column in columns), strict=True
             )
         ]
+
+    def _bar(self, score: float) -> Bar | None:
+        return Bar(score, self._chance_counts().traces) if score else None
 
     def _chance_counts(self) -> Counts:
         if self._chance is None or not self._model_is_current:

@@ -7,8 +7,10 @@ exception. Both show in counts of single events and of their meetings.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Container, Iterator
+from functools import cached_property, partial
+from itertools import pairwise, starmap
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +19,13 @@ from tracelore.logic.holes import needed_holes
 from tracelore.logic.normal_form import nnf
 from tracelore.logic.patterns.pattern import Pattern
 from tracelore.logic.simplify import with_constants
-from tracelore.mining import evidence
+from tracelore.mining import evidence, gaps
 from tracelore.mining.counts.corpus import Corpus
 from tracelore.mining.counts.counting import Counts
-from tracelore.mining.counts.measures import traces_where
+from tracelore.mining.counts.measures import Measure, steps_where, traces_where
+from tracelore.mining.counts.packing import Ints
 from tracelore.mining.instances import Demands, Domains, Instances, Pairs, breach
+from tracelore.mining.window import Uncut
 from tracelore.model.log import offsets_of, ranges
 from tracelore_grammar.formula import FALSE, TRUE, Formula
 
@@ -31,12 +35,25 @@ MOST_EVENTS = 4000
 """The table of their meetings takes 64 MB."""
 MOST_COUNTED = 500**2
 """Pairs of one pattern that nobody asked for. It takes a second or two, if traces are short."""
+LEAST_COUNTED, MOST_LONG_STEPS = 10_000, 2 * 10**9
+"""A long trace is read whole for each pair, so there the pairs times the steps have a limit."""
 MOST_KEPT = 5000
 """Instances of one such pattern that hold. Each takes up to a millisecond to become a rule."""
 MOST_MEETINGS = 10**8
 """Where traces have so many events each, the table is slow to make and rules out little."""
+LONG = 256
+"""In shorter traces, counting a false pair costs less than looking at their gaps."""
 
 Ids = NDArray[np.int32]
+ByTimes = Callable[[Ints, Ints], NDArray[np.bool_]]
+"""Picks pairs by how often the trigger occurs, and how often the other event."""
+
+
+class Bar(NamedTuple):
+    """What a rule must score, against a random log of so many traces."""
+
+    score: float
+    chance_traces: int
 
 
 class Screen:
@@ -58,9 +75,9 @@ class Screen:
             yield f"of some kinds of rule, only the {MOST_KEPT:,} strongest were kept; see --hole"
 
     def pairs(
-        self, pattern: Pattern, domains: Domains, least_score: float, sparing: bool
+        self, pattern: Pattern, domains: Domains, bar: Bar | ByTimes | None, sparing: bool
     ) -> Pairs | None:
-        """Those that may hold and reach the score. If `sparing`, no more than `MOST_COUNTED`."""
+        """Those that may hold and pass the bar. If `sparing`, no more than `MOST_COUNTED`."""
         triggers = pattern.activation.holes()
         if len(pattern.holes) != 2 or len(triggers) != 1 or pattern.formula.has_bounds:
             return self._commonest_pairs(pattern, domains) if sparing else None
@@ -69,8 +86,13 @@ class Screen:
         if len(self._events) > MOST_EVENTS or len(firsts) * len(seconds) < LEAST_SCREENED:
             return None
         chosen = self._meeting_enough(pattern, first, second, domains)
-        if least_score and (sides := evidence.sides_of(pattern)) and sides.relate(first, second):
-            hopeful = self._hopeful(sides, first, second, domains, least_score)
+        if pattern.formula in gaps.answers_nearby() and self._has_long_traces:
+            chosen &= self._answered_enough(pattern, first, second, domains)
+        if callable(bar):
+            times = (self._times(steps_where(hole), hole, domains) for hole in (first, second))
+            chosen &= bar(next(times)[:, None], next(times))
+        elif bar:
+            hopeful = self._hopeful(pattern, first, second, domains, bar)
             self.passed_over |= bool((chosen & ~hopeful).any())
             chosen &= hopeful
         return Pairs(first, firsts, self._spared(chosen, firsts, seconds) if sparing else chosen)
@@ -97,31 +119,59 @@ class Screen:
         alone = traces_where(with_constants(nnf(breach(pattern)), {second: FALSE, ~second: TRUE}))
         if not needed_holes(alone.formula) or self._meetings is None:
             return np.ones((len(firsts), len(seconds)), np.bool_)
-        activated, broken = (
-            self._uncut.of(measure, [first], firsts[:, None])
-            for measure in (traces_where(pattern.activation), alone)
-        )
-        needed = broken - self._demands.allowed_breaches(activated, self._uncut.traces)
-        meetings = self._meetings.take(self._places[firsts], axis=0)
-        return np.asarray(meetings >= needed[:, None]).take(self._places[seconds], axis=1)
+        needed = self._uncut.of(alone, [first], firsts[:, None]) - self._allowed(pattern, firsts)
+        return self._chosen(self._meetings, firsts, seconds) >= needed[:, None]
+
+    def _answered_enough(
+        self, pattern: Pattern, first: Formula, second: Formula, domains: Domains
+    ) -> NDArray[np.bool_]:
+        (steps, traces, events), size = self._occurrences, len(self._events)
+        broken = np.zeros((size, size), np.int32)
+        bounds = np.searchsorted(traces, np.arange(len(self._corpus.log) + 1))
+        for trace, own in enumerate(starmap(slice, pairwise(bounds))):
+            if own.stop > own.start and trace not in self._cut:
+                present, lacking = gaps.unanswered(pattern.formula, steps[own], events[own])
+                broken[np.ix_(present, present)] += lacking
+        allowed = self._allowed(pattern, domains[first])
+        return self._chosen(broken, domains[first], domains[second]) <= allowed[:, None]
+
+    def _allowed(self, pattern: Pattern, firsts: Ids) -> Ints:
+        """For each trigger, how many traces may break a rule."""
+        activation, counts = pattern.activation, self._uncut
+        activated = counts.of(traces_where(activation), activation.holes(), firsts[:, None])
+        return self._demands.allowed_breaches(activated, counts.traces)
+
+    def _chosen(self, table: NDArray[np.int32], firsts: Ids, seconds: Ids) -> NDArray[np.int32]:
+        return table.take(self._places[firsts], axis=0).take(self._places[seconds], axis=1)
 
     def _hopeful(
-        self, sides: evidence.Sides, first: Formula, second: Formula, domains: Domains, least: float
+        self, pattern: Pattern, first: Formula, second: Formula, domains: Domains, bar: Bar
     ) -> NDArray[np.bool_]:
-        counts = self._corpus.counts
-        (triggered, rows), (anywhere, columns) = (
-            np.unique(counts.of(measure, [hole], domains[hole][:, None]), return_inverse=True)
-            for measure, hole in ((sides.trigger, first), (sides.guarantee, second))
-        )
+        counts, counted = self._corpus.counts, partial(self._times, domains=domains)
+        hopeful = np.ones((len(domains[first]), 1), np.bool_)
+        if not evidence.weighs_triggers(pattern, counts):
+            tried = counted(traces_where(pattern.activation), first)[:, None]
+            by_chance = np.array(bar.chance_traces)
+            hopeful = evidence.bits_of_evidence(tried, tried, 0 * by_chance, by_chance) >= bar.score
+        if not (sides := evidence.sides_of(pattern)) or not sides.relate(first, second):
+            return hopeful
+        triggered, rows = np.unique(counted(sides.trigger, first), return_inverse=True)
+        anywhere, columns = np.unique(counted(sides.guarantee, second), return_inverse=True)
         margins = evidence.ideal_margin(triggered[:, None], anywhere, sides.total(counts))
-        return (margins >= least).take(columns, axis=1).take(rows, axis=0)
+        return hopeful & (margins >= bar.score).take(columns, axis=1).take(rows, axis=0)
+
+    def _times(self, measure: Measure, hole: Formula, domains: Domains) -> Ints:
+        return self._corpus.counts.of(measure, [hole], domains[hole][:, None])
 
     def _spared(self, chosen: NDArray[np.bool_], firsts: Ids, seconds: Ids) -> NDArray[np.bool_]:
         """Among as many of the commonest events as leaves few enough."""
-        if np.count_nonzero(chosen) <= MOST_COUNTED:
+        lengths = self._corpus.log.lengths
+        affordable = MOST_LONG_STEPS // max(1, int(lengths[lengths >= LONG].sum()))
+        most = min(MOST_COUNTED, max(LEAST_COUNTED, affordable))
+        if np.count_nonzero(chosen) <= most:
             return chosen
         rarer = np.maximum.outer(self._ranks[firsts], self._ranks[seconds])
-        reach = int(np.searchsorted(np.bincount(rarer[chosen]).cumsum(), MOST_COUNTED, "right"))
+        reach = int(np.partition(rarer[chosen], most)[most])
         self._reach = min(reach, self._reach or reach)
         return np.asarray(chosen & (rarer < reach))
 
@@ -144,11 +194,26 @@ class Screen:
         return ranks
 
     @cached_property
+    def _occurrences(self) -> tuple[Ints, Ints, Ints]:
+        """For each of the events at each step: the step, its trace and the event's place."""
+        log, (steps, ids) = self._corpus.log, self._corpus.occurrences()
+        steps, events = steps[self._places[ids] >= 0], self._places[ids][self._places[ids] >= 0]
+        return steps, np.repeat(np.arange(len(log)), log.lengths)[steps], events
+
+    @property
+    def _has_long_traces(self) -> bool:
+        log = self._corpus.log
+        return len(log.steps) >= LONG * len(log) and self._meetings is not None
+
+    @property
+    def _cut(self) -> Container[int]:
+        return self._uncut.cut if isinstance(self._uncut, Uncut) else ()
+
+    @cached_property
     def _meetings(self) -> NDArray[np.int32] | None:
         """For each two of the events, how many traces have both."""
-        size, (traces, ids) = len(self._events), self._corpus.occurrences()
-        known = self._places[ids] >= 0
-        keys = np.sort(traces[known] * size + self._places[ids[known]])
+        size, (_, traces, events) = len(self._events), self._occurrences
+        keys = np.sort(traces * size + events)
         traces, events = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
         sizes = np.bincount(traces)
         if sizes @ sizes > MOST_MEETINGS:

@@ -7,9 +7,11 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracelore.logic.compliance import Tally
 from tracelore.logic.patterns.catalogue import resolve
@@ -97,7 +99,7 @@ def with_limits(rules: Sequence[Rule], population: Population, least_score: floa
 def _pairs(population: Population) -> Iterator[_Timed]:
     watch, corpus = population.stopwatch, population.corpus
     for pattern in (*resolve("response"), *resolve("precedence")):
-        found, paired = population.instances(pattern), {}
+        found, paired = population.instances(pattern, least=partial(_may_pair, watch)), {}
         for place in np.argsort(-found.activated, kind="stable")[:MOST_PAIRS].tolist():
             corpus.counts.stop_if_late()
             names = tuple(corpus.vocabulary.names[number] for number in found.rows[place])
@@ -107,10 +109,16 @@ def _pairs(population: Population) -> Iterator[_Timed]:
         yield from (_Timed(rule, *each) for rule, each in zip(rules, paired.values(), strict=True))
 
 
+def _may_pair(watch: Stopwatch, triggers: Ints | int, others: Ints | int) -> NDArray[np.bool_]:
+    """Whether two events occur about as often as a pair's do."""
+    enough = (triggers >= LEAST_DELAYS) & (others >= OWN_ANSWERS**2 * triggers)
+    # In a lone trace, all the other's steps are in a trace that has the trigger.
+    return np.asarray(enough & ((len(watch.log) > 1) | (ANSWERING * others <= triggers)))
+
+
 def _as_pair(link: Link, watch: Stopwatch) -> Answered | None:
     triggers, others = watch.steps_of(link.trigger), watch.steps_of(link.answer)
-    plausible = len(triggers) >= LEAST_DELAYS and len(others) >= OWN_ANSWERS**2 * len(triggers)
-    if not (plausible and (found := watch.measure(link))):
+    if not (_may_pair(watch, len(triggers), len(others)) and (found := watch.measure(link))):
         return None
     answers = np.count_nonzero(np.diff(found.answers, prepend=-1))
     triggered = np.zeros(len(watch.log), np.bool_)

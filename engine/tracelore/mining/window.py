@@ -69,6 +69,7 @@ class Uncut(Counts):
         self._whole, self._cut = whole.counts, corpus.counts
         self._cut.deadline = whole.counts.deadline
         self.lenient = Lenient(corpus.log, taken(edges, cut))
+        self.cut = frozenset(cut.tolist())
         self.traces = len(whole.log) - len(cut)
 
     def of(

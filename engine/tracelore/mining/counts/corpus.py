@@ -70,11 +70,10 @@ class Corpus:
         self.counts.log = self.log
 
     def occurrences(self) -> tuple[Ints, Ints]:
-        """For each proposition at each step, its trace and its id."""
+        """For each proposition at each step, the step and its id."""
         log = self.log
         steps, own = _Letters.of(log.letters).occurrences(log.steps, np.arange(len(log.steps)))
-        traces = np.repeat(np.arange(len(log)), log.lengths)
-        return traces[steps], self.vocabulary.ids(log.propositions).astype(np.int64)[own]
+        return steps, self.vocabulary.ids(log.propositions).astype(np.int64)[own]
 
     def _note_frequencies(self, log: Log) -> None:
         uses = np.bincount(log.steps, minlength=len(log.letters))
