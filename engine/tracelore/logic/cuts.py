@@ -40,8 +40,18 @@ def is_quantity(name: str, values: Attribute) -> bool:
 
 def is_clock(values: Floats, trace: Numbers) -> bool:
     """A number that only counts up through each trace tells time, and nothing else."""
-    within = trace[1:] == trace[:-1]
-    return bool(within.any() and (values[1:] > values[:-1])[within].all())
+    return bool(clocks(values, trace, np.zeros(len(values), np.uint8), 1)[0])
+
+
+def clocks(values: Floats, trace: Numbers, scopes: Numbers, count: int) -> NDArray[np.bool_]:
+    """`is_clock` for so many scopes at once, whose values stand end to end."""
+    within = (trace[1:] == trace[:-1]) & (scopes[1:] == scopes[:-1])
+    starts = np.searchsorted(scopes, np.arange(count + 1, dtype=scopes.dtype))
+    compared, falling = (
+        np.diff(np.searchsorted(np.flatnonzero(pairs), starts)) > 0
+        for pairs in (within, within & (values[1:] <= values[:-1]))
+    )
+    return np.asarray(compared & ~falling)
 
 
 def roundest(low: float, high: float) -> float:

@@ -14,31 +14,33 @@ from itertools import islice, product
 
 import numpy as np
 
-from tracelore.logic.cuts import is_clock, is_quantity
+from tracelore.logic.cuts import is_quantity
 from tracelore.logic.evaluation import Evaluator
 from tracelore.logic.patterns.pattern import Pattern, eventually, invariant_sides
+from tracelore.mining.counts.counting import Counts
 from tracelore.mining.counts.packing import Ints
 from tracelore.mining.cuts import Cut, best_cut
 from tracelore.mining.discovery import significant_score
 from tracelore.mining.evidence import Contrast, Floats, is_far_reaching
 from tracelore.mining.population import Population
 from tracelore.mining.result import Rule
+from tracelore.mining.value_ranges import RANGES, Sample, Sampler
 from tracelore.model.attribute import Attribute
-from tracelore.model.log import Log, offsets_of, ranges
+from tracelore.model.log import Log, offsets_of
 from tracelore.redaction import is_credential
 from tracelore_grammar.formula import Formula, Op, prop
 from tracelore_grammar.parser import parse_formula
 
-RANGES = 64
-"""Of equal size. Those at either end are halved again and again, since rules hide in the tails."""
-DRAWS_PER_RANGE = 256
-"""They tell a range's rate to within three points or so, which `SAMPLE_TOLERANCE` allows for."""
 SAMPLE_TOLERANCE = 0.05
+"""How far the rate in a sample may fall short of the true one."""
 MAX_GUARANTEES = 1000
 """Each is evaluated on the whole log. Those about the commonest events come first."""
 MAX_RULES = 20
 MAX_LEADS = 100
 """Each costs a sort of its attribute's values."""
+LEAST_BATCH = 2**20
+"""Drawn steps. Each batch evaluates all the guarantees, so it is also as large as the log."""
+_BYTES = 8
 _EVENT_GUARANTEES = ["X ?b", "F ?b"]
 _STATE_GUARANTEES = ["?b", "!?b", "X ?b", "N ?b", "N !?b", "F ?b"]
 
@@ -79,7 +81,7 @@ def threshold_rules(asked: Sequence[Pattern], population: Population) -> list[Ru
         return []
     whole = _Steps(replace(log, attributes=quantities))
     significant = significant_score(len(quantities) * len(goals) * RANGES)
-    leads = [lead for lead in _leads(whole, goals, population) if lead.bits >= significant]
+    leads = _leads(whole, goals, population, significant)
     rules: dict[tuple[str, int, tuple[str, ...]], Rule] = {}
     for lead in sorted(leads, key=lambda lead: -lead.bits)[:MAX_LEADS]:
         population.corpus.counts.stop_if_late()
@@ -132,49 +134,79 @@ def _goals(asked: Sequence[Pattern], population: Population) -> Iterator[_Goal]:
             yield _Goal(pattern, assumption, filled, (name,))
 
 
-def _leads(whole: _Steps, goals: Sequence[_Goal], population: Population) -> Iterator[_Lead]:
+def _leads(
+    whole: _Steps, goals: Sequence[_Goal], population: Population, least_bits: float
+) -> Iterator[_Lead]:
     corpus, least_rate = population.corpus, population.demands.confidence - SAMPLE_TOLERANCE
     events = sorted(corpus.frequencies) if corpus.one_event else []
-    samples = {}
-    for (name, attribute), event in product(whole.log.attributes.items(), [None, *events]):
-        corpus.counts.stop_if_late()
-        steps, values = whole.measured(attribute, event)
-        if len(values) and np.ptp(values) and not is_clock(values, whole.trace[steps]):
-            samples[name, event] = _sample(steps, values)
-    if not samples:
-        return
-    drawn, sizes = map(np.concatenate, zip(*samples.values(), strict=True))
-    starts, met = offsets_of(sizes)[:-1], np.zeros((len(sizes), len(goals)), np.int32)
-    for place, goal in enumerate(goals):
-        corpus.counts.stop_if_late()
-        holds = whole.evaluator.steps(goal.guarantee)[drawn]
-        met[:, place] = np.add.reduceat(holds, starts, dtype=np.int32)
-    for (name, event), (steps, sizes) in samples.items():
-        in_range, met = np.split(met, [len(sizes)])
-        below, met_below = np.cumsum(sizes)[:-1, None], np.cumsum(in_range, axis=0)[:-1]
-        sides = (len(steps) - below, in_range.sum(axis=0) - met_below), (below, met_below)
-        for sign, (inside, outside) in ((1, sides), (-1, sides[::-1])):
-            contrast = Contrast(*inside, *outside)
-            bits = np.where(contrast.met >= least_rate * contrast.triggered, contrast.bits, 0)
-            best = bits.max(axis=0, initial=0)
-            for place in np.flatnonzero(best).tolist():
-                yield _Lead(name, event, sign, goals[place], float(best[place]))
+    for batch in _batches(whole.log, events, corpus.counts):
+        topics = list(product(batch, [None, *events]))
+        steps, sizes, _ = map(np.concatenate, zip(*batch.values(), strict=True))
+        scopes = [own.scopes + n * (len(events) + 1) for n, own in enumerate(batch.values())]
+        cuts, best = _Cuts(sizes, np.concatenate(scopes)), {}
+        for place, met in enumerate(_met(whole, goals, steps, sizes)):
+            corpus.counts.stop_if_late()
+            for sign in 1, -1:
+                for topic, bits in cuts.evident(met, sign, least_rate, least_bits):
+                    best[topic, -sign, place] = bits
+        for (topic, side, place), bits in sorted(best.items()):
+            yield _Lead(*topics[topic], -side, goals[place], bits)
 
 
-def _sample(steps: Ints, values: Floats) -> tuple[Ints, Ints]:
-    """Steps from each range of the values, lowest first, and how many each range gave."""
-    order = np.argsort(values)
-    values, count = values[order], len(values)
-    tail = count // RANGES >> np.arange(count.bit_length())
-    edges = values[np.concatenate([np.arange(RANGES) * count // RANGES, tail, count - 1 - tail])]
-    starts = np.unique([np.searchsorted(values, edges, side) for side in ("left", "right")])
-    starts, sizes = starts[:-1], np.diff(starts)
-    taken = sizes.clip(max=DRAWS_PER_RANGE)
-    anywhere = np.random.default_rng(0).integers(
-        np.repeat(starts, taken), np.repeat(starts + sizes, taken)
-    )
-    places = np.where(np.repeat(sizes > taken, taken), anywhere, ranges(starts, taken))
-    return steps[order[places]], taken
+def _batches(log: Log, events: Sequence[str], counts: Counts) -> Iterator[dict[str, Sample]]:
+    sampler, batch, drawn = Sampler(log, events), {}, 0
+    for name, attribute in log.attributes.items():
+        counts.stop_if_late()
+        assert attribute.numbers is not None
+        if len((sample := sampler.sample(attribute.numbers)).steps):
+            batch[name], drawn = sample, drawn + len(sample.steps)
+        if drawn >= max(LEAST_BATCH, len(log.steps)):
+            yield batch
+            batch, drawn = {}, 0
+    yield from [batch] * bool(batch)
+
+
+def _met(whole: _Steps, goals: Sequence[_Goal], steps: Ints, sizes: Ints) -> Iterator[Ints]:
+    """For each goal, the running total over the ranges of the drawn steps at which it holds."""
+    starts = offsets_of(sizes)[:-1]
+    for first in range(0, len(goals), _BYTES):
+        # With a byte for each, one sum of words counts eight goals.
+        some, holds = goals[first : first + _BYTES], np.zeros((len(whole.trace), _BYTES), np.uint8)
+        for place, goal in enumerate(some):
+            holds[:, place] = whole.evaluator.steps(goal.guarantee)
+        sums = np.add.reduceat(holds.view(np.uint64).ravel().take(steps), starts)
+        yield from map(offsets_of, sums.view(np.uint8).reshape(-1, _BYTES).T[: len(some)])
+
+
+class _Cuts:
+    """The places between two ranges of one topic: an attribute, at all steps or at one event."""
+
+    def __init__(self, sizes: Ints, topics: Ints) -> None:
+        self._at = np.flatnonzero(topics[1:] == topics[:-1]) + 1
+        self._topics = topics[self._at]
+        self._ends = {
+            -1: np.searchsorted(topics, self._topics),
+            1: np.searchsorted(topics, self._topics, "right"),
+        }
+        self._sizes = {sign: self._side(offsets_of(sizes), sign) for sign in self._ends}
+
+    def evident(
+        self, met: Ints, sign: int, least_rate: float, least_bits: float
+    ) -> Iterator[tuple[int, float]]:
+        """Topics with the bits of their cuts, the best last, if the goal mostly holds beyond."""
+        inside = self._side(met, sign)
+        some = np.flatnonzero(inside >= least_rate * self._sizes[sign])
+        outside = self._side(met, -sign, some)
+        bits = Contrast(
+            self._sizes[sign][some], inside[some], self._sizes[-sign][some], outside
+        ).bits
+        chosen = np.flatnonzero(bits >= least_bits)
+        chosen = chosen[np.argsort(bits[chosen])]
+        return zip(self._topics[some[chosen]].tolist(), bits[chosen].tolist(), strict=True)
+
+    def _side(self, totals: Ints, sign: int, cuts: Ints | slice = np.s_[:]) -> Ints:
+        """The sum above each cut, or below it."""
+        return (totals.take(self._ends[sign][cuts]) - totals.take(self._at[cuts])) * sign
 
 
 def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | None:
