@@ -6,14 +6,17 @@ changed one step at a time until their label flips, so that a rough formula will
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from random import Random
 
 from tracelore.logic.automata.dfa import Dfa
 from tracelore.logic.automata.translation import to_dfa
 from tracelore.logic.sampling import Sampler
 from tracelore.model.log import Label, Log, State, Trace
+from tracelore.traces.writing import write_log
 from tracelore_grammar.formula import Formula
 from tracelore_grammar.parser import parse_formula
 
@@ -96,10 +99,27 @@ FAMILIES = [
     Family("beneath-3", lambda r, n: beneath(r, n, 3), 5, traces=300),
     Family("wide-rules", lambda r, n: rules(r, n, 3), 200, True, traces=600, length=40),
 ]
+# Most of these are within reach of a proof, and of Bolt.
+SMALL_FAMILIES = [
+    *(
+        Family(f"random-{size}", partial(random_text, size=size), 3, traces=100)
+        for size in (6, 7, 8, 9, 11, 12, 13)
+    ),
+    Family("rules-1", lambda r, n: rules(r, n, 1), 3, traces=100),
+    Family("rules-2", lambda r, n: rules(r, n, 2), 4, traces=100),
+    Family("subword-3", lambda r, n: subword(r, n, 3), 3, True, traces=100),
+    Family("subword-4", lambda r, n: subword(r, n, 4), 4, True, traces=100),
+    Family("untils-4", lambda r, n: untils(r, n, 4), 4, traces=100),
+    Family("untils-5", lambda r, n: untils(r, n, 5), 5, traces=60),
+    Family("two-factors", lambda r, n: f"{factor(r, n)} | {factor(r, n)}", 3, True, traces=100),
+    Family("beneath-2", lambda r, n: beneath(r, n, 2), 4, traces=100),
+]
 
 
-def instances(seed: int) -> Iterator[Instance]:
-    return (instance(family, seed) for family in FAMILIES)
+def written(problem: Instance, folder: Path) -> Path:
+    """As a file that Bolt reads too."""
+    write_log(problem.log, path := folder / f"{problem.name}.trace")
+    return path
 
 
 def instance(family: Family, seed: int) -> Instance:

@@ -60,6 +60,7 @@ class Learner:
         self._setting: object = None
         self._known: list[Fillings] = []
         self._attempt: Attempt | None = None
+        self._undoubted: Best | None = None
         self.update(log if isinstance(log, Log) else Log.of(log))
 
     def add(self, *traces: Trace) -> None:
@@ -180,7 +181,9 @@ class Learner:
         if self.task.is_contradictory:
             self._widen()
         enough = math.inf if options.first else options.stop_size or 0
-        may_shorten = self._shortens and not (enough or self.sketch.has_bounded_holes)
+        may_shorten = self._shortens and not (
+            enough or self.sketch.has_bounded_holes or self._is_undoubted
+        )
         shown: object = None
         while (best := self.best).formula is None or best.ceiling > enough:
             if deadline.passed():
@@ -192,7 +195,21 @@ class Learner:
                 yield replace(interim, outcome=Outcome.SEARCHING, reason="")
             if not self._take_turn(may_shorten=may_shorten):
                 break
-        yield self._result()
+        result = self._result()
+        if may_shorten and self._frontiers and result.minimal and not (result.short or best.errors):
+            self._undoubted = best
+        yield result
+
+    @property
+    def _is_undoubted(self) -> bool:
+        """No short formula explained more than this one, and added traces bring it no errors."""
+        earlier, best = self._undoubted, self.best
+        return (
+            earlier is not None
+            and earlier.formula is best.formula
+            and not best.errors
+            and earlier.examples.index.keys() <= best.examples.index.keys()
+        )
 
     def _take_turn(self, *, may_shorten: bool) -> bool:
         """One short piece of work, if there is any left."""
