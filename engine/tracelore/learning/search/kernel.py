@@ -131,7 +131,10 @@ def sift(
     places: Any,
     lists: Any,
 ) -> int:
-    """Take `batch` pieces of work at a time until none is left. `sieve.py` has the arguments."""
+    """Take `batch` pieces of work at a time until none is left, and return the visits made.
+
+    `sieve.py` has the arguments.
+    """
     call = Call(
         table, words, longest, is_sliced, bank, bank_count, extras, extra_count, candidates,
         candidate_count, miss_cost, accept_cost, scratch, stride, hits, room, counters,
@@ -139,10 +142,11 @@ def sift(
     # Rows are a cache line longer than a block, or those of a long trace would evict each other.
     block, is_paired = stride - 8, places[0] >= 0
     pieces = jobs if is_paired else jobs * ((size + block - 1) // block)
+    _visits(call)[0] = 0
     while True:
         taken = claim(counters, batch)
         if taken >= pieces:
-            return 0
+            return _visits(call)[0]  # type: ignore[no-any-return]
         for piece in range(taken, min(taken + batch, pieces)):
             job, offset = piece % jobs, piece // jobs * block
             budget, program = budgets[job], at(programs, job * length)
@@ -199,6 +203,12 @@ def _thinned(call: Call, program: Any, length: int, budget: int, span: Group, wo
 
 
 @_inlined  # type: ignore[untyped-decorator]
+def _visits(call: Call) -> Any:
+    """This thread's count, in the spare end of the row of bits."""
+    return at(call.scratch, 3 * call.stride - 1)
+
+
+@_inlined  # type: ignore[untyped-decorator]
 def _record(call: Call, count: int, budget: int, job: int, partner: int, column: int) -> None:
     """A hit is a program, a candidate, an operand and a cost. The survivors go in `column`."""
     first = claim(at(call.counters, 8), count) if count else 0
@@ -223,12 +233,13 @@ def _survivors(
     is_listed, members, base = group.start < 0, at(group.members, offset), group.start + offset
     for j in range(0, count if budget else 0, LANES):
         store(slack, j, budget)
-    end, is_fresh = 0, True
+    end, left, is_fresh = 0, count, True
     while count and end < words:
         for chunk in range((count + 63) >> 6 if is_fresh else 0):
             living[chunk] = -1 if count - 64 * chunk >= 64 else ~(-1 << (count & 63))
         begin, run = end, call.table[end * FACTS + RUN]
         end += run
+        _visits(call)[0] += left * run
 
         # Whole vectors are read, so the very end of the matrix is copied.
         if not is_listed and (end - 1) * width + base + count + LANES <= call.words * width:

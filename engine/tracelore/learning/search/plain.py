@@ -76,8 +76,11 @@ def _affordable(
             x = part.in_every_slice(_run(columns, rows, part.layout, programs, job, x))
             wrong = [part.positives[:, None] & ~x, part.negatives[:, None] & x]
             mistakes = np.bitwise_count(wrong) << part.weight[:, None]
-            cost += np.dot(request.objective, mistakes.sum(1, dtype=np.int64))
-            kept = np.flatnonzero(cost <= request.budgets[job])
+            missed, accepted = mistakes.astype(np.int64)
+            costs = missed * request.objective[0] + accepted * request.objective[1]
+            totals, budgets = cost + costs.cumsum(axis=0), request.budgets[job]
+            request.visits.append(int(np.count_nonzero(totals - costs <= budgets)))
+            kept = np.flatnonzero((cost := totals[-1]) <= budgets)
             job, candidate, cost = job[kept], candidate[kept], cost[kept]
             if not len(kept):
                 break

@@ -39,4 +39,6 @@ class Request(NamedTuple):
     candidates: Matrix
     span: range
     objective: Objective
+    visits: list[int]
+    """It gets counts whose sum is the words that candidates reached while within the budget."""
     pairing: Pairing | None = None

@@ -35,6 +35,8 @@ _WORTH_THREADS_NANOSECONDS = 400_000
 # Measured, for one step on one word: its setting up, and each candidate.
 _STEP_NANOSECONDS = 4.0
 _CANDIDATE_NANOSECONDS = 0.03
+# The same where the survivors of earlier words are scattered.
+_VISIT_NANOSECONDS = 0.05
 # Threads take this much at a time, so that they seldom meet at the counter and end together.
 _PIECE_NANOSECONDS = 10_000
 # A block of one word fits the first cache.
@@ -87,8 +89,9 @@ class Sieve:
         budgets = np.empty(len(programs), np.int64)
         budgets[:] = budget
         work = len(programs) * program_work(columns.words, programs, span, objective, budget)
-        self.work += work + _CALL_NANOSECONDS
-        found = self._found(Request(columns, programs, budgets, candidates, span, objective), work)
+        request = Request(columns, programs, budgets, candidates, span, objective, [])
+        found = self._found(request, work)
+        self.work += _CALL_NANOSECONDS + max(work, _visiting_work(request, programs))
         return Hits(found[:, 0], found[:, 1], found[:, 3])
 
     def sift_pairs(
@@ -118,18 +121,12 @@ class Sieve:
         both, turned_place = steps.with_turned(programs, place)
         budgets = np.full(len(programs), budget)
         pairing = Pairing(place, turned_place, operands, sides)
-        found = self._found(
-            Request(columns, both, budgets, columns.bank, span, objective, pairing),
-            len(programs) * pairs_work(words, programs, operands, span, objective, budget),
-        )
-        candidates, partners = sides[:, 2], sides[:, 3]
-        thinned = np.count_nonzero(sides[:, 1]) * len(operands)
-        thinned += np.count_nonzero(sides[partners > steps.FEW_PARTNERS, 0]) * len(span)
-        runs = 3 * len(programs) + np.minimum(candidates, partners).sum()
-        self.work += 3 * _CALL_NANOSECONDS + _steps_run(words, programs, objective, budget) * float(
-            runs * _STEP_NANOSECONDS
-            + (2 * thinned + candidates @ partners) * _CANDIDATE_NANOSECONDS
-        )
+        request = Request(columns, both, budgets, columns.bank, span, objective, [], pairing)
+        guess = len(programs) * pairs_work(words, programs, operands, span, objective, budget)
+        found = self._found(request, guess)
+        runs = int(3 * len(programs) + sides[:, 2:].min(axis=1).sum())
+        setting_up = runs * _steps_run(words, programs, objective, budget) * _STEP_NANOSECONDS
+        self.work += 3 * _CALL_NANOSECONDS + setting_up + _visiting_work(request, programs)
         is_new = np.ones(len(found), np.bool_)
         is_new[1:] = (found[1:, :3:2] != found[:-1, :3:2]).any(axis=1)
         filled = steps.with_operands(programs[found[is_new, 0]], place, found[is_new, 2])
@@ -172,6 +169,11 @@ def pairs_work(
     """The same with each of these operands. Only running it tells how many are thinned out."""
     runs = 2 + len(operands) * (0.5 if budget else _PAIRS_LEFT)
     return runs * program_work(words, programs, span, objective, budget)
+
+
+def _visiting_work(request: Request, programs: Programs) -> float:
+    """Where events are rare, most formulas are right on most traces, and last far longer."""
+    return sum(request.visits) * (int(programs.shape[1]) + 3) * _VISIT_NANOSECONDS
 
 
 def _steps_run(
@@ -218,7 +220,7 @@ def _threaded(
     kernel: Native, threads: int, request: Request, work: float, room: int = _USUAL_HITS
 ) -> Integers:
     """Threads take pieces as they come free, so one that is kept waiting delays no other."""
-    (words, bank, extras), programs, budgets, candidates, span, objective, pairing = request
+    (words, bank, extras), programs, budgets, candidates, span, objective, visits, pairing = request
     table, longest = words.table, words.longest_run
     block = min(_BLOCK, max(64, CACHED_WORDS // longest & -64))
     rows = steps.SCRATCH_ROWS + (1 + steps.REGISTERS) * longest
@@ -234,7 +236,7 @@ def _threaded(
 
     def run() -> None:
         scratch = _aligned_scratch(rows * (block + 8) + listed)
-        kernel(
+        count = kernel(
             *(table.ctypes.data, len(table), longest, words.is_sliced),
             *(bank.ctypes.data, bank.shape[1], extras.ctypes.data, extras.shape[1]),
             *(candidates.ctypes.data, candidates.shape[1], *objective, scratch, block + 8),
@@ -244,13 +246,17 @@ def _threaded(
             *(sides.ctypes.data, places.ctypes.data, scratch + 8 * rows * (block + 8)),
         )
 
+        visits.append(count)
+
     others = [_pool().submit(run) for _ in range(1, threads)]
     run()
     for other in others:
         if not other.cancel():
             other.result()
-    count = int(counters[8])
-    return hits[:count] if count <= room else _threaded(kernel, threads, request, work, count)
+    if (found := int(counters[8])) <= room:
+        return hits[:found]
+    visits.clear()
+    return _threaded(kernel, threads, request, work, found)
 
 
 _UNPAIRED = np.array([-1], np.int64)
