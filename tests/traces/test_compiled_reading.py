@@ -5,12 +5,16 @@ from datetime import UTC, datetime, timedelta, timezone
 from random import Random
 
 import numpy as np
+import polars as pl
 import pytest
 
-from tracelore.model.attribute import Attribute
+from tracelore.model.arrays import stable_order
+from tracelore.model.attribute import Attribute, PackedText
 from tracelore.traces import numbering
+from tracelore.traces.loading import load
 from tracelore.traces.rawlogs import masking
 from tracelore.traces.rawlogs.shapes import Lines
+from tracelore.traces.tables import dates
 from tracelore.traces.tables.table import Table
 from tracelore.traces.tables.times import read_times
 from tracelore_grammar.source import InputError
@@ -87,3 +91,54 @@ def test_one_wrong_time_among_many_is_refused_at_its_line(wrong):
     cells = [f"2023-02-01T10:{n // 60:02}:{n % 60:02}Z" for n in range(300)]
     with pytest.raises(InputError, match=f'a.csv:151.*"{wrong}"'):
         times_of([*cells[:150], wrong, *cells[150:]])
+
+
+@pytest.mark.parametrize("unit, span", [(1, 5), (10**6, 10**12), (1, 2**62), (1, 2**63), (0.5, 5)])
+def test_rows_with_equal_keys_keep_their_order(unit, span):
+    chance = Random(1)
+    keys = chance.choices([unit * chance.randrange(-span, span) for _ in range(100)], k=1000)
+    assert stable_order(np.array(keys)).tolist() == sorted(range(1000), key=keys.__getitem__)
+
+
+def test_values_whose_hashes_collide_stay_apart(monkeypatch):
+    chance, real = Random(1), pl.Series.hash
+    cells = chance.choices([None, *map(str, range(300))], k=2000)
+    monkeypatch.setattr("tracelore.model.attribute.MOST_UNPACKED", 10)
+    monkeypatch.setattr(pl.Series, "hash", lambda series, seed: real(series, seed) % 50 * 2**32)
+    column = Attribute(PackedText(pl.Series(cells)), np.arange(2000, dtype=np.int32)).distinct()
+    assert list(column.values) == list(filter(None, dict.fromkeys(cells)))
+    assert column.cells() == [cell or "" for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("%b %d %H:%M:%S", "%d/%b/%Y:%H:%M:%S +0100", "%d.%m.%Y %H.%M.%S", "%d.%m.%Y %H.%M"),
+        *("%Y-%m-%d-%H.%M.%S.%f", "%a %b %d %I:%M %p %Y", "%d %B %Y"),
+    ],
+)
+def test_few_dates_are_read_as_many_are(monkeypatch, spelling):
+    start = datetime(2023, 3, 13, 10)
+    moments = [start + n * timedelta(hours=7, seconds=61.25) for n in range(20)]
+    cells = [moment.strftime(spelling) for moment in moments]
+    few = dates.read_dates(cells, "day-first").readings["day-first"]
+    year, field = ("", "") if "%Y" in spelling else ("2023 ", "%Y ")
+    written = [datetime.strptime(year + cell, field + spelling) for cell in cells]
+    assert (few - few[0]).tolist() == [
+        (own - written[0]) // timedelta(microseconds=1) * 1000 for own in written
+    ]
+    monkeypatch.setattr(dates, "_FEW", 0)
+    assert dates.read_dates(cells, "day-first").readings["day-first"].tolist() == few.tolist()
+
+
+@pytest.mark.parametrize("unpacked", [0, 10**6])
+def test_raw_logs_of_a_folder_store_their_values_once(tmp_path, monkeypatch, unpacked):
+    monkeypatch.setattr("tracelore.traces.rawlogs.shapes.MOST_UNPACKED", unpacked)
+    for file in range(30):
+        lines = (f"2025-03-01 10:{file:02}:{n:02} took job=j{file}x{n}\n" for n in range(5))
+        (tmp_path / f"{file}.log").write_text("".join(lines))
+    log = load(tmp_path)
+    jobs = [f"j{file}x{n}" for file in range(30) for n in range(5)]
+    assert log.attributes["job"].cells() == list(log.attributes["job"].values) == jobs
+    seconds = [60 * file + n for file in range(30) for n in range(5)]
+    assert ((log.times - log.times[0]) // 10**9).tolist() == seconds

@@ -194,3 +194,32 @@ def test_a_long_array_of_spans_is_read_in_pieces_and_in_the_order_of_a_walk(
     assert outcome(read, "a.json", content) == whole
     if layout != "broken":
         assert whole[0] == [[f"n{n}"] for n in range(9)] * 12
+
+
+@pytest.mark.parametrize("comma, colon, end", [(",", ":", "\n"), (", ", ": ", "\r\n")])
+@pytest.mark.parametrize(
+    "odd",
+    [
+        *('{"time":80,"up":true,"x":1.50}', '{"time":80,"up":null,"x":1}', '{"time":80,"up":true}'),
+        *('{"time":80,"up":true,"x":1,"y":2}', '{"up":true,"time":80,"x":1}', ""),
+        *('{"time":80.5,"up":true,"x":1}', '{"time":80,"up":true,"x":"1"}', '{"time":80,"up":tru'),
+        *(
+            '{"time":80,"on":true,"x":1}',
+            '{"time":80,"up":true,"x":1},',
+            '{"time":80,"up":1,"x":1}',
+        ),
+    ],
+)
+def test_signals_in_json_lines_are_read_in_blocks_as_one_by_one(
+    read, monkeypatch, comma, colon, end, odd
+):
+    lines = [f'{{"time":{n},"up":{json.dumps(n % 3 > 0)},"x":{n % 7}.50}}' for n in range(120)]
+    lines[80] = odd
+    content = end.join([*lines, ""]).replace(",", comma).replace(":", colon)
+    exact = outcome(read, "a.jsonl", content)
+    monkeypatch.setattr(text, "BLOCK_BYTES", 1000)
+    monkeypatch.setattr(jsonl, "WORTH_POLARS", 100)
+    monkeypatch.setattr(jsonl, "_SAMPLE_BYTES", 400)
+    parsed = counting(monkeypatch, regular_objects.JsonRows, "_as_csv")
+    assert outcome(read, "a.jsonl", content) == exact
+    assert any(parsed)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.arrays import offsets_of, ranges
+from tracelore.model.arrays import offsets_of, ranges, stable_order
 from tracelore.model.numbers import read_number, read_numbers
 from tracelore_grammar.names import normalize
 
@@ -25,6 +25,7 @@ MISSING = -1
 _PADDING = "\0\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 FEW = 1000
 MOST_UNPACKED = 20_000
+_COMPARED = 1 << 17  # rows at once, which keeps their copies small
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
 
 
@@ -242,9 +243,7 @@ class Attribute:
             return self
         series = self.values.series
         are_many = cast(int, series.approx_n_unique()) > 2 * MOST_UNPACKED
-        merged = (are_many and _numbered_by_hash(series)) or Attribute.of_series(
-            series, distinct=True
-        )
+        merged = _numbered_by_hash(series) if are_many else self.of_series(series, distinct=True)
         return Attribute(merged.values, self.spread(merged.codes, MISSING), self.kind)
 
     def settled(self) -> Attribute:
@@ -353,25 +352,35 @@ def _tidy_series(texts: pl.Series) -> pl.Series:
     return trimmed.str.normalize("NFC")
 
 
-def _numbered_by_hash(series: pl.Series) -> Attribute | None:
-    """For many values, several times as fast as categories. None if two have the same hash."""
-    order, starts = _equal_runs(series.hash().to_numpy())
-    first = np.empty(len(order), np.int32)
-    first[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(order)))
-    is_first = first == np.arange(len(first), dtype=np.int32)
-    if not series.gather(first[~is_first]).eq_missing(series.filter(~is_first)).all():
-        return None
-    given = series.is_not_null().to_numpy()
-    is_first &= given
+def _numbered_by_hash(series: pl.Series) -> Attribute:
+    """For many values, several times as fast as categories."""
+    first, given = _first_equal(series := series.rechunk()), series.is_not_null().to_numpy()
+    is_first = (first == np.arange(len(first), dtype=np.int32)) & given
     codes = np.where(given, (np.cumsum(is_first, dtype=np.int32) - 1)[first], np.int32(MISSING))
-    return Attribute(PackedText(series.filter(is_first)), codes)
+    return Attribute(PackedText(series.filter(is_first), are_distinct=True), codes)
 
 
-def _equal_runs(keys: NDArray[Any]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """The order of the keys, and where in it each new key starts."""
-    order = np.argsort(keys).astype(np.int32)
-    keys = keys[order]
-    return order, np.flatnonzero(np.append(True, keys[1:] != keys[:-1])).astype(np.int32)
+def _first_equal(series: pl.Series, seed: int = 0) -> NDArray[np.int32]:
+    """For each row, the first that has its value."""
+    first = _first_of_hash(series, seed)
+    differs = [
+        series.gather(first[at : at + _COMPARED]).ne_missing(series[at : at + _COMPARED]).to_numpy()
+        for at in range(0, len(series), _COMPARED)
+    ]
+    if len(others := np.flatnonzero(np.concatenate(differs))):  # a few hashes collide
+        first[others] = others[_first_equal(series.gather(others), seed + 1)]
+    return first
+
+
+def _first_of_hash(series: pl.Series, seed: int) -> NDArray[np.int32]:
+    # The hashes are shortened, so that they sort fast.
+    hashes = (series.hash(seed).to_numpy() >> (len(series).bit_length() + 1)).view(np.int64)
+    order = stable_order(hashes)
+    hashes.sort()
+    starts = np.flatnonzero(np.append(True, hashes[1:] != hashes[:-1])).astype(np.int32)
+    first = np.empty_like(order)
+    first[order] = order[starts].repeat(np.diff(starts, append=np.int32(len(order))))
+    return first
 
 
 def as_series(values: Sequence[str]) -> pl.Series:

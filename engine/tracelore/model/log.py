@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracelore.model.alphabet import Alphabet
-from tracelore.model.arrays import offsets_of, ranges
+from tracelore.model.arrays import Repeated, offsets_of, ranges
 from tracelore.model.attribute import Attribute, Rows
 from tracelore.model.displayed import Displayed
 from tracelore.model.reading import NO_READING, Reading
@@ -336,8 +336,10 @@ class Log(Displayed):
     ) -> Log:
         indices = traces.tolist() if len(self) != 1 else []
 
-        def chosen(items: Sequence[T]) -> list[T]:
-            return [items[i] for i in indices] if len(self) != 1 else [items[0]] * len(traces)
+        def chosen(items: Sequence[T]) -> Sequence[T]:
+            if len(self) == 1:
+                return Repeated(items[0], len(traces))
+            return [items[i] for i in indices]
 
         part = replace(
             self,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tracelore.compiled import Compiled
 
 _SECONDS_FOR_A_PIECE = 2e-7  # in a dictionary
+_pieces_so_far = 0
 _WORD = 8
 _AHEAD = 16  # pieces; waiting for memory would take most of the time
 
@@ -26,7 +27,10 @@ def numbered_pieces(
 
     The pieces do not hold `mark`, which stands before each of the distinct ones.
     """
-    if not (native := _COMPILED.if_worth(_SECONDS_FOR_A_PIECE * len(starts))):
+    global _pieces_so_far
+    _pieces_so_far += len(starts)
+    # Readers come block by block, so as many again as there have been are likely to follow.
+    if not (native := _COMPILED.if_worth(_SECONDS_FOR_A_PIECE * _pieces_so_far)):
         with _COMPILED.standing_in():
             numbers: dict[bytes, int] = defaultdict(count().__next__)
             spans = map(slice, starts.tolist(), (starts + lengths).tolist())

@@ -19,6 +19,7 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.model.arrays import stable_order
 from tracelore.model.arrivals import Arrivals
 from tracelore.model.attribute import Attribute
 from tracelore.model.column_names import find_column, unknown_column
@@ -34,7 +35,6 @@ from tracelore.traces.streams.context import EarlierRows, Pauses, Row
 from tracelore.traces.tables.cells import require_few_names
 from tracelore.traces.tables.columns import roles_of
 from tracelore.traces.tables.lists import with_lists
-from tracelore.traces.tables.ordering import stable_order
 from tracelore.traces.tables.table import Table
 from tracelore.traces.text import STANDARD_INPUT, Source
 from tracelore.wording import counted

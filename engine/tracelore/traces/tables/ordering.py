@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tracelore.model.arrays import stable_order
 from tracelore.model.log import NO_TIME
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.tables.events import Events, incomplete_row
@@ -134,7 +135,7 @@ class _Sorter:
             moved = f"{counted(count, 'row')} out of time order sorted"
             self.notes.append((f"{moved}; --order file keeps the file's order", row))
         for key in reversed(keys):
-            written = written[np.argsort(key[written], kind="stable")]
+            written = written[stable_order(key[written])]
         return written[stable_order(self.cases[written])]
 
     def _check_sortable(self, instants: Ticks, falls: Flags, rises: Flags) -> None:
@@ -209,14 +210,6 @@ def read_gap(text: str) -> int:
 def _gaps(order: Order) -> Ticks:
     times = np.zeros(len(order.ties), np.int64) if order.times is None else order.times
     return np.where(order.starts_trace, 0, np.diff(times, prepend=0))
-
-
-def stable_order(keys: NDArray[np.int32]) -> NDArray[np.int32]:
-    # Sorting values uses vector instructions, and is several times faster than a stable argsort.
-    packed = keys.astype(np.int64) << 32
-    packed |= np.arange(len(keys), dtype=np.int32)
-    packed.sort()
-    return packed.astype(np.int32)
 
 
 def _readings(parts: Sequence[Events]) -> dict[str, Ticks]:
