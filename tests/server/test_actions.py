@@ -119,6 +119,33 @@ async def test_a_plan_that_no_method_explains_is_marked(editor, tmp_path):
     assert code == "honk(car)" and message.startswith("no method explains honk(car)")
 
 
+async def test_a_method_is_accepted_with_the_invented_tasks_that_it_needs(editor, tmp_path):
+    actions = """\
+task post(?l)
+action write(?l):
+  effects written(?l)
+action send(?l):
+  requires written(?l)
+  effects sent(?l)
+"""
+    plan = "plan:\n  {{}}\n  during post({0}):\n    write({0})\n    send({0})\n"
+    await opened(editor, tmp_path / "a.lore", actions + "".join(map(plan.format, "abc")))
+    assert "achieve-written" in editor.blocks[0].text and len(editor.blocks) == 1
+    await editor.act(0, next(t for t in await editor.actions(0) if t.startswith("Accept")))
+    await editor.settled()
+    assert editor.text.count("task achieve-written(?x):\n  achieves written(?x)") == 1
+    assert "subtasks write(?x)" in editor.text and marked(editor) == []
+    assert not [title for title in await editor.lenses() if title.startswith("Accept")]
+
+
+async def test_a_task_that_is_only_recorded_is_declared_with_its_methods(editor, tmp_path):
+    await opened(editor, tmp_path / "a.lore", VAN.split("\n", 2)[2])
+    await editor.execute((await editor.lenses())["Accept 1 method"])
+    await editor.until(lambda: "method" in editor.text)
+    await editor.settled()
+    assert editor.text.startswith("task move(") and marked(editor) == []
+
+
 async def test_accepting_twice_leaves_one_spec(editor, tmp_path):
     await opened(editor, tmp_path / "a.lore", "+ a b\n- a\nlearn rule:\n")
     accept = (await editor.lenses())["Accept as spec"]

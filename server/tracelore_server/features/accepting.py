@@ -11,7 +11,7 @@ from tracelore_server.draft import Draft
 from tracelore_server.features.editing import above, below, declare
 from tracelore_server.text import Edit
 
-_ACCEPTED = (syntax.SpecLine, syntax.MethodBlock, syntax.ActionBlock)
+_ACCEPTED = (syntax.SpecLine, syntax.TaskBlock, syntax.MethodBlock, syntax.ActionBlock)
 
 
 def accept(draft: Draft, line: int, text: str) -> list[Edit]:

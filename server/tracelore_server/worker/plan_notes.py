@@ -11,12 +11,12 @@ from tracelore.queries.answers import HtnAnswer
 from tracelore.wording import counted, first_few
 from tracelore_grammar import syntax
 from tracelore_grammar.names import write_name
-from tracelore_grammar.source import Problem, Severity
+from tracelore_grammar.source import NOWHERE, Problem, Severity
 from tracelore_server.notes import FOLLOWS, SEARCHING, Command, Hint, Inset, Note, Offer
 from tracelore_server.worker.page import Page
 
 if TYPE_CHECKING:
-    from tracelore.htn.model import Action, Method, Task
+    from tracelore.htn.model import Action, Domain, Method, Task
     from tracelore.htn.result import ExplainedPlan
 
 METHODS_IN_A_HINT = 4
@@ -28,8 +28,14 @@ def domain(answer: HtnAnswer, page: Page) -> Iterator[Note]:
     if isinstance(answer.block.statement, syntax.Htn):
         counts = [counted(len(learned.methods), "method"), counted(len(learned.actions), "action")]
         yield Hint(answer.block.line, ", ".join(counts), status, below_block=True)
+    first_uses = {
+        given.call[0]: place
+        for plan in reversed(result.plans)
+        for given, place in zip(plan.source.plan.given, plan.source.given_places, strict=True)
+    }
     for task in learned.tasks.values():
-        yield from _task(task, learned.methods_of(task.name), status)
+        if line := task.place.line or first_uses.get(task.name, NOWHERE).line:
+            yield from _task(task, line, learned, status)
     for action in learned.actions.values():
         yield from _action(action, page, status)
     for plan in result.plans:
@@ -38,10 +44,9 @@ def domain(answer: HtnAnswer, page: Page) -> Iterator[Note]:
             yield _unexplained(plan)
 
 
-def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
-    from tracelore.traces.plans.lore_writer import method_text
-
-    line, new = task.place.line, [method for method in methods if not method.written]
+def _task(task: Task, line: int, learned: Domain, status: str) -> Iterator[Note]:
+    methods = learned.methods_of(task.name)
+    new = [method for method in methods if not method.written]
     if not new:
         yield Hint(
             line, f"{counted(len(methods), 'method')} written" if methods else "no methods", status
@@ -49,14 +54,28 @@ def _task(task: Task, methods: Sequence[Method], status: str) -> Iterator[Note]:
         return
     shapes = [" ".join(call.name for call in method.subtasks) or "pass" for method in new]
     text = f"{counted(len(new), 'method')}: {' | '.join(first_few(shapes, METHODS_IN_A_HINT))}"
-    blocks = [method_text(method).rstrip("\n") for method in new]
-    together = "\n\n".join(blocks)
+    blocks, together = [_text([method], learned) for method in new], _text(new, learned)
     yield Hint(line, text, status, together, together)
     title = f"{counted(len(new), 'learned method')} of {write_name(task.name)}"
     yield Inset(line, f"{title} ({status})" if status else title, together, together)
     yield Offer(line, f"Accept {counted(len(new), 'method')}", Command.ACCEPT, together)
     for method, shape, block in zip(new, shapes, blocks, strict=True) if new[1:] else ():
         yield Offer(line, f"Accept {method.name}: {shape}", Command.ACCEPT, block, as_lens=False)
+
+
+def _text(methods: Sequence[Method], learned: Domain) -> str:
+    """Methods of one task, with each task that they need and that the file does not declare."""
+    from tracelore.traces.plans.lore_writer import method_text, task_text
+
+    missing = {name: task for name, task in learned.tasks.items() if not task.place.line}
+    own, pending = missing.pop(methods[0].task.name, None), list(methods)
+    blocks = [*([task_text(own)] if own else []), *map(method_text, methods)]
+    for method in pending:
+        for call in method.subtasks:
+            if task := missing.pop(call.name, None):
+                pending += (below := learned.methods_of(task.name))
+                blocks += task_text(task), *map(method_text, below)
+    return "\n\n".join(blocks)
 
 
 def _action(action: Action, page: Page, status: str) -> Iterator[Note]:
