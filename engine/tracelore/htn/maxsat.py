@@ -30,7 +30,8 @@ def optimum(
     for clause, weight in sorted(soft.items()):
         formula.append(list(clause), weight=weight)
     # On a thread of its own, python-sat leaves SIGINT alone, and can be interrupted from here.
-    with RC2(formula) as solver, ThreadPoolExecutor(1) as thread:
+    # Small cores matter: without them, actions with ten parameters take a hundred times as long.
+    with RC2(formula, adapt=True, minz=True) as solver, ThreadPoolExecutor(1) as thread:
         search = thread.submit(solver.compute, expect_interrupt=True)
         while not wait([search], SECONDS_BETWEEN_LOOKS).done:
             if deadline and deadline.passed():
