@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from benchmarks.htn_worlds import WORLDS, World
+from benchmarks.htn_worlds import WORLDS, World, other_wings
 from tracelore.htn.matching import bindings, holds_in
 from tracelore.htn.model import Atom, Domain
 from tracelore.htn.planner import Application, Search, network_of
@@ -35,6 +35,8 @@ class Visibility:
     states: float = 1 / 3
     atoms: float = 1.0
     flipped: float = 0.0
+    wings: int = 1
+    """Complete states show a world this many times as large, of which the plans use one part."""
 
 
 FILES = {
@@ -87,7 +89,7 @@ def plans_text(domain: Domain, samples: Sequence[Sample], shown: Visibility, cha
     lines += [*grouped_lines("objects", domain.constants), *map(task_text, domain.tasks.values())]
     for number, (world, trees) in enumerate(samples, 1):
         writer = _PlanWriter(domain, world, shown, chance)
-        body = [*grouped_lines("objects", world.objects), writer.state(world.state, 1)]
+        body = [*grouped_lines("objects", writer.objects), writer.state(world.state, 1)]
         body += (line for tree in trees for line in writer.lines(tree, parent_known=False))
         lines += [f"\nplan plan{number}:", *(f"  {line}" for line in body)]
     return "\n".join(lines) + "\n"
@@ -97,6 +99,8 @@ class _PlanWriter:
     def __init__(self, domain: Domain, world: World, shown: Visibility, chance: Random) -> None:
         members = domain.types.members({**world.objects, **domain.constants})
         self._shown, self._chance, self._fixed = shown, chance, fixed_in(world, domain)
+        others = other_wings(world, shown.wings)
+        self.objects, self._elsewhere = world.objects | others.objects, sorted(others.state)
         self._atoms = [
             (name, *arguments)
             for name, kinds in domain.predicates.items()
@@ -107,7 +111,8 @@ class _PlanWriter:
         random = self._chance.random
         seen = {a: (a in state) != (random() < self._shown.flipped) for a in self._atoms}
         if share == 1:
-            return "{" + ", ".join(atom_line(atom) for atom in seen if seen[atom]) + "}"
+            true = [*(atom for atom in seen if seen[atom]), *self._elsewhere]
+            return "{" + ", ".join(map(atom_line, true)) + "}"
         literals = ["!" * (not seen[atom]) + atom_line(atom) for atom in seen if random() < share]
         return "{" + ", ".join([*literals, "..."]) + "}"
 

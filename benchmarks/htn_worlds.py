@@ -65,6 +65,16 @@ WORLDS: dict[str, Callable[[Random, int], World]] = {
 }
 
 
+def other_wings(world: World, wings: int) -> World:
+    """Copies to stand beside a world, so that it grows and its plans do not."""
+    objects, state = dict[str, str](), set[Atom]()
+    for wing in range(2, wings + 1):
+        twins = {name: f"{name}w{wing}" for name in world.objects}
+        objects |= {twins[name]: kind for name, kind in world.objects.items()}
+        state |= {(atom[0], *(twins.get(name, name) for name in atom[1:])) for atom in world.state}
+    return World(objects, frozenset(state - world.state), world.top_task)
+
+
 def _names(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 

@@ -77,7 +77,7 @@ GROWTH = (
     Job("learn", _LEARN, "traces", 1000),
     Job("learn", _LEARN, "length", 100),
     Job("htn", "htn PLANS", "plans", 20),
-    Job("htn", "htn PLANS", "size", 3, {"plans": 20}),
+    Job("htn", "htn PLANS", "wings", 3, {"plans": 20}),
 )
 AGAINST_RELEASE = (
     Job("raw lines", "inspect RAW_LINES", "lines", 1_000_000, target=8),
@@ -92,7 +92,7 @@ AGAINST_RELEASE = (
     Job("mine, numeric columns", _MINE, "attributes", 200, target=3),
     Job("check --json", f"{_CHECK} --json", "specs", 2000, target=3),
     Job("monitor", _MONITOR, "specs", 2000, {"kinds": 1000}),
-    Job("htn, a larger world", "htn PLANS", "size", 30, {"plans": 100}, 3),
+    Job("htn, a larger world", "htn PLANS", "wings", 10, {"plans": 200}, 3),
 )
 _INPUTS = {
     "TABLE": ("csv", "traces length kinds attributes keys"),
@@ -103,7 +103,7 @@ _INPUTS = {
     "RAW_LINES": ("log", "lines"),
     "SMALL_FILES": ("d", "files"),
     "LABELLED": ("trace", "traces length"),
-    "PLANS": ("lore", "plans size"),
+    "PLANS": ("lore", "plans wings"),
 }
 """Each writer's suffix, and the sizes that it takes."""
 

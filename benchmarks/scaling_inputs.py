@@ -155,12 +155,14 @@ def labelled(path: Path, traces: int = 100, length: int = 20, seed: int = 1) -> 
     path.write_text("\n---\n".join("\n".join(side) for side in sides) + "\n")
 
 
-def plans(path: Path, plans: int = 50, size: int = 3, seed: int = 1) -> None:
+def plans(path: Path, plans: int = 50, wings: int = 1, seed: int = 1) -> None:
     from benchmarks.htn_plans import Visibility, plans_text, sample_plan, true_domain
 
     chance = Random(seed)
-    samples = [sample_plan("cafe", chance, size) for _ in range(plans)]
-    path.write_text(plans_text(true_domain("cafe"), samples, Visibility(trees=0.25), chance))
+    samples = [sample_plan("office", chance) for _ in range(plans)]
+    path.write_text(
+        plans_text(true_domain("office"), samples, Visibility(trees=0.25, wings=wings), chance)
+    )
 
 
 def _events(chance: Random, traces: int, length: int, kinds: int) -> Iterator[Event]:

@@ -105,6 +105,8 @@ class Subgoals:
             if usual and not self.is_shortcut(recipe):
                 evidence = Evidence(Basis.SUGGESTED, _plans(recipe.jobs), len(recipe.jobs))
                 methods += (replace(m, evidence=evidence) for m in self._methods_of(recipe))
+        written = {method.structure for method in self._domain.methods}
+        methods = [method for method in methods if method.structure not in written]
         order = list(self.domain.tasks)
         methods.sort(key=lambda m: (order.index(m.task.name), len(m.subtasks)))
         return named_methods(methods, self.domain, [m.name for m in self._domain.methods])
@@ -299,9 +301,10 @@ class Subgoals:
         schema, effect = recipe.schema, recipe.effect
         call = Pattern(schema.name, tuple(range(len(schema.parameters))))
         calls = [self.call_for(each, schema) for each in recipe.subgoals]
+        uses = [Use(job.history, job.call[1:], job.start) for job in recipe.jobs]
         if recipe.is_aside:
-            undone = [*recipe.subgoals, *self.domain.outcome(schema.name)[:1]]
-            denials = [each.negated() for each in undone]
+            undone = (*recipe.subgoals, *self.domain.outcome(schema.name))
+            denials = always_held([each.negated() for each in undone], uses, 0)
             yield self._method(call, (*calls, call), denials, schema.parameters)
             return
         if effect is None:
@@ -311,7 +314,6 @@ class Subgoals:
             self.call_for(effect, schema),
             (*recipe.habit.before, call, *recipe.habit.after),
         )
-        uses = [Use(job.history, job.call[1:], job.start) for job in recipe.jobs]
         left = [each for each in schema.requires if each not in recipe.subgoals]
         requires = [*_bearing_on(always_held(left, uses, 0), (head, *calls)), effect.negated()]
         yield self._method(head, (*calls, *steps), requires, schema.parameters)
