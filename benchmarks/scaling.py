@@ -1,10 +1,12 @@
 """How each command grows with its input, and how it compares with an earlier release.
 
-python -m benchmarks.scaling [--release PATH] [--shared DATA] [--only REGEX] [--scale FACTOR]
+python -m benchmarks.scaling [--through WAY...] [--only REGEX] [--scale FACTOR]
+python -m benchmarks.scaling --release PATH [--shared DATA] [--repeats N]
 
-Each job runs at a usual size and at ten times that, along one dimension. Growth is that of the CPU
-seconds beyond start-up, and over 12 is flagged. With `--release`, the `tracelore` command of
-another installation, the table has the ratios on large inputs instead.
+Each job runs at a usual size and at ten times that, along one dimension, through the command line,
+Python and the server. Growth is that of the CPU seconds beyond start-up, and over 12 is flagged.
+With `--release`, the `tracelore` command of another installation, the table has the ratios on large
+inputs instead.
 """
 
 from __future__ import annotations
@@ -16,17 +18,22 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from benchmarks.measure import TRACELORE, Run, print_table, run_process
+from benchmarks.scaling_ways import COMMANDS
 
+WAYS = {"cli": TRACELORE} | {
+    way: [sys.executable, "-m", "benchmarks.scaling_ways", way] for way in COMMANDS
+}
 MOST_GROWTH = 12
 LEAST_SECONDS = 0.1  # less work than this is lost in the noise of start-up
 TIMEOUT = 300
 _SMALLEST = dict.fromkeys(("events", "spans", "lines"), 100) | dict.fromkeys(
-    ("traces", "files", "specs", "plans"), 5
+    ("traces", "files", "specs", "plans", "parts"), 5
 )
 
 
@@ -40,6 +47,11 @@ class Job:
     fixed: Mapping[str, int] = field(default_factory=dict)
     target: float | None = None
     """How many times faster than the release it should be."""
+
+
+def _with(flags: str, command: str) -> str:
+    words, pipe, piped = command.partition(" < ")
+    return f"{words} {flags}{pipe}{piped}"
 
 
 _MINE, _CHECK = "mine TABLE", "check TABLE --spec SPECS"
@@ -60,20 +72,32 @@ GROWTH = (
         for dimension, size in (("traces", 2000), ("length", 20), ("kinds", 100))
     ),
     Job("mine", _MINE, "attributes", 10),
+    Job("check", _CHECK, "attributes", 10, {"specs": 20}),
+    Job("monitor", _MONITOR, "attributes", 10, {"specs": 20}),
+    Job("mine", "mine SMALL_FILES", "files", 300),
+    Job("check", "check SMALL_FILES --spec SPECS", "files", 300, {"specs": 20}),
+    Job("mine --html", f"{_MINE} --html out.html", "traces", 2000),
+    Job("check --html", f"{_CHECK} --html out.html", "traces", 1000, {"specs": 20}),
+    Job("check", _CHECK, "specs", 100),
     *(
-        Job(
-            f"{command.split()[0]} --per",
-            command.replace(" ", " --per item ", 1),
-            "keys",
-            50,
-            fixed,
-        )
+        Job(f"{command.split()[0]} --per", _with("--per item", command), "keys", 50, fixed)
         for command in (_MINE, _CHECK, _MONITOR)
         for fixed in [{"specs": 20, "traces": 20, "length": 2000}]
     ),
     Job("check --json", f"{_CHECK} --json", "specs", 100),
     Job("monitor", _MONITOR, "specs", 100, {"kinds": 100}),
     Job("convert to XES", "convert TABLE --output out.xes", "traces", 500),
+    Job("convert to .lore", "convert TABLE --output out.lore", "traces", 2000),
+    Job("run", "run DOCUMENT", "traces", 1000),
+    Job("run", "run DOCUMENT", "specs", 50),
+    Job("fmt", "fmt DOCUMENT --check", "traces", 1000),
+    Job("fmt", "fmt DOCUMENT --check", "specs", 200),
+    Job("explain", "explain FORMULA", "parts", 20),
+    Job("active", "active --target 'G(p0 -> F p1)' --props NAMES", "kinds", 3),
+    Job("classify", "classify CLASSES", "traces", 1000),
+    Job("classify", "classify CLASSES", "length", 20),
+    Job("classify", "classify CLASSES", "kinds", 20),
+    Job("learn", "learn CLASSES --positive early", "kinds", 20),
     Job("learn", _LEARN, "traces", 1000),
     Job("learn", _LEARN, "length", 100),
     Job("htn", "htn PLANS", "plans", 20),
@@ -90,7 +114,7 @@ AGAINST_RELEASE = (
     Job("mine", _MINE, "kinds", 1000, {"traces": 5000}, 4),
     Job("mine", _MINE, "kinds", 3000, {"traces": 5000}),
     Job("mine, numeric columns", _MINE, "attributes", 200, target=3),
-    Job("check --json", f"{_CHECK} --json", "specs", 2000, target=3),
+    Job("check --json", f"{_CHECK} --json", "specs", 2000, {"traces": 4000}, 3),
     Job("monitor", _MONITOR, "specs", 2000, {"kinds": 1000}),
     Job("htn, a larger world", "htn PLANS", "wings", 10, {"plans": 200}, 3),
 )
@@ -102,10 +126,18 @@ _INPUTS = {
     "ZIPKIN": ("json", "spans"),
     "RAW_LINES": ("log", "lines"),
     "SMALL_FILES": ("d", "files"),
+    "DOCUMENT": ("lore", "traces specs"),
+    "CLASSES": ("csv", "traces length kinds"),
     "LABELLED": ("trace", "traces length"),
     "PLANS": ("lore", "plans wings"),
 }
 """Each writer's suffix, and the sizes that it takes."""
+_TEXTS: dict[str, Callable[[Mapping[str, int]], str]] = {
+    "FORMULA": lambda sizes: (
+        f"G(p0 -> F({' | '.join(f'p{n + 1}' for n in range(sizes['parts']))}))"
+    ),
+    "NAMES": lambda sizes: ",".join(f"p{n}" for n in range(sizes["kinds"])),
+}
 
 
 class Bench:
@@ -113,6 +145,7 @@ class Bench:
         self.folder, self.seed = folder, seed
         # Both installations run from compiled modules, even if their folders are read-only.
         self.environment = os.environ | {"PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+        self.environment["PYTHONPATH"] = str(Path(__file__).parents[1])
         self.environment.pop("PYTHONDONTWRITEBYTECODE", None)
 
     def run(self, program: Sequence[str], job: Job, size: int) -> Run:
@@ -127,12 +160,12 @@ class Bench:
 
     def start_up(self, program: Sequence[str], job: Job) -> float:
         """The same command on next to nothing. Its first run also compiles what it needs."""
-        tiny = Job(job.title, job.command, "kinds", 20, _SMALLEST | _shape_of(job))
+        tiny = Job(job.title, job.command, "kinds", 4, _SMALLEST | _shape_of(job))
         return min(self.run(program, tiny, tiny.size).cpu_seconds for _ in range(2))
 
     def _input(self, word: str, sizes: Mapping[str, int]) -> str:
         if word not in _INPUTS:
-            return word
+            return _TEXTS[word](sizes) if word in _TEXTS else word
         suffix, taken = _INPUTS[word]
         settings = [f"{name}={sizes[name]}" for name in taken.split() if name in sizes]
         path = self.folder / f"{'-'.join([word.lower(), *settings])}.{suffix}"
@@ -146,27 +179,44 @@ class Bench:
         return str(path)
 
 
-def growth(bench: Bench, jobs: Sequence[Job], scale: float) -> Iterator[list[object]]:
-    start_ups: dict[str, float] = {}
-    for job in jobs:
-        if job.command not in start_ups:
-            start_ups[job.command] = bench.start_up(TRACELORE, job)
-        size = _scaled(job, scale)
-        runs = [bench.run(TRACELORE, job, each) for each in (size, 10 * size)]
-        usual, large = (max(r.cpu_seconds - start_ups[job.command], LEAST_SECONDS) for r in runs)
+def growth(
+    bench: Bench, jobs: Sequence[Job], scale: float, ways: Sequence[str]
+) -> Iterator[list[object]]:
+    start_ups: dict[tuple[str, str], float] = {}
+    for job, way in product(jobs, ways):
+        if not _suits(way, job.command):
+            continue
+        if (way, job.command) not in start_ups:
+            start_ups[way, job.command] = bench.start_up(WAYS[way], job)
+        size, start_up = _scaled(job, scale), start_ups[way, job.command]
+        runs = [bench.run(WAYS[way], job, each) for each in (size, 10 * size)]
+        usual, large = (max(run.cpu_seconds - start_up, LEAST_SECONDS) for run in runs)
         flag = _failure(*runs) or (f"over {MOST_GROWTH}" if large > MOST_GROWTH * usual else "")
-        seconds, megabytes = [run.cpu_seconds for run in runs], [run.megabytes for run in runs]
-        yield [job.title, f"{size:,} {job.dimension}", *seconds, *megabytes, large / usual, flag]
+        figures = *(run.cpu_seconds for run in runs), *(run.megabytes for run in runs)
+        yield [job.title, f"{size:,} {job.dimension}", way, *figures, large / usual, flag]
 
 
-def ratios(bench: Bench, jobs: Sequence[Job], scale: float, release: str) -> Iterator[list[object]]:
+def _suits(way: str, command: str) -> bool:
+    is_written_out = bool(re.search("--(json|html|positive)", command))
+    return way == "cli" or (
+        command.split()[0] in COMMANDS[way] and not (way == "server" and is_written_out)
+    )
+
+
+def ratios(
+    bench: Bench, jobs: Sequence[Job], scale: float, release: str, repeats: int
+) -> Iterator[list[object]]:
     warmed: set[str] = set()
     for job in jobs:
         for program in ([release], TRACELORE) if job.command not in warmed else ():
             bench.start_up(program, job)
         warmed.add(job.command)
         size = _scaled(job, scale)
-        before, now = (bench.run(program, job, size) for program in ([release], TRACELORE))
+        rounds = [[bench.run(p, job, size) for p in ([release], TRACELORE)] for _ in range(repeats)]
+        before, now = (
+            sorted(runs, key=lambda run: run.cpu_seconds)[repeats // 2]
+            for runs in zip(*rounds, strict=True)
+        )
         ratio = None if _failure(before, now) else before.cpu_seconds / now.cpu_seconds
         missed = "missed" if ratio and job.target and ratio < job.target else ""
         flag = _failure(now) or (_failure(before) and f"release: {_failure(before)}") or missed
@@ -197,6 +247,8 @@ def main() -> None:
     parser.add_argument("--shared", type=Path, help="for the row of BPI 2012")
     parser.add_argument("--only", default="", help="a regex for the titles and dimensions")
     parser.add_argument("--scale", type=float, default=1, help="multiplies the sizes")
+    parser.add_argument("--through", nargs="+", choices=WAYS, default=list(WAYS))
+    parser.add_argument("--repeats", type=int, default=1, help="with --release, for a median")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     jobs = list(AGAINST_RELEASE if arguments.release else GROWTH)
@@ -210,11 +262,14 @@ def main() -> None:
         bench = Bench(Path(folder), arguments.seed)
         if arguments.release:
             header = ["job", "size", "release: CPU s", "now", "release: MB", "now", "times faster"]
-            rows = ratios(bench, jobs, arguments.scale, str(Path(arguments.release).absolute()))
+            release = str(Path(arguments.release).absolute())
+            rows = ratios(bench, jobs, arguments.scale, release, arguments.repeats)
             print_table([*header, "target", ""], rows)
         else:
-            header = ["job", "usual size", "CPU s", "at ten times", "MB", "at ten times", "growth"]
-            print_table([*header, ""], growth(bench, jobs, arguments.scale))
+            header = ["job", "usual size", "through", "CPU s", "at ten times", "MB", "at ten times"]
+            print_table(
+                [*header, "growth", ""], growth(bench, jobs, arguments.scale, arguments.through)
+            )
 
 
 if __name__ == "__main__":

@@ -137,11 +137,39 @@ def raw_lines(path: Path, lines: int) -> None:
 
 
 def specs(path: Path, specs: int, kinds: int = 20, seed: int = 1) -> None:
-    chance = Random(seed)
+    path.write_text(_spec_lines(Random(seed), specs, kinds))
+
+
+def _spec_lines(chance: Random, specs: int, kinds: int) -> str:
     shapes = ("G({} -> F({} | {}))", "G({} -> X(!{} W {}))", "F {} -> (!{} U {})")
     names = [f"step_{n}" for n in range(kinds)]
     formulas = (chance.choice(shapes).format(*chance.sample(names, 3)) for _ in range(specs))
-    path.write_text("".join(f"spec s{n}: {formula}\n" for n, formula in enumerate(formulas)))
+    return "".join(f"spec s{n}: {formula}\n" for n, formula in enumerate(formulas))
+
+
+def document(path: Path, traces: int = 200, specs: int = 10, seed: int = 1) -> None:
+    """A `.lore` file with its own traces, specs and a `mine` line."""
+    events = _events(Random(seed), traces, 20, 20)
+    with path.open("w") as out:
+        out.write(_spec_lines(Random(seed), specs, 20))
+        for number in range(traces):
+            print(f"+ run{number}:", *(name for _, name, _ in islice(events, 20)), file=out)
+        print("mine", file=out)
+
+
+def classes(
+    path: Path, traces: int = 1000, length: int = 20, kinds: int = 20, seed: int = 1
+) -> None:
+    """CSV in which a case's class is whether it was checked before it was paid."""
+    chance = Random(seed)
+    events = _events(chance, traces, length, kinds)
+    with path.open("w") as out:
+        print("case,activity,class", file=out)
+        for case in range(traces):
+            names = [name for _, name, _ in islice(events, length)]
+            check, pay = chance.sample(range(length), 2)
+            names[check], names[pay] = "check", "pay"
+            out.writelines(f"c{case},{n},{'early' if check < pay else 'late'}\n" for n in names)
 
 
 def labelled(path: Path, traces: int = 100, length: int = 20, seed: int = 1) -> None:
