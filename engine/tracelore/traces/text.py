@@ -97,14 +97,14 @@ class Source:
     def text(self) -> str:
         return "".join(self.text_blocks())
 
-    def text_blocks(self, size: int | None = None, errors: str = "strict") -> Iterator[str]:
-        return cast(Iterator[str], self._decoded(size, errors, keep_ascii=False))
+    def text_blocks(self, size: int | None = None) -> Iterator[str]:
+        return cast(Iterator[str], self._decoded(size, "strict", keep_ascii=False))
 
-    def line_blocks(self) -> Iterator[bytes]:
+    def line_blocks(self, size: int | None = None, errors: str = "strict") -> Iterator[bytes]:
         """UTF-8 in blocks of whole lines, which end in LF or CRLF. The last may not end."""
         pending = b""
-        for block in self._decoded(None, "strict", keep_ascii=self._encoding.startswith("utf-8")):
-            pending += block.encode() if isinstance(block, str) else block
+        for block in self._decoded(size, errors, keep_ascii=self._encoding.startswith("utf-8")):
+            pending += block.encode(errors=errors) if isinstance(block, str) else block
             if end := pending.rfind(b"\n") + 1:
                 yield pending[:end]
                 pending = pending[end:]

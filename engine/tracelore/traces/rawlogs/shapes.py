@@ -121,13 +121,14 @@ def _column(codes: NDArray[np.int32], lines: bytes) -> Attribute:
         return tidied(Attribute(lines.decode().split("\n")[1:], codes))
     import polars as pl
 
-    lines += b"\n"
+    lines += b"\n" * lines.endswith(b"\n")  # or an empty last value would be lost
     values = pl.read_csv(
         lines, has_header=False, separator="\0", quote_char=None, schema={"": pl.String}
     ).to_series()[1:]
     text = np.frombuffer(lines, np.uint8)
     breaks = np.flatnonzero(text == ord("\n"))
-    if lines.isascii() and min(text[breaks[:-1] + 1].min(), text[breaks[1:] - 1].min()) > ord(" "):
+    edges = (text.take(breaks + side, mode="wrap") for side in (-1, 1))  # of the values
+    if lines.isascii() and all(own.min() > ord(" ") for own in edges):
         return Attribute(PackedText(values.rechunk(), are_distinct=True), codes)
     return Attribute.of_series(values).take(codes)
 

@@ -22,7 +22,7 @@ from tracelore_grammar.names import normalize
 EVENT, TIME = "<event>", "<time>"
 
 _BLOCK_BYTES = 1 << 19  # so that numpy's passes over one stay in the cache
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*[A-Za-z]")
 _CONTROLS = bytes(set(range(0x20)) - set(b"\t\n"))
 
 
@@ -51,7 +51,7 @@ def case_column(rule: str) -> str:
 
 def file_text(source: Source, options: ReadOptions) -> RawText:
     # Servers log whatever bytes they are sent, so those that are not text are spelt out.
-    data = _lines(source.text_blocks(_BLOCK_BYTES, errors="backslashreplace"))
+    data = _lines(source.line_blocks(_BLOCK_BYTES, errors="backslashreplace"))
     count = 0 if data.isspace() else count_bytes(data, "\n")
     cases = tuple(rule for rule in options.case if rule not in ("", NONE))
     return RawText(
@@ -93,7 +93,7 @@ def column_text(table: Table, column: str, options: ReadOptions, *, names_events
     spread = replace(table, columns=columns, roles=roles).take(rows)
     return RawText(
         **{own.name: getattr(spread, own.name) for own in fields(Table)},
-        data=_lines(pieces),
+        data=_lines(piece.encode(errors="backslashreplace") for piece in pieces),
         cases=cases,
         events=events,
         starts_cell=np.diff(rows, prepend=-1) > 0,
@@ -104,26 +104,20 @@ def _is_column(name: str, table: Table) -> bool:
     return name.isdecimal() or find_column(name, table.columns) is not None
 
 
-def _lines(texts: Iterable[str]) -> bytes:
-    """Whole lines, without colours and control characters."""
-    pending, lines = list[str](), io.BytesIO()  # which grows in place, unlike a join
-    for text in texts:
-        whole, line_break, rest = text.rpartition("\n")
-        if line_break:
-            lines.write(_cleaned("".join([*pending, whole, line_break])))
-            pending = []
-        pending.append(rest)
-    if any(pending):
-        lines.write(_cleaned("".join([*pending, "\n"])))
+def _lines(blocks: Iterable[bytes]) -> bytes:
+    """Blocks of whole lines as one text that ends in a line break."""
+    lines = io.BytesIO()  # which grows in place, unlike a join
+    for block in blocks:
+        lines.write(_cleaned(block if block.endswith(b"\n") else block + b"\n"))
     return lines.getvalue()
 
 
-def _cleaned(text: str) -> bytes:
-    if "\x1b" in text:
-        text = _COLOURS.sub("", text)
-    if not text.isascii():
-        text = normalize(text.replace("\xa0", " ").replace("\ufeff", ""))
-    data = text.encode(errors="backslashreplace")
+def _cleaned(data: bytes) -> bytes:
+    """Without colours and control characters."""
+    if b"\x1b" in data:
+        data = _COLOURS.sub(b"", data)
+    if not data.isascii():
+        data = normalize(data.decode().replace("\xa0", " ").replace("\ufeff", "")).encode()
     # Counting is ten times faster than translating.
     controls = np.count_nonzero(np.frombuffer(data, np.uint8) < ord(" "))
     return data if controls == count_bytes(data, "\n") else data.translate(None, _CONTROLS)
