@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Place
 
 Traces = NDArray[np.intp]
+
+_MOST_NEIGHBOURS, _MOST_STEPS_TOGETHER = 64, 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,8 @@ class Failures:
     def pairs(self) -> list[tuple[int, int]]:
         return list(zip(self.traces.tolist(), self.steps.tolist(), strict=True))
 
-    def part(self, start: int, end: int) -> Failures:
-        return Failures(self.among, self.indices[start:end], self.own_steps.take(slice(start, end)))
+    def take(self, numbers: Traces | slice) -> Failures:
+        return Failures(self.among, self.indices[numbers], self.own_steps.take(numbers))
 
     def further_steps(self) -> NDArray[np.int64]:
         """Each one's `Failure.steps` but the first, end to end."""
@@ -56,21 +58,18 @@ class Failures:
         steps = own.steps[ranges(own.starts + 1, counts)]
         return self.among.whole_steps(np.repeat(self.indices, counts), steps)
 
-    def explained(self, formula: Formula, count: int) -> Iterator[tuple[Failure, Blame]]:
-        """The first few, each with its `why`."""
-        if not len(chosen := self.indices[:count]):
-            return
-        valuation = Valuation(formula, self.among.log, chosen)
-        for number in range(len(chosen)):
-            failure = self[number]
-            truth = Truth(valuation, number, failure.numbers)
-            yield failure, blame(truth, int(failure.own_steps[0]))
-
     def __getitem__(self, number: int) -> Failure:
         return Failure(self.among, int(self.indices[number]), self.own_steps[number])
 
     def __iter__(self) -> Iterator[Failure]:
-        return map(self.__getitem__, range(len(self)))
+        """Neighbours are evaluated together, once one of them is to be blamed."""
+        log, start = self.among.log, 0
+        while len(indices := self.indices[start : start + _MOST_NEIGHBOURS]):
+            count = np.count_nonzero(log.lengths[indices].cumsum() <= _MOST_STEPS_TOGETHER) or 1
+            valued = cache(partial(Valuation, log=log, traces=indices[:count]))
+            for place, index in enumerate(indices[:count].tolist()):
+                yield Failure(self.among, index, self.own_steps[start + place], (valued, place))
+            start += int(count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +79,7 @@ class Failure:
     among: Slices
     index: int
     own_steps: NDArray[np.int64]
+    _neighbours: tuple[Callable[[Formula], Valuation], int] | None = field(default=None, repr=False)
 
     @property
     def trace(self) -> int:
@@ -107,7 +107,7 @@ class Failure:
     def place(self) -> Place:
         return self.among.log.place(self.index, int(self.own_steps[0]) - 1)
 
-    @cached_property
+    @property
     def numbers(self) -> NDArray[np.int64] | None:
         """For a slice, where each of its steps stands in the whole trace."""
         if not self.among.per:
@@ -116,12 +116,18 @@ class Failure:
 
     def why(self, formula: Formula) -> Blame:
         """What to blame for its first failure. The blame's steps count within a slice."""
-        return next(self.blames(formula))
+        return blame(self.truth(formula), int(self.own_steps[0]))
 
     def blames(self, formula: Formula) -> Iterator[Blame]:
         """One for each of `steps`."""
-        truth = truth_on(formula, self.among.log, self.index, self.numbers)
+        truth = self.truth(formula)
         return (blame(truth, int(step)) for step in self.own_steps)
+
+    def truth(self, formula: Formula) -> Truth:
+        if self._neighbours is None:
+            return truth_on(formula, self.among.log, self.index, self.numbers)
+        valued, place = self._neighbours
+        return Truth(valued(formula), place, self.numbers)
 
 
 def only_by_bounds(failures: Failures, formula: Formula) -> NDArray[np.bool_]:

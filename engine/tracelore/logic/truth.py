@@ -30,7 +30,7 @@ class Valuation:
 
     def __init__(self, formula: Formula, log: Log, traces: ArrayLike) -> None:
         self.formula = formula
-        self.log = log if len(log) == 1 else log.select(traces)
+        self.log = log if len(log) == 1 else log.select(traces, attributes=False)
         self._evaluator = Evaluator(self.log)
         self._bits: dict[Formula, int] = {}
         for node in formula.subformulas():

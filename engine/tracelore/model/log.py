@@ -282,18 +282,22 @@ class Log(Displayed):
     def labelled(self, *labels: Label) -> NDArray[np.intp]:
         return np.flatnonzero(np.isin(self.labels, labels))
 
-    def select(self, traces: ArrayLike) -> Log:
+    def select(self, traces: ArrayLike, *, attributes: bool = True) -> Log:
         """The traces with these indices, in that order, over the same alphabet."""
         chosen = np.asarray(traces, np.intp)
         lengths = self.lengths[chosen]
-        return self._of_rows(chosen, ranges(self.offsets[chosen], lengths), lengths, self.times)
+        rows = ranges(self.offsets[chosen], lengths)
+        return self._of_rows(
+            chosen, rows, lengths, self.times, self.attributes if attributes else {}
+        )
 
     def rearranged(self, traces: ArrayLike, rows: Rows, lengths: ArrayLike) -> Log:
         """Trace `i` is the next `lengths[i]` of the steps `rows`, which are from `traces[i]`.
 
         Steps stay as far apart as they were, even where the times went back between them.
         """
-        return self._of_rows(np.asarray(traces, np.intp), rows, lengths, self.steady_times)
+        chosen = np.asarray(traces, np.intp)
+        return self._of_rows(chosen, rows, lengths, self.steady_times, self.attributes)
 
     def variants(
         self, *, times: bool = False, labels: bool = False
@@ -333,6 +337,7 @@ class Log(Displayed):
         rows: Rows,
         lengths: ArrayLike,
         times: NDArray[np.int64] | None,
+        attributes: Mapping[str, Attribute],
     ) -> Log:
         indices = traces.tolist() if len(self) != 1 else []
 
@@ -350,7 +355,7 @@ class Log(Displayed):
             names=chosen(self.names),
             classes=chosen(self.classes),
             sources=chosen(self.sources),
-            attributes={name: values.take(rows) for name, values in self.attributes.items()},
+            attributes={name: values.take(rows) for name, values in attributes.items()},
             times=None if times is None else times[rows],
         )
         object.__setattr__(part, "alphabet", self.alphabet)

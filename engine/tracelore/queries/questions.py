@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -105,9 +106,11 @@ def specs(now: Round) -> Iterator[Answer]:
         allow_new=True,
         progress=now.progress,
     )
+    at = defaultdict(list)
+    for problem in checked.problems:
+        at[problem.place].append(problem)
     for (block, _), result in zip(usable, checked.specs, strict=True):
-        own = tuple(problem for problem in checked.problems if problem.place == result.spec.place)
-        yield SpecAnswer(block, result, checked, problems=own)
+        yield SpecAnswer(block, result, checked, problems=tuple(at[result.spec.place]))
 
 
 def search_of(now: Round, block: Block) -> LearnSearch | ClassSearch:

@@ -16,6 +16,8 @@ from tracelore_server.notes import Hint, Note
 from tracelore_server.worker.page import Page
 
 MOST_MARKED = 100
+MARKED_IN_A_FILE = 5000
+"""Editors show a thousand or so, and each takes a fifth of a millisecond at every edit."""
 MOST_LINKED = 5
 
 
@@ -62,14 +64,15 @@ def _untimed(answer: SpecAnswer, page: Page) -> Iterator[Problem]:
 
 def _violations(answer: SpecAnswer, page: Page) -> Iterator[Problem]:
     result, log, spec = answer.result, answer.checked.log, answer.result.spec
-    written = np.array([source == page.document.source for source in log.sources], np.bool_)
-    is_here = written[result.violations.traces]
+    most = min(MOST_MARKED, max(MARKED_IN_A_FILE // len(answer.checked.specs), 1))
+    sources = map(log.sources.__getitem__, result.violations.traces.tolist())
+    is_here = np.fromiter(map(page.document.source.__eq__, sources), np.bool_)
     marks = (
         (failure, step, found)
-        for failure in map(result.violations.__getitem__, np.flatnonzero(is_here).tolist())
+        for failure in result.violations.take(np.flatnonzero(is_here)[:most])
         for step, found in zip(failure.steps, failure.blames(spec.shown), strict=True)
     )
-    for failure, step, found in islice(marks, MOST_MARKED):
+    for failure, step, found in islice(marks, most):
         key = f" for {write_key(failure.key)}" if failure.key else ""
         message = f"breaks {spec.name or spec.shown}{key} at step {step}: {found.reason}"
         misses = [found.near_miss.step] if found.near_miss else []

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from tracelore.logic.checking import CheckResult, SpecResult
 from tracelore.logic.compliance import Tally
-from tracelore.logic.failures import Failures
+from tracelore.logic.failures import Failure, Failures
 from tracelore.model.log import Log, ranges
 from tracelore.views.json.text import Written, encode
+from tracelore_grammar.formula import Formula
 from tracelore_grammar.source import Severity
 
 # Blame evaluates the trace again, so only the first few violations of a spec get it.
@@ -53,12 +54,7 @@ def tally_json(tally: Tally) -> dict[str, int]:
 def _spec_json(result: SpecResult, whole: CheckResult, failures: FailureWriter) -> dict[str, Any]:
     spec = result.spec
     blames = [
-        {
-            "formula": str(found.formula),
-            "step": int(failure.among.whole_steps(failure.index, found.step)),
-            "reason": found.reason,
-        }
-        for failure, found in result.violations.explained(spec.shown, MOST_EXPLAINED)
+        _blame_json(each, spec.shown) for each in result.violations.take(np.s_[:MOST_EXPLAINED])
     ]
     return {
         "name": spec.name or None,
@@ -80,6 +76,12 @@ def _spec_json(result: SpecResult, whole: CheckResult, failures: FailureWriter) 
     }
 
 
+def _blame_json(failure: Failure, formula: Formula) -> dict[str, Any]:
+    found = failure.why(formula)
+    step = int(failure.among.whole_steps(failure.index, found.step))
+    return {"formula": str(found.formula), "step": step, "reason": found.reason}
+
+
 class FailureWriter:
     """There can be millions, and a dictionary for each takes several times as long as its text."""
 
@@ -97,9 +99,9 @@ class FailureWriter:
 
     def _pieces(self, failures: Failures, blames: Sequence[object]) -> Iterator[str]:
         for start in range(0, len(failures), _FAILURES_IN_A_PIECE):
-            end = start + _FAILURES_IN_A_PIECE
+            some = slice(start, start + _FAILURES_IN_A_PIECE)
             yield ", " if start else "["
-            yield self._entries(failures.part(start, end), blames[start:end])
+            yield self._entries(failures.take(some), blames[some])
         yield "]"
 
     def _entries(self, failures: Failures, blames: Sequence[object]) -> str:

@@ -14,7 +14,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
@@ -22,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.logic.blame import blame
-from tracelore.logic.truth import Truth, truth_on
+from tracelore.logic.truth import Truth
 from tracelore.logic.vocabulary import is_threshold
 from tracelore.model.log import Log
 from tracelore.model.slicing import Slices
@@ -118,14 +117,12 @@ class Casebook:
         return json.dumps(document, ensure_ascii=False, separators=(",", ":"))
 
     def _rows(self, cases: Cases) -> Iterator[list[int]]:
-        among, formula = cases.failures.among, cases.formula
+        among, log, formula = cases.failures.among, cases.failures.among.log, cases.formula
         alike = not (among.per or formula.uses_clock())
         known: dict[Hashable, list[int]] = {}
-        # A trace is copied to be blamed, and its attributes would be copied with it.
-        log = replace(among.log, attributes={})
         for failure in cases.failures:
             index, own, length = failure.index, failure.own_steps, int(log.lengths[failure.index])
-            truth = cache(partial(truth_on, formula, log, index, failure.numbers))
+            truth = cache(partial(failure.truth, formula))
             if length > LONGEST_CASE:
                 for step, whole in zip(own.tolist(), failure.steps, strict=True):
                     near = np.arange(max(step - _AROUND, 1), min(step + _AROUND, length) + 1)
