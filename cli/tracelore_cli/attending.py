@@ -12,6 +12,7 @@ import typer
 
 from tracelore.deadline import Deadline, Progress
 from tracelore.queries.caller import Caller, called_by
+from tracelore_cli.progress import progress
 from tracelore_cli.status import Status
 from tracelore_grammar.source import Problem
 
@@ -37,10 +38,6 @@ class _Terminal(Caller):
         return advice
 
     def watching(self) -> AbstractContextManager[Progress]:
-        if not sys.stderr.isatty():
-            return super().watching()
-        from tracelore_cli.terminal import progress
-
         return progress()
 
     def searching(self, deadline: Deadline | None = None) -> Deadline:

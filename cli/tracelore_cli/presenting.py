@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from tracelore.model.displayed import Displayed
 from tracelore.outputs import write_output
+from tracelore.queries.caller import working
 from tracelore.views.outline import Outline
 from tracelore.wording import and_more
 
@@ -29,7 +30,8 @@ def present(
     if html is not None:
         names = ["standard input" if name == "-" else Path(name).name or name for name in inputs]
         subject = ", ".join(names[:_MOST_INPUTS_NAMED]) + and_more(len(names) - _MOST_INPUTS_NAMED)
-        write_output(html, result.page(subject))
+        with working("drawing the page"):
+            write_output(html, result.page(subject))
     if json:
         show_json(document(result))
     else:

@@ -21,13 +21,9 @@ from tracelore.queries.file_run import FileRun
 from tracelore.views.json.run import answers_json
 from tracelore.views.reports.run import outline
 from tracelore_cli.presenting import present
+from tracelore_cli.progress import progress
 from tracelore_cli.status import Status
-from tracelore_cli.terminal import (
-    err,
-    out,
-    progress,
-    show_problems,
-)
+from tracelore_cli.terminal import err, out, show_problems
 from tracelore_grammar.source import InputError
 
 

@@ -21,7 +21,7 @@ from tracelore.model.log import Log
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.model.spec import SpecFile
 from tracelore.outputs import OutputOptions, guard
-from tracelore.queries.caller import caller
+from tracelore.queries.caller import caller, working
 from tracelore.queries.keywords import options_from, takes
 from tracelore.queries.reading import read_log
 from tracelore.traces.options import ReadOptions
@@ -71,7 +71,9 @@ def inspect(
     from tracelore.traces.summary import summarize
 
     keys = keys_of(per)
-    return summarize(_read(traces, negative, options, keys=keys), top, keys)
+    log = _read(traces, negative, options, keys=keys)
+    with working("counting"):
+        return summarize(log, top, keys)
 
 
 @takes(LearnOptions, *_READING)
@@ -217,7 +219,8 @@ def explain(
     from tracelore.traces.given_specs import parse_closed
 
     parsed, given = parse_closed(formula, "formula"), options_from(AutomatonOptions, options)
-    return explanation.explain(parsed, given, count=examples, deadline=deadline)
+    with working("building the automaton"):
+        return explanation.explain(parsed, given, count=examples, deadline=deadline)
 
 
 @takes(AutomatonOptions)
@@ -229,7 +232,10 @@ def compare(
     from tracelore.traces.given_specs import parse_closed
 
     pair = parse_closed(first, "first"), parse_closed(second, "second")
-    return explanation.compare(*pair, options_from(AutomatonOptions, options), deadline=deadline)
+    with working("comparing"):
+        return explanation.compare(
+            *pair, options_from(AutomatonOptions, options), deadline=deadline
+        )
 
 
 @takes(HtnOptions)

@@ -54,7 +54,7 @@ def active(
     from tracelore_cli.dialogue import converse
     from tracelore_cli.drawing import draw
     from tracelore_cli.presenting import show_json
-    from tracelore_cli.terminal import progress
+    from tracelore_cli.progress import progress
 
     if target is not None and oracle is not None:
         raise InputError.because("--target and --oracle both answer the questions; give one")

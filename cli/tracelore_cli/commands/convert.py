@@ -42,6 +42,7 @@ def convert(
 ) -> None:
     """Write traces in another format, or specs as SystemVerilog or to and from Declare."""
     from tracelore import api
+    from tracelore.queries.caller import working
     from tracelore.traces.text import plain_suffix
     from tracelore.traces.writing import (
         assertions_bytes,
@@ -64,7 +65,8 @@ def convert(
     else:
         log = api.load(inputs, **vars(reading))
         log = only_events(log) if plain else log
-        data, notes = log_bytes(only_kind(log, only) if only else log, to)
+        with working(f"writing {to}"):
+            data, notes = log_bytes(only_kind(log, only) if only else log, to)
         show_problems(notes)
     if output == "-":
         sys.stdout.buffer.write(_shown_safely(data, to) if sys.stdout.isatty() else data)

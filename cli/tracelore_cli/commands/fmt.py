@@ -22,13 +22,16 @@ def fmt(
     import sys
 
     from tracelore.queries.formatting import format_file, lore_files
+    from tracelore_cli.progress import progress
     from tracelore_cli.terminal import line, show_problems, text
     from tracelore_grammar.source import InputError
 
     status = Status.DONE
     for path in lore_files(paths):
         try:
-            result = format_file(path, write=not check)
+            with progress() as tell:
+                tell(f"formatting {path}", 0, None)
+                result = format_file(path, write=not check)
         except InputError as error:
             show_problems(error.problems)
             status = Status.BAD_INPUT

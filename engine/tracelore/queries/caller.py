@@ -76,6 +76,14 @@ def called_by(someone: Caller) -> Iterator[None]:
 
 
 @contextmanager
+def working(stage: str) -> Iterator[None]:
+    """For work that may take long, and cannot say how far it has come."""
+    with caller().watching() as progress:
+        progress(stage, 0, None)
+        yield
+
+
+@contextmanager
 def advising() -> Iterator[None]:
     """Errors leave the block with their remedies in the caller's terms."""
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tracelore.file_kinds import Kind
 from tracelore.outputs import write_output
-from tracelore.queries.caller import caller
+from tracelore.queries.caller import caller, working
 from tracelore.wording import counted
 from tracelore_grammar.source import InputError, Place, Problem, Severity
 
@@ -34,7 +34,8 @@ def save_mined(result: MineResult, path: Path) -> None:
         text, saved = declare_text(result)
         count, limits, said = len(saved), 0, list(_of_declare(result, saved))
     else:
-        found = gates(result)
+        with working("holding out stretches of the log"):
+            found = gates(result)
         enforced = [each for gate in found for each in gate.enforced]
         text, said = rules_text(result, enforced), list(_of_gates(result, found))
         count = sum(each.tolerance is not None for each in enforced)
