@@ -124,11 +124,15 @@ def _split(disjunction: Formula, op: Op) -> tuple[list[Formula], list[Formula]]:
 
 
 def _through(truth: Truth, fact: Fact, outer: _Context) -> _Context:
-    waits = fact.formula.op in RECURRING and fact.formula.children[1:] and not truth.at(*fact)
+    node = fact.formula
+    if node.op not in RECURRING:
+        trigger = _trigger(truth, fact)
+        return _Context(trigger, *outer[1:]) if trigger else outer
+    waits = len(node.children) == 2 and not truth.at(*fact)
+    if not (waits or node.bound):
+        return outer
     return _Context(
-        _trigger(truth, fact) or outer.trigger,
-        fact if waits else outer.waiting,
-        fact if fact.formula.bound and fact.formula.op in RECURRING else outer.bounded,
+        outer.trigger, fact if waits else outer.waiting, fact if node.bound else outer.bounded
     )
 
 

@@ -20,6 +20,8 @@ from tracelore_grammar.formula import Formula, Op, operands
 MAX_STATES = 5_000
 LARGEST_TABLE = 200_000
 FEW_TRACES = 48
+STRIDE = 8
+"""Dropping the traces that are settled costs more than a few steps do."""
 CHUNK = 1 << 16
 
 Steps = NDArray[np.int64]
@@ -97,12 +99,18 @@ def _steps_to_death(dfa: Dfa, log: Log, traces: Traces) -> Steps:
     alive, states, done = np.arange(len(traces)), np.zeros(len(traces), np.intp), 0
     if len(alive) > FEW_TRACES and len(dfa) * len(kinds) <= LARGEST_TABLE:
         table = np.array([[dfa.step(s, kind) for kind in kinds] for s in range(len(dfa))])
+        successors, dead = table.ravel() * len(kinds), (dfa.dead or 0) * len(kinds)
         while len(alive) > FEW_TRACES:
-            states = table[states, kind_of[log.steps[starts[alive] + done]]]
-            done += 1
-            steps[alive[states == dfa.dead]] = done
-            going = steps[alive] > done
-            alive, states = alive[going], states[going]
+            rows = starts[alive] + np.arange(done, done + STRIDE)[:, None]
+            states, survived = states * len(kinds), np.zeros(len(alive), np.int64)
+            for seen in kind_of.take(log.steps.take(rows, mode="clip")):
+                states = successors.take(states + seen)
+                survived += states != dead
+            # What lies past a trace's end is another's, and cannot lower its length.
+            ends = np.where(states == dead, done + survived + 1, steps[alive])
+            steps[alive] = ends = np.minimum(steps[alive], ends)
+            done += STRIDE
+            alive, states = alive[ends > done], states[ends > done] // len(kinds)
     step = cache(lambda state, kind: dfa.step(state, kinds[kind]))
     for index, state in zip(alive.tolist(), states.tolist(), strict=True):
         steps[index] = done + _run(step, state, dfa.dead, kind_of[log.word(traces[index])[done:]])
