@@ -12,10 +12,9 @@ import tracelore
 from tests.logic.slices import random_keyed_traces
 from tests.logic.streams import Watched
 from tests.logic.test_checking_keys import NAMES, naive_failures, random_rule
-from tracelore.logic import monitor as monitoring
 from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.monitor import Monitor
-from tracelore.logic.monitoring import routing
+from tracelore.logic.monitoring import lives, routing
 from tracelore.logic.options import MonitorOptions
 from tracelore.logic.stepping.stepper import Stepper
 from tracelore.model.spec import Spec
@@ -112,7 +111,7 @@ def test_an_idle_slice_ends_but_not_before_its_deadline():
 
 @pytest.mark.parametrize("formula", ["G(ask -> F(reply | reset))", PROMPT, LOOKING_BACK])
 def test_finished_slices_free_their_memory_and_are_counted(formula, monkeypatch):
-    monkeypatch.setattr(monitoring, "SLICES_BEFORE_FREEING", 50)
+    monkeypatch.setattr(lives, "SLICES_BEFORE_FREEING", 50)
     monitor, sizes = Monitor([Spec(parse(formula), per=("id",))]), []
     tracemalloc.start()
     for number in range(1, 601):
@@ -239,7 +238,7 @@ def test_forgetting_finished_slices_changes_no_violation(monkeypatch):
         text = "time,event,id\n" + "".join(f"{t},{e},{n}\n" for t, (e, n) in enumerate(rows))
         found = []
         for most in 1, 1000:
-            monkeypatch.setattr(monitoring, "SLICES_BEFORE_FREEING", most)
+            monkeypatch.setattr(lives, "SLICES_BEFORE_FREEING", most)
             watched = Watched(spec, text, complete=True, time_unit="ns", props=NAMES)
             found.append({report.key for report in violations(watched)})
         assert found[0] == found[1], spec

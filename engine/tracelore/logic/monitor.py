@@ -9,13 +9,13 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from heapq import nsmallest
 from itertools import repeat
 
 from tracelore.logic.automata.dfa import Verdict
 from tracelore.logic.compliance import Tally
 from tracelore.logic.monitoring.clocks import Clock
 from tracelore.logic.monitoring.ledger import MET, Counts
+from tracelore.logic.monitoring.lives import Lives
 from tracelore.logic.monitoring.names import Names
 from tracelore.logic.monitoring.reports import EventReport, Report
 from tracelore.logic.monitoring.routing import Cell, Router, bindings
@@ -30,13 +30,7 @@ from tracelore.model.log import NO_TIME, State
 from tracelore.model.slicing import no_slices
 from tracelore.model.spec import Spec
 from tracelore.wording import counted, listed
-from tracelore_grammar.durations import read_duration
 from tracelore_grammar.source import InputError, Place, Problem, Severity
-
-# Up to some 20 MB of slices are all kept, so that a key which comes back counts as one slice.
-SLICES_BEFORE_FREEING = 50_000
-# Finding the idlest slices takes a look at all, so this share of them goes at once.
-SHARE_DROPPED = 0.1
 
 
 class Monitor:
@@ -62,11 +56,11 @@ class Monitor:
             self._watch(per, given) for per in dict.fromkeys([(), *(spec.per for spec in given)])
         )
         self._routers = {watch: Router(watch) for watch in keyed}
-        self._cases: dict[str, Record] = {}
+        self._lives = Lives(self._whole, self._routers, options)
+        self._cases = self._lives.cases
         self._ends = frozenset(options.end)
-        self._idle = None if options.idle is None else _duration(options.idle)
         self._timed = next((spec for spec in given if spec.formula.uses_clock()), None)
-        self.needs_times = bool(self._timed) or self._idle is not None
+        self.needs_times = bool(self._timed) or self._lives.idle is not None
         self._clock = Clock()
         self._own_clocks: dict[str, Clock] = {}
         self._start = NO_TIME
@@ -76,9 +70,11 @@ class Monitor:
         self.steps = 0
         self._late: Problem | None = None
         self._late_steps = 0
-        self._free_at = min(SLICES_BEFORE_FREEING, options.max_slices)
-        self.dropped = 0
+
+    @property
+    def dropped(self) -> int:
         """How many unfinished slices were given up for `max_slices`."""
+        return self._lives.dropped
 
     def report_only(self, wanted: Sequence[Collection[Verdict]]) -> None:
         """Leave out each spec's other verdicts, which with many specs are most of the work."""
@@ -111,7 +107,7 @@ class Monitor:
         keys = [self._keys(router, arrivals) for router in self._routers.values()]
         start = 0
         for row, name in [*novelties, (len(arrivals), None)]:
-            if self._whole.is_plain and not keys and self._idle is None:
+            if self._whole.is_plain and not keys and self._lives.idle is None:
                 yield from self._take_plainly(arrivals, slice(start, row))
             else:
                 yield from self._take(arrivals, range(start, row), keys, now)
@@ -128,31 +124,28 @@ class Monitor:
         """Report the deadlines that have passed in the silence since the latest steps came."""
         for clock in [self._clock, *self._own_clocks.values()]:
             if clock.alarms:
-                yield from self._ring(clock, now - clock.arrived)
+                yield from self._lives.ring(clock, now - clock.arrived)
 
     def close(self, case: str) -> Iterator[Report]:
         """End a case, which settles all its verdicts and frees its memory."""
-        reports = self._whole.close(self._cases.pop(case)) if case in self._cases else []
         self._own_clocks.pop(case, None)
-        for watch, router in self._routers.items():
-            reports += router.end((case, *[""] * len(watch.per)))
-        return iter(reports)
+        return iter(self._lives.close(case))
 
     def finish(self, *, complete: bool = False) -> Iterator[Report]:
         """Report what is still open when the steps stop; with `complete`, end every case."""
-        for watch, records in self._records().items():
+        for watch, records in self._lives.records().items():
             for record in list(records):
                 # Where each case counts its time from zero, an earlier one may have come further.
                 is_latest = record.line == self._line != 0
                 watch.stop(record, record.distance if is_latest else self._reached)
                 if complete:
-                    self._forget(watch, record)
+                    self._lives.forget(watch, record)
                 yield from watch.close(record) if complete else watch.so_far(record)
 
     def verdicts(self, case: str = "", **key: str) -> list[Verdict]:
         """Each spec's verdict on an open case, or if it has keys on the slice with these values."""
         verdicts: dict[int, Verdict] = {}
-        for watch in self._records():
+        for watch in self._lives.records():
             binding = (case, *(key.get(name, "") for name in watch.per))
             record = (
                 self._routers[watch].slices.get(binding) if watch.per else self._cases.get(case)
@@ -196,7 +189,9 @@ class Monitor:
                 yield Problem(f"--end {name}: no such event came").guessing(name, [meant])
         for watch, router in self._routers.items():
             if not router.founded:
-                is_quiet = self.names.seen.isdisjoint(watch.named) and len(self._records()) > 1
+                is_quiet = (
+                    self.names.seen.isdisjoint(watch.named) and len(self._lives.records()) > 1
+                )
                 severity = Severity.WARNING if is_quiet else Severity.ERROR
                 yield Problem(no_slices(watch.per), severity=severity)
             if router.left_out:
@@ -214,7 +209,7 @@ class Monitor:
 
     def _counts(self) -> list[Counts]:
         counts: dict[int, Counts] = {}
-        for watch, records in self._records().items():
+        for watch, records in self._lives.records().items():
             counts |= zip(watch.numbers, watch.tallies(records), strict=True)
         return [counts[spec] for spec in range(len(self.specs))]
 
@@ -225,10 +220,6 @@ class Monitor:
             if spec.class_name is not None and spec.per == per:
                 classes.setdefault(spec.class_name, []).append(spec)
         return Watch(per, specs, classes, self.options, self._out_of_order)
-
-    def _records(self) -> dict[Watch, Collection[Record]]:
-        cases = {} if self._whole.is_empty else {self._whole: self._cases.values()}
-        return {**cases, **{w: router.slices.values() for w, router in self._routers.items()}}
 
     def _keys(self, router: Router, arrivals: Arrivals) -> list[tuple[Cell, ...]]:
         """Each step's cells. Which events have keys is best known before any step is routed."""
@@ -277,15 +268,17 @@ class Monitor:
                     clock = self._own_clocks.get(case) or Clock()
                 time, clock.arrived = clock.tick(times[row], steady=own), now
                 if clock.alarms:
-                    yield from self._ring(clock)
+                    yield from self._lives.ring(clock)
                 if own:
                     self._own_clocks[case] = clock
                 else:
                     self._start = time if self._start == NO_TIME else self._start
                     distance = time - self._start
             self._reached, self._line = max(self._reached, distance), arrivals.lines[row]
-            if self._idle is not None:
-                yield from self._end_idle(case, [(r, cells[row]) for r, cells in routes], time)
+            if self._lives.idle is not None:
+                yield from self._lives.end_idle(
+                    case, [(r, cells[row]) for r, cells in routes], time
+                )
             record = cases.get(case) or cases.setdefault(case, whole.open((case,)))
             step = (state, record.step + 1, time, arrivals.lines[row], distance)
             is_end = bool(self._ends) and not self._ends.isdisjoint(state)
@@ -293,15 +286,15 @@ class Monitor:
                 record.step, record.time, reports = step[1], time, []
             else:
                 reports = [*whole.advance(record, step)]
-            if record.runs or self._idle is not None:
-                self._set_alarm(clock, whole, record)
+            if record.runs or self._lives.idle is not None:
+                self._lives.set_alarm(clock, whole, record)
             for router, cells in routes:
                 records = router.route(case, cells[row], step, reports)
                 router.require_pace(self.steps + row)
                 for routed in records if self.needs_times else ():
-                    self._set_alarm(clock, router.watch, routed)
-                if len(router.slices) > self._free_at:
-                    reports += self._free(router)
+                    self._lives.set_alarm(clock, router.watch, routed)
+                if len(router.slices) > self._lives.free_at:
+                    reports += self._lives.free(router, self._clock.latest - self._clock.slack)
             yield from reports
             if is_end:
                 yield from self._end(case, [(router, cells[row]) for router, cells in routes])
@@ -314,74 +307,6 @@ class Monitor:
                 yield from router.end(binding)
         if not keys:
             yield from self.close(case)
-
-    def _end_idle(
-        self, case: str, keys: list[tuple[Router, tuple[Cell, ...]]], time: int
-    ) -> Iterator[Report]:
-        """A step's own time shows that its case or slice was idle, even if the clock lags."""
-        if case in self._cases:
-            yield from self._pass_time(self._whole, self._cases[case], time)
-        for router, cells in keys:
-            for binding in bindings(case, cells):
-                if binding in router.slices:
-                    yield from self._pass_time(router.watch, router.slices[binding], time)
-
-    def _set_alarm(self, clock: Clock, watch: Watch, record: Record) -> None:
-        due = watch.due(record)
-        if due is None and self._idle is not None and self._may_be_idle(watch, record):
-            due = record.time + self._idle
-        clock.set(due, watch, record)
-
-    def _ring(self, clock: Clock, later: int = 0) -> Iterator[Report]:
-        for due, watch, record in clock.ringing(later):
-            yield from self._pass_time(watch, record, due + 1)
-            if self._is_open(watch, record):
-                self._set_alarm(clock, watch, record)
-
-    def _pass_time(self, watch: Watch, record: Record, now: int) -> Iterator[Report]:
-        """A deadline that is still to come keeps a case from being idle."""
-        while (due := watch.due(record)) is not None and due < now:
-            yield from watch.wait(record, due + 1)
-        if due is None and self._idle is not None and record.time + self._idle < now:
-            if watch.per:
-                yield from self._routers[watch].end(record.binding)
-            elif self._may_be_idle(watch, record):
-                self._forget(watch, record)
-                yield from watch.close(record)
-                for router in self._routers.values():
-                    router.forget_steps(record.binding[0])
-
-    def _may_be_idle(self, watch: Watch, record: Record) -> bool:
-        """A stream that is one case, and is sliced by keys, goes on after any pause."""
-        return bool(watch.per or record.binding[0]) or not self._routers
-
-    def _is_open(self, watch: Watch, record: Record) -> bool:
-        if watch.per:
-            return self._routers[watch].slices.get(record.binding) is record
-        return self._cases.get(record.binding[0]) is record
-
-    def _forget(self, watch: Watch, record: Record) -> None:
-        if watch.per:
-            self._routers[watch].forget(record)
-        else:
-            del self._cases[record.binding[0]]
-
-    def _free(self, router: Router) -> list[Report]:
-        """Forget the finished slices and, if there are still too many, the idlest."""
-        watch, most = router.watch, self.options.max_slices
-        for record in router.finished(self._clock.latest - self._clock.slack):
-            router.forget(record)
-            watch.drop(record, quietly=True)
-        reports = []
-        if len(router.slices) > most:
-            count = len(router.slices) - int(most * (1 - SHARE_DROPPED))
-            for record in nsmallest(count, router.slices.values(), lambda r: (r.line, r.step)):
-                router.forget(record)
-                reports += watch.drop(record)
-            self.dropped += count
-        largest = max(len(own.slices) for own in self._routers.values())
-        self._free_at = min(max(SLICES_BEFORE_FREEING, 2 * largest), most)
-        return reports
 
     def _out_of_order(self, record: Record, step: Step) -> None:
         self._late_steps += 1
@@ -412,9 +337,3 @@ def _cells(arrivals: Arrivals, key: str) -> Sequence[Cell]:
     if column.kind is not Kind.LIST:
         return column.cells()
     return [tuple(list_members(cell)) if cell else "" for cell in column.cells()]
-
-
-def _duration(text: str) -> int:
-    if (duration := read_duration(text)) is None:
-        raise InputError.because(f'idle must be a time with its unit, as in 5m, not "{text}"')
-    return duration

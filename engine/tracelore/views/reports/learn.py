@@ -123,7 +123,7 @@ def _listed(result: LearnResult, full: bool, listed: int) -> Iterator[Outline]:
     else:
         yield map(sized, formulas[listed:])
     if formulas:
-        ending = "the list is complete" if complete else "stopped early: there may be more"
+        ending = "no smaller one is left out" if complete else "stopped early: there may be more"
         yield Line(
             f"{counted(len(formulas), 'formula')}; {ending}", "good" if complete else "unsure"
         )
