@@ -9,7 +9,7 @@ import json
 import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from random import Random
 
@@ -134,6 +134,20 @@ def raw_lines(path: Path, lines: int) -> None:
     from benchmarks.raw_logs import service_lines
 
     path.write_text("".join(f"{line.rstrip()}\n" for line in service_lines(lines)))
+
+
+def messages(path: Path, lines: int, kinds: int = 100, seed: int = 1) -> None:
+    """Raw lines with no identifiers. Messages come in pairs, some far more often than others."""
+    chance, time = Random(seed), _START_MS
+    syllables = ["".join(pair) for pair in product("bdfklmnprst", "aeiou")]
+    words = ["".join(chance.choices(syllables, k=3)) for _ in range(2 * kinds)]
+    texts = [" ".join(chance.sample(words, chance.randint(3, 7))) for _ in range(kinds)]
+    pairs = range(kinds // 2)
+    with path.open("w") as out:
+        for pair in chance.choices(pairs, [(1 + n) ** -0.7 for n in pairs], k=lines // 2):
+            for text in texts[2 * pair : 2 * pair + 2]:
+                time += chance.randint(1, 900)
+                out.write(f"{_iso(time)} INFO {text}\n")
 
 
 def specs(path: Path, specs: int, kinds: int = 20, seed: int = 1) -> None:
