@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from tracelore.deadline import Deadline
 from tracelore.htn.actions.history import History
-from tracelore.htn.decomposition.hierarchy import WIDEST_FALLBACK, Hierarchy
+from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.flat.episodes import Episode, episodes_in, with_root_achievements
 from tracelore.htn.flat.hierarchies import (
     by_scripts,
@@ -35,13 +35,18 @@ from tracelore.htn.trials import unless_outdone
 CAUTION = (1.0, 0.4, 0.1)
 """Shares of the usual evidence that a guard needs. With less, more is kept and the search is
 narrower, but some new problem may be ruled out by an accident."""
+CAUTION_IF_ALIKE = 0.4
+"""Variants of one method share its few uses, and nothing but their guards tells them apart."""
 
 
 def guarded(
-    hierarchy: Hierarchy, tasks: Collection[str], deadline: Deadline
+    hierarchy: Hierarchy,
+    tasks: Collection[str],
+    deadline: Deadline,
+    shares: Sequence[float] = CAUTION,
 ) -> Iterator[Hierarchy]:
     """With ever stricter guards on the methods of these tasks."""
-    for share in CAUTION if tasks else CAUTION[:1]:
+    for share in shares if tasks else shares[:1]:
         domain = with_guards(hierarchy.domain, hierarchy.uses, tasks, share, deadline)
         yield replace(hierarchy, domain=domain)
 
@@ -76,14 +81,17 @@ def beneath(
         yield from (by_subgoals(episodes, histories, domain, breadth) for breadth in Breadth)
         if free and (asides := [jobs for each in episodes for jobs in asides_in(each, domain)]):
             yield by_subgoals(episodes, histories, domain, Breadth.LEAN, asides)
-        for nearest in (False, True):
-            yield (variants := by_variants(episodes, histories, domain, nearest=nearest))
-            yield from guarded(variants, variants.domain.tasks, deadline)
+        for nearest in (True, False):
+            if variants := by_variants(episodes, histories, domain, nearest=nearest):
+                if free:
+                    yield variants
+                yield from guarded(variants, variants.domain.tasks, deadline, [CAUTION_IF_ALIKE])
+                yield variants
     if free:
-        yield next(guarded(loops(joined=False), domain.tasks, deadline))
+        yield from guarded(loops(joined=False), domain.tasks, deadline, CAUTION[:1])
     yield from guarded(loops(joined=True), domain.tasks, deadline)
-    if max(episode.end - episode.start for episode in episodes) <= WIDEST_FALLBACK:
-        yield by_scripts(episodes, histories, domain)
+    if scripts := by_scripts(episodes, histories, domain):
+        yield scripts
 
 
 def safeguarded(inferred: Hierarchy, domain: Domain, deadline: Deadline) -> Hierarchy:

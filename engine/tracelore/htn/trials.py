@@ -16,7 +16,7 @@ from tracelore.htn.held_literals import spread
 from tracelore.htn.model import Atom, Domain, Method, Structure
 from tracelore.htn.planner import apply
 from tracelore.htn.plans import PlanningProblem
-from tracelore.htn.solving import Verdict, solve
+from tracelore.htn.solving import Outcome, Verdict, solve
 from tracelore.htn.validation import judged
 
 Manner = Structure | str
@@ -28,8 +28,11 @@ PLANS_IMITATED = 100
 STEPS_PER_PROBLEM = 20_000
 """A few tenths of a second. A model that needs more on a small problem is lost on a large one."""
 FAILURES = 3
-"""Problems are tried from small to large, so after these the rest would only cost time."""
-UNFAMILIAR = 0.5
+"""Problems are tried from small to large, so after these the rest would only cost time.
+One that has no plan is found out quickly, says little about the others, and does not count."""
+UNDECIDED = 0.75
+"""What a problem loses if the search gives up, since a full planner may yet solve it."""
+UNFAMILIAR = 3 / 8
 """What a plan loses for a manner that no known plan has. With no goal to check it by, most
 such plans are ones that the domain's author would not allow. A single one decides nothing."""
 MUCH_QUICKER = 3
@@ -51,7 +54,7 @@ class Trial(NamedTuple):
 
 class _Score(NamedTuple):
     lost: float
-    """One for each problem that is not solved, and `UNFAMILIAR` for each doubtful plan."""
+    """One for each problem with no right plan, and less where that is in doubt."""
     effort: int
     steps: int
     methods: int
@@ -134,11 +137,11 @@ def _scored(
     *,
     flat: bool,
 ) -> _Score:
-    """It stops once the candidate cannot win, and the problems that are left count as lost."""
+    """It stops once the candidate cannot win, and the problems that are left count as undecided."""
     score, failures = _Score(0, 0, 0, len(candidate.domain.methods)), 0
     for done, (history, problem) in enumerate(trials):
         if failures == FAILURES or not score.beats(to_beat):
-            return score._replace(lost=score.lost + len(trials) - done)
+            return score._replace(lost=score.lost + UNDECIDED * (len(trials) - done))
         domain = _untaught_by(history, candidate) if flat and trials[1:] else candidate.domain
         solution = judged(solve(domain, problem, deadline, STEPS_PER_PROBLEM), problem, domain)
         if solution.verdict in (Verdict.VALID, Verdict.UNCHECKED):
@@ -150,7 +153,9 @@ def _scored(
                 steps=score.steps + len(solution.calls),
             )
         else:
-            score, failures = score._replace(lost=score.lost + 1), failures + 1
+            gave_up = solution.outcome is Outcome.GAVE_UP
+            score = score._replace(lost=score.lost + (UNDECIDED if gave_up else 1))
+            failures += solution.outcome is not Outcome.NO_PLAN
     return score
 
 

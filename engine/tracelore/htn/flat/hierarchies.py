@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from tracelore.htn.actions.history import History
 from tracelore.htn.decomposition.chart import regions_of
-from tracelore.htn.decomposition.hierarchy import Hierarchy, uses_in, with_evidence
+from tracelore.htn.decomposition.hierarchy import WIDEST_FALLBACK, Hierarchy, uses_in, with_evidence
 from tracelore.htn.decomposition.lifting import lift
 from tracelore.htn.decomposition.methods import Example, MethodSet, draft_methods
 from tracelore.htn.decomposition.parses import Parse, matched_uses
@@ -20,6 +20,9 @@ from tracelore.htn.held_literals import Use
 from tracelore.htn.model import Atom, Domain, Method
 from tracelore.htn.plans import Item
 from tracelore.htn.preconditions import with_method_preconditions
+
+WIDEST_VARIANT = 20
+"""With more subtasks the subgoals explain too little, and guards take long to find."""
 
 
 def has_plain_goals(episodes: Sequence[Episode], domain: Domain) -> bool:
@@ -55,19 +58,28 @@ def by_subgoals(
 
 def by_variants(
     episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, nearest: bool
-) -> Hierarchy:
+) -> Hierarchy | None:
     """Subgoals, with a method for each way in which other steps came between them."""
     jobs = [jobs_in(e, domain, domain.outcome(e.call[0]), nearest=nearest) for e in episodes]
     subgoals = Subgoals(jobs, domain, Breadth.USUAL)
-    return by_trees(episodes, _Trees(subgoals).of_each(episodes, jobs), histories, subgoals.domain)
+    trees = _Trees(subgoals).of_each(episodes, jobs)
+    if _width(trees) > WIDEST_VARIANT:
+        return None
+    return by_trees(episodes, trees, histories, subgoals.domain)
 
 
 def by_scripts(
     episodes: Sequence[Episode], histories: Sequence[History], domain: Domain
-) -> Hierarchy:
+) -> Hierarchy | None:
     """A method for each sequence of actions that did a whole task."""
     trees = [Branch(each.call, each.start, each.end, each.items) for each in episodes]
-    return by_trees(episodes, trees, histories, domain)
+    return (
+        by_trees(episodes, trees, histories, domain) if _width(trees) <= WIDEST_FALLBACK else None
+    )
+
+
+def _width(trees: Sequence[Branch]) -> int:
+    return max(len(branch.parts) for branch in branches(trees))
 
 
 def by_trees(
