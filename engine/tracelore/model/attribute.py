@@ -25,6 +25,7 @@ MISSING = -1
 _PADDING = "\0\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 FEW = 1000
 MOST_UNPACKED = 20_000
+_FEW_CHUNKS = 8  # polars gathers from so many about as fast as from one, and a copy is spared
 _COMPARED = 1 << 17  # rows at once, which keeps their copies small
 Rows = NDArray[np.integer[Any]] | NDArray[np.bool_]
 
@@ -354,7 +355,8 @@ def _tidy_series(texts: pl.Series) -> pl.Series:
 
 def _numbered_by_hash(series: pl.Series) -> Attribute:
     """For many values, several times as fast as categories."""
-    first, given = _first_equal(series := series.rechunk()), series.is_not_null().to_numpy()
+    series = series.rechunk() if series.n_chunks() > _FEW_CHUNKS else series
+    first, given = _first_equal(series), series.is_not_null().to_numpy()
     is_first = (first == np.arange(len(first), dtype=np.int32)) & given
     codes = np.where(given, (np.cumsum(is_first, dtype=np.int32) - 1)[first], np.int32(MISSING))
     return Attribute(PackedText(series.filter(is_first), are_distinct=True), codes)
