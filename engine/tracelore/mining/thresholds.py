@@ -10,9 +10,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import islice, product
+from itertools import islice, product, repeat
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tracelore.logic.cuts import is_quantity
 from tracelore.logic.evaluation import Evaluator
@@ -146,9 +147,8 @@ def _leads(
         cuts, best = _Cuts(sizes, np.concatenate(scopes)), {}
         for place, met in enumerate(_met(whole, goals, steps, sizes)):
             corpus.counts.stop_if_late()
-            for sign in 1, -1:
-                for topic, bits in cuts.evident(met, sign, least_rate, least_bits):
-                    best[topic, -sign, place] = bits
+            for sign, topic, bits in cuts.evident(met, least_rate, least_bits):
+                best[topic, -sign, place] = bits
         for (topic, side, place), bits in sorted(best.items()):
             yield _Lead(*topics[topic], -side, goals[place], bits)
 
@@ -167,7 +167,7 @@ def _batches(log: Log, events: Sequence[str], counts: Counts) -> Iterator[dict[s
 
 
 def _met(whole: _Steps, goals: Sequence[_Goal], steps: Ints, sizes: Ints) -> Iterator[Ints]:
-    """For each goal, the running total over the ranges of the drawn steps at which it holds."""
+    """For each goal and range, at how many of the drawn steps it holds."""
     starts = offsets_of(sizes)[:-1]
     for first in range(0, len(goals), _BYTES):
         # With a byte for each, one sum of words counts eight goals.
@@ -175,38 +175,37 @@ def _met(whole: _Steps, goals: Sequence[_Goal], steps: Ints, sizes: Ints) -> Ite
         for place, goal in enumerate(some):
             holds[:, place] = whole.evaluator.steps(goal.guarantee)
         sums = np.add.reduceat(holds.view(np.uint64).ravel().take(steps), starts)
-        yield from map(offsets_of, sums.view(np.uint8).reshape(-1, _BYTES).T[: len(some)])
+        yield from sums.view(np.uint8).reshape(-1, _BYTES).T[: len(some)]
 
 
 class _Cuts:
-    """The places between two ranges of one topic: an attribute, at all steps or at one event."""
+    """The place below each range, in its topic: an attribute, at all steps or at one event."""
 
     def __init__(self, sizes: Ints, topics: Ints) -> None:
-        self._at = np.flatnonzero(topics[1:] == topics[:-1]) + 1
-        self._topics = topics[self._at]
-        self._ends = {
-            -1: np.searchsorted(topics, self._topics),
-            1: np.searchsorted(topics, self._topics, "right"),
-        }
-        self._sizes = {sign: self._side(offsets_of(sizes), sign) for sign in self._ends}
+        self._topics = topics
+        self._bounds = np.flatnonzero(np.diff(topics, prepend=-1, append=-1))
+        self._sizes = self._sides(sizes)
 
     def evident(
-        self, met: Ints, sign: int, least_rate: float, least_bits: float
-    ) -> Iterator[tuple[int, float]]:
-        """Topics with the bits of their cuts, the best last, if the goal mostly holds beyond."""
-        inside = self._side(met, sign)
-        some = np.flatnonzero(inside >= least_rate * self._sizes[sign])
-        outside = self._side(met, -sign, some)
-        bits = Contrast(
-            self._sizes[sign][some], inside[some], self._sizes[-sign][some], outside
-        ).bits
-        chosen = np.flatnonzero(bits >= least_bits)
-        chosen = chosen[np.argsort(bits[chosen])]
-        return zip(self._topics[some[chosen]].tolist(), bits[chosen].tolist(), strict=True)
+        self, met: Ints, least_rate: float, least_bits: float
+    ) -> Iterator[tuple[int, int, float]]:
+        """A sign, a topic and bits, the best last, for the cuts beyond which the goal is met."""
+        sizes, sides = self._sizes, self._sides(met)
+        for sign in 1, -1:
+            is_met = sides[sign] >= np.float32(least_rate) * sizes[sign]
+            some = np.flatnonzero(is_met & (sides[-sign] < sizes[-sign]) & (sizes[sign] > 0))
+            counts = (own[side][some] for side in (sign, -sign) for own in (sizes, sides))
+            bits = Contrast(*(count.astype(np.int64) for count in counts)).bits
+            chosen = np.flatnonzero(bits >= least_bits)
+            chosen = chosen[np.argsort(bits[chosen])]
+            yield from zip(repeat(sign), self._topics[some[chosen]].tolist(), bits[chosen].tolist())
 
-    def _side(self, totals: Ints, sign: int, cuts: Ints | slice = np.s_[:]) -> Ints:
-        """The sum above each cut, or below it."""
-        return (totals.take(self._ends[sign][cuts]) - totals.take(self._at[cuts])) * sign
+    def _sides(self, counts: Ints) -> dict[int, NDArray[np.float32]]:
+        """The sums above each cut, and below it. A topic has few enough draws for floats."""
+        totals, lengths = offsets_of(counts), np.diff(self._bounds)
+        below = (totals[:-1] - totals[self._bounds[:-1]].repeat(lengths)).astype(np.float32)
+        whole = np.diff(totals[self._bounds]).astype(np.float32)
+        return {1: whole.repeat(lengths) - below, -1: below}
 
 
 def _cut_exactly(lead: _Lead, whole: _Steps, population: Population) -> Rule | None:

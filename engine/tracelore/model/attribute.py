@@ -100,7 +100,7 @@ class Attribute:
         import polars as pl
 
         most = max(MOST_UNPACKED, len(series) // 2)
-        if not distinct and cast(int, series.approx_n_unique()) > most:
+        if not distinct and len(series) > most and cast(int, series.approx_n_unique()) > most:
             column = cls(PackedText(series), np.arange(len(series), dtype=np.int32))
         else:
             numbered = series.cast(pl.Categorical(pl.Categories.random()))

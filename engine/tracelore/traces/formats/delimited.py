@@ -34,6 +34,8 @@ _WHOLE_TIMES = re.compile(r"\d[T ]\d\d?:\d\d"), re.compile(r"^1\d{9}")
 _RULING = "-=+:| "
 _RULE = re.compile(rf"(?=.*[-=]{{3}})[{_RULING}]+")
 _MOST_CELL = 1 << 24
+# Each column of a block has a fixed cost, so the blocks of a wide table are larger.
+_LEAST_ROWS, _MOST_BLOCK = 20_000, 1 << 25
 
 Block = tuple[list[Any], Lines]
 """Each column's cells, as an attribute or as polars has them, and each row's line."""
@@ -149,10 +151,15 @@ def _blocks_of_rows(source: Source, skip: int) -> Iterator[tuple[bytes, int, int
             pending = b"" if skip else pending
         in_quotes = b'"' in pending and count_bytes(pending, '"') % 2
         # A lone quote, as in 5" pipe, must not hold back the rest of the file.
-        if pending and (not in_quotes or len(pending) > _MOST_CELL):
-            lines = count_bytes(pending, "\n")
+        is_whole, lines = not in_quotes or len(pending) > _MOST_CELL, count_bytes(pending, "\n")
+        if pending and is_whole and (lines >= _LEAST_ROWS or len(pending) > _MOST_BLOCK):
             yield pending, line, lines
             pending, line, is_first = b"", line + lines, False
+    # polars takes only whole lines, so a last one that lacks its end goes alone.
+    end = 0 if b'"' in pending else pending.rfind(b"\n") + 1
+    if end and _is_worth_polars(pending, lines := count_bytes(pending, "\n")):
+        yield pending[:end], line, lines
+        pending, line, is_first = pending[end:], line + lines, False
     if pending or is_first:
         yield pending, line, count_bytes(pending, "\n")
 
