@@ -5,6 +5,8 @@ import sys
 import threading
 from types import SimpleNamespace
 
+import pytest
+
 from tests.learning.brute_force import random_problem
 from tracelore import compiled, deadline
 from tracelore.compiled import Compiled
@@ -80,3 +82,4 @@ def test_the_first_run_gets_as_far_as_later_ones(monkeypatch):
     afterwards = Deadline(1)
     calls.extend([None] * 6)
     assert afterwards.passed()
+    assert afterwards.spent() == pytest.approx(afterwards.elapsed())

@@ -59,7 +59,7 @@ class Compiled:
             return self._native
         if self._from_library or (plain_seconds > _WORTH_OBJECT_SECONDS and self._from_object):
             return self.load()
-        self._is_due = plain_seconds > _WORTH_OBJECT_SECONDS
+        self._is_due = plain_seconds > _WORTH_OBJECT_SECONDS and _may_compile()
         if plain_seconds > _WORTH_COMPILING_SECONDS:
             self._start_compiling()
         return None
@@ -86,7 +86,7 @@ class Compiled:
             address = None
             with CLOCK.stopped():
                 try:
-                    if os.environ.get("NUMBA_DISABLE_JIT", "0") in ("0", ""):
+                    if _may_compile():
                         with contextlib.suppress(*_UNUSABLE):
                             address = self._compile()
                 finally:
@@ -140,6 +140,10 @@ class Compiled:
         sources = __file__, Path(__file__).with_name("machine_code.py"), *self._sources
         key += [Path(source).read_bytes() for source in sources]
         return user_cache_path("tracelore") / f"kernel-{source_hash(b''.join(key)).hex()}"
+
+
+def _may_compile() -> bool:
+    return os.environ.get("NUMBA_DISABLE_JIT", "0") in ("0", "")
 
 
 def _processor() -> object:

@@ -51,7 +51,8 @@ class Deadline:
 
     def __init__(self, seconds: float = math.inf, *, parent: Deadline | None = None) -> None:
         self._started = time.monotonic()
-        self._end = CLOCK.now() + seconds
+        self._counted_from = CLOCK.now()
+        self._end = self._counted_from + seconds
         self._parent = parent
         self._cancelled = False
 
@@ -68,6 +69,10 @@ class Deadline:
 
     def passed(self) -> bool:
         return self.remaining() == 0
+
+    def spent(self) -> float:
+        """The part of `elapsed` that counts against it."""
+        return CLOCK.now() - self._counted_from
 
     def elapsed(self) -> float:
         return time.monotonic() - self._started

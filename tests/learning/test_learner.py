@@ -190,3 +190,23 @@ def test_an_earlier_answer_is_forgotten_when_its_operators_are_no_longer_allowed
     for _ in range(2):
         learner.update(replace(log, operators="F,G"))
     assert learner.learn().outcome is Outcome.IMPOSSIBLE
+
+
+def test_an_added_trace_takes_less_work_than_all_of_them():
+    family = Family("mended", lambda rng, names: "(p0 U X p1) & X(p2 | X X p0)", 3, traces=160)
+    traces, done, anew = list(instance(family, 1).log), [], []
+    learner = Learner(traces[:10])
+    for trace in traces[10:]:
+        formula = learner.learn().formula
+        learner.add(trace)
+        result = learner.learn()
+        if result.formula is formula:
+            assert learner.work == 0
+        else:
+            fresh = Learner(learner.log)
+            assert (result.size, result.minimal) == (fresh.learn().size, True)
+            done.append(learner.work)
+            anew.append(fresh.work)
+    assert result.size > 10
+    assert not learner._frontiers
+    assert sum(done) < sum(anew)

@@ -32,7 +32,7 @@ _TABLE_NANOSECONDS = 300e6
 # Exact search's share of the work, against composition's 1, by the sizes left to refute. The
 # fewer they are, the likelier it is that the best is smallest, and composing on is wasted.
 _SHARE_BY_GAP = {1: 8.0, 2: 4.0, 3: 2.0}
-# Each size costs some seven times the last, so from here on no proof is in reach.
+# Each size costs some five times the last, so from here on no proof is in reach.
 _HOPELESS_GAP = 10
 # Of a formula that no longer fits. One edit seldom adds more, and others come in as needed.
 _COUNTEREXAMPLES_TAKEN = 8

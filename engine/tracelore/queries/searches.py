@@ -51,7 +51,7 @@ class Search(ABC, Generic[R]):
         earlier, left = self._spent, self.allowed - self._spent
         limit = Deadline(min(seconds, left), parent=deadline)
         for result, searching, improvable in self._improve(limit):
-            self._spent = earlier + limit.elapsed()
+            self._spent = earlier + limit.spent()
             cut_short = improvable and limit.passed()
             paused = cut_short and seconds < left and not deadline.passed()
             timed = replace(result, seconds=self._spent)

@@ -108,14 +108,15 @@ class Contexts:
                     yield turn, self.sieve.sift(self._columns, turn, *search, *self._goal)
             return
         place, operands = self.frames.shape[1] + last, bank.operands(shape[last])
+        thins = self.polarity != 0
         for programs in self._open(shape, last, span):
-            guess = each = pairs_work(words, programs, operands, span, *self._goal)
+            guess = each = pairs_work(words, programs, operands, span, *self._goal, thins)
             while True:
                 count, before = int(_TURN_NANOSECONDS / each) + 1, self.sieve.work
                 turn, programs = programs[:count], programs[count:]
                 filled, hits = self.sieve.sift_pairs(
                     *(self._columns, turn, place, operands, span, *self._goal),
-                    thins=self.polarity != 0,
+                    thins=thins,
                 )
                 each = max(guess, (self.sieve.work - before) / count)
                 if len(filled) and last and self.breadth is not Breadth.SPELLINGS:

@@ -259,7 +259,8 @@ def _survivors(
         left = 0
         for chunk in range((count + 63) >> 6):
             left += count_ones(living[chunk])
-        is_fresh = 4 * left <= count or end >= words
+        # Under a budget survivors last for many words, and gathering each of those costs more.
+        is_fresh = (16 if budget else 4) * left <= count or end >= words
         if is_fresh:
             kept = 0
             for chunk in range((count + 63) >> 6 if left else 0):

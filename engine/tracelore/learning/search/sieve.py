@@ -52,6 +52,7 @@ def _kernel() -> Any:
     return sift
 
 
+# Those of `kernel.sift` in order, with a star for each array.
 _ARGUMENTS = "*...*.*.*...*.*.*.*..*..***"
 KERNEL = Compiled(
     _kernel,
@@ -60,6 +61,7 @@ KERNEL = Compiled(
     *(str(module.__file__) for module in (steps, bits, operators, learned_operators)),
 )
 _buffers = threading.local()
+_UNPAIRED = np.array([-1], np.int64)
 
 
 class Hits(NamedTuple):
@@ -122,7 +124,9 @@ class Sieve:
         budgets = np.full(len(programs), budget)
         pairing = Pairing(place, turned_place, operands, sides)
         request = Request(columns, both, budgets, columns.bank, span, objective, [], pairing)
-        guess = len(programs) * pairs_work(words, programs, operands, span, objective, budget)
+        guess = len(programs) * pairs_work(
+            words, programs, operands, span, objective, budget, thins
+        )
         found = self._found(request, guess)
         runs = int(3 * len(programs) + sides[:, 2:].min(axis=1).sum())
         setting_up = runs * _steps_run(words, programs, objective, budget) * _STEP_NANOSECONDS
@@ -165,9 +169,10 @@ def pairs_work(
     span: range,
     objective: Objective,
     budget: int,
+    thins: bool,
 ) -> float:
     """The same with each of these operands. Only running it tells how many are thinned out."""
-    runs = 2 + len(operands) * (0.5 if budget else _PAIRS_LEFT)
+    runs = 2 + len(operands) * (_PAIRS_LEFT if thins and not budget else 0.5)
     return runs * program_work(words, programs, span, objective, budget)
 
 
@@ -257,9 +262,6 @@ def _threaded(
         return hits[:found]
     visits.clear()
     return _threaded(kernel, threads, request, work, found)
-
-
-_UNPAIRED = np.array([-1], np.int64)
 
 
 def _aligned_scratch(words: int) -> int:
