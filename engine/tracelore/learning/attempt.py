@@ -117,7 +117,7 @@ class Attempt:
         if self._proved:
             return math.inf
         gap = self.best.ceiling - self.proof.lower_bound
-        return _SHARE_BY_GAP.get(gap, 1.2 if gap < _HOPELESS_GAP else 0.8)
+        return _SHARE_BY_GAP.get(gap, 1.2 if gap < _HOPELESS_GAP else 0.4)
 
     def _refute(self, sieve: Sieve) -> Iterator[None]:
         best, bank = self.best, None
