@@ -101,13 +101,14 @@ def test_a_search_that_is_paused_before_its_short_formula_says_so_and_goes_on():
 
 def test_a_list_of_exceptions_comes_with_the_rule_and_a_long_rule_does_not(monkeypatch):
     rng = random.Random(1)
-    words = list({tuple(rng.choices("abcd", k=9)) for _ in range(200)})
+    words = sorted({tuple(rng.choices("abcd", k=9)) for _ in range(200)})
     traces = [
         Trace.of(word, Label((word[-1] != "a") ^ (n in (7, 90)))) for n, word in enumerate(words)
     ]
     monkeypatch.setattr(shortening, "_DUE", 0)
     search = Learner(traces, LearnOptions(timeout=60))
-    while search.work < 300e6:
+    result = search.learn(Deadline(0.1))
+    while result.unsettled and search.work < 300e6:
         result = search.learn(Deadline(0.1))
     assert all(holds(result.formula, t.states) == (not t.label) for t in traces)
     assert result.size > 10 and result.short.misclassified == (7, 90)
