@@ -16,6 +16,7 @@ from tracelore.deadline import Deadline
 from tracelore.htn.candidates import safeguarded
 from tracelore.htn.decomposition.hierarchy import Hierarchy
 from tracelore.htn.learner import HtnLearner
+from tracelore.queries import planning
 from tracelore.traces.plans.hddl_writer import hddl_text
 from tracelore.traces.plans.lore_writer import literals_text, method_text
 
@@ -146,6 +147,18 @@ def test_a_timeout_gives_and_writes_the_best_model_so_far(tmp_path, in_process):
     status, said = in_process("htn", "plans", "--timeout", "0", "-o", "out.hddl")
     assert (status, "ran out of time" in said) == (0, True)
     assert "(:method" in (tmp_path / "out.hddl").read_text()
+
+
+def test_the_report_says_if_no_time_was_left_to_test_the_model(tmp_path):
+    deadline = Deadline()
+
+    def progress(stage, *_):
+        if stage == "learning without some plans":
+            deadline.cancel()
+
+    result = planning.learn_htn(planners_files(tmp_path, "office", False), None, deadline, progress)
+    assert result.final and result.held_out is None
+    assert "No time was left" in result._repr_html_()
 
 
 def test_with_no_goal_the_steps_that_always_come_with_an_action_are_kept(tmp_path):

@@ -112,6 +112,8 @@ class HtnResult(Displayed):
     held_out: HeldOut | None = None
     timed_out: bool = False
     """Whether it is not final because its own timeout passed, so that it is the best so far."""
+    untested: bool = False
+    """Whether the model is final, but the time ran out before held-out problems were solved."""
 
     def __repr__(self) -> str:
         actions, methods = len(self.domain.actions), len(self.domain.methods)

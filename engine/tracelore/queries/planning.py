@@ -49,10 +49,13 @@ def learn_htn(
     learner.require_valid()
     result = learner.learn(deadline, progress)
     bench = _Bench(result.domain, true)
+    held_out = _held_out(result, learner, corpus, bench, limit, progress)
+    untested = held_out is not None and not held_out.solutions
     return replace(
         result,
         problems=(*result.problems, *_undetermined(result)),
-        held_out=_held_out(result, learner, corpus, bench, limit, progress),
+        held_out=None if untested else held_out,
+        untested=untested,
         accuracy=compare(_as_hddl_spells_it(result.domain), true) if true else None,
         solutions=tuple(bench.solved(problem, deadline) for problem in problems),
     )
@@ -87,7 +90,10 @@ def _held_out(
     deadline: Deadline,
     progress: Progress,
 ) -> HeldOut | None:
-    """By default only for plans that come with problems, and whose actions can judge a plan."""
+    """By default only for plans that come with problems, and whose actions can judge a plan.
+
+    It has no solutions if the time ran out.
+    """
     asked = learner.options.hold_out
     share = HELD_OUT if asked is None else asked
     if not (share and result.consistent and result.final):
@@ -114,7 +120,7 @@ def _held_out(
         progress("solving their problems", done, len(tests))
         solution = bench.solved(problem, deadline, trial.domain)
         solutions.append(replace(solution, source=plan.name))
-    return None if deadline.passed() else HeldOut(tuple(solutions), len(kept))
+    return HeldOut(() if deadline.passed() else tuple(solutions), len(kept))
 
 
 def _undetermined(result: HtnResult) -> Iterable[Problem]:

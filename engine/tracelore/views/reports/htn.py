@@ -105,6 +105,8 @@ def _findings(result: HtnResult) -> Iterator[Banner]:
         yield Banner(f"The search {cause}, so methods may be missing.", "unsure")
     if held := result.held_out:
         yield _share(held, result)
+    if result.untested:
+        yield Banner("No time was left (--timeout) to test it on held-out problems.", "unsure")
     if loose := [plan.name for plan in result.plans if result.domain.tasks and not plan.explained]:
         names = ", ".join(first_few(loose, _PLANS_NAMED, "..."))
         yield Banner(
