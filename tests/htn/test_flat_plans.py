@@ -142,3 +142,20 @@ def test_parts_of_the_world_that_no_plan_visits_do_no_harm():
     small, large = (learned(sampled("office", plans=30, wings=n)[0]).domain for n in (1, 8))
     assert large.actions == small.actions
     assert_solves_new_problems(large, "office")
+
+
+def test_with_no_goal_a_habit_that_no_action_requires_is_kept(tmp_path):
+    domain = """(:types van place) (:task survey :parameters (?p - place))
+      (:predicates (at ?v - van ?p - place) (seen ?p - place))
+      (:action go :parameters (?v - van ?a ?b - place) :precondition (at ?v ?a)
+       :effect (and (at ?v ?b) (not (at ?v ?a))))
+      (:action look :parameters (?v - van ?p - place) :effect (seen ?p))"""
+
+    def tour(places):
+        tasks = " ".join(f"(survey {place})" for place in places[1:])
+        steps = " ".join(f"(go v {a} {b}) (look v {b})" for a, b in pairwise(places))
+        return problem(["v - van", *places, "- place"], tasks, f"(at v {places[0]})"), steps
+
+    examples = map(tour, ["abcd", "badc", "cabd", "dcba"])
+    _, steps = solved(tmp_path, domain, examples, tour("xyz")[0])
+    assert steps == ["go", "look"] * 2

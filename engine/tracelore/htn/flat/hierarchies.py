@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from tracelore.htn.actions.history import History
@@ -14,11 +14,12 @@ from tracelore.htn.decomposition.methods import Example, MethodSet, draft_method
 from tracelore.htn.decomposition.parses import Parse, matched_uses
 from tracelore.htn.decomposition.readings import Branch, Reading, branches
 from tracelore.htn.flat.episodes import Episode
+from tracelore.htn.flat.habits import with_customs
+from tracelore.htn.flat.nesting import subgoal_trees
 from tracelore.htn.flat.purposes import Job, jobs_in
-from tracelore.htn.flat.subgoals import Breadth, Recipe, Subgoals
+from tracelore.htn.flat.subgoals import Breadth, Subgoals
 from tracelore.htn.held_literals import Use
-from tracelore.htn.model import Atom, Domain, Method
-from tracelore.htn.plans import Item
+from tracelore.htn.model import Domain, Method
 from tracelore.htn.preconditions import with_method_preconditions
 
 WIDEST_VARIANT = 20
@@ -47,7 +48,7 @@ def by_subgoals(
     jobs = [jobs_in(e, domain, domain.outcome(e.call[0])) for e in episodes]
     subgoals = Subgoals([*jobs, *others], domain, breadth)
     methods = MethodSet([*domain.methods, *subgoals.methods()])
-    trees = _Trees(subgoals).of_each(episodes, jobs)
+    trees = subgoal_trees(episodes, jobs, subgoals)
     parses = _parses(episodes, trees, histories, methods)
     uses = uses_in(parses)
     # A method has the evidence of its causal links, even where other steps come between them.
@@ -60,12 +61,13 @@ def by_variants(
     episodes: Sequence[Episode], histories: Sequence[History], domain: Domain, *, nearest: bool
 ) -> Hierarchy | None:
     """Subgoals, with a method for each way in which other steps came between them."""
-    jobs = [jobs_in(e, domain, domain.outcome(e.call[0]), nearest=nearest) for e in episodes]
-    subgoals = Subgoals(jobs, domain, Breadth.USUAL)
-    trees = _Trees(subgoals).of_each(episodes, jobs)
+    usual = with_customs(domain, episodes)
+    jobs = [jobs_in(e, usual, domain.outcome(e.call[0]), nearest=nearest) for e in episodes]
+    subgoals = Subgoals(jobs, usual, Breadth.USUAL)
+    trees = subgoal_trees(episodes, jobs, subgoals)
     if _width(trees) > WIDEST_VARIANT:
         return None
-    return by_trees(episodes, trees, histories, subgoals.domain)
+    return by_trees(episodes, trees, histories, replace(domain, tasks=subgoals.domain.tasks))
 
 
 def by_scripts(
@@ -124,58 +126,3 @@ def _parses(
             readings[region] = Reading((*own, *rest), explained)
         parses.append(Parse(history, {}, readings, uses))
     return parses
-
-
-class _Trees:
-    """Reads an episode as the recipes would have it. Steps that fit no subgoal stay in place."""
-
-    def __init__(self, subgoals: Subgoals) -> None:
-        self._subgoals = subgoals
-
-    def of_each(self, episodes: Sequence[Episode], jobs: Sequence[list[Job]]) -> list[Branch]:
-        return [self._of(each, own[0]) for each, own in zip(episodes, jobs, strict=True)]
-
-    def _of(self, episode: Episode, job: Job) -> Branch:
-        recipe = self._subgoals.recipes[episode.call[0], None]
-        # A chain of a thousand moves is as deep, so each level hands the next back to this loop.
-        stack = [self._branch(episode.call, job, recipe, episode.start)]
-        done: Branch | None = None
-        while stack:
-            try:
-                stack.append(self._branch(*stack[-1].send(done)))
-                done = None
-            except StopIteration as finished:
-                stack.pop()
-                done = finished.value
-        assert done is not None
-        first = done.parts[0] if self._subgoals.is_shortcut(recipe) and done.parts else None
-        if isinstance(first, Branch) and first.call == done.call:
-            return replace(done, parts=(*first.parts, *done.parts[1:]))
-        return done
-
-    def _branch(
-        self, call: Atom, job: Job, recipe: Recipe, start: int
-    ) -> Generator[tuple[Atom, Job, Recipe, int], Branch | None, Branch]:
-        steps, time = job.history.plan.steps, start
-        parts: list[Branch | Item] = []
-        for literal in recipe.subgoals:
-            pattern = self._subgoals.call_for(literal, recipe.schema)
-            task = pattern.ground(job.call[1:])
-            need = next((n for n in job.needs if literal in n.literals), None)
-            if need and need.supplier.time >= time:
-                effect = self._subgoals.effect_for(job, literal, need)
-                below = self._subgoals.recipes[need.supplier.call[0], effect]
-                part = yield task, need.supplier, below, time
-            else:
-                marker = self._subgoals.marker(self._subgoals.domain.tasks[pattern.name])
-                marks = [step.ground(task[1:]) for step in marker]
-                marked = list(steps[time : min(time + len(marks), job.time)]) == marks
-                marked &= bool(job.history.may(literal.ground(job.call[1:])) >> time & 1)
-                items = tuple(Item(step, time, time + 1) for step in marks)
-                part = Branch(task, time, time + len(items), items) if marked else None
-            if part:
-                parts.append(part)
-                time = part.end
-        end = max(time, job.time + (recipe.effect is not None) + len(recipe.habit.after))
-        parts += (Item(steps[each], each, each + 1) for each in range(time, end))
-        return Branch(call, start, end, tuple(parts))
