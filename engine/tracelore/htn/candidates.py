@@ -37,6 +37,8 @@ CAUTION = (1.0, 0.4, 0.1)
 narrower, but some new problem may be ruled out by an accident."""
 CAUTION_IF_ALIKE = 0.4
 """Variants of one method share its few uses, and nothing but their guards tells them apart."""
+MOST_PARAMETERS = 14
+"""A variant with more has hundreds of accidents to guard by, and each takes a round to find."""
 
 
 def guarded(
@@ -85,7 +87,9 @@ def beneath(
             if variants := by_variants(episodes, histories, domain, nearest=nearest):
                 if free:
                     yield variants
-                yield from guarded(variants, variants.domain.tasks, deadline, [CAUTION_IF_ALIKE])
+                found = variants.domain
+                if all(len(method.parameters) <= MOST_PARAMETERS for method in found.methods):
+                    yield from guarded(variants, found.tasks, deadline, [CAUTION_IF_ALIKE])
                 yield variants
     if free:
         yield from guarded(loops(joined=False), domain.tasks, deadline, CAUTION[:1])

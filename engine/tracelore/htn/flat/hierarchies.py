@@ -23,7 +23,7 @@ from tracelore.htn.model import Domain, Method
 from tracelore.htn.preconditions import with_method_preconditions
 
 WIDEST_VARIANT = 20
-"""With more subtasks the subgoals explain too little, and guards take long to find."""
+"""With more subtasks the subgoals explain too little to be worth having."""
 
 
 def has_plain_goals(episodes: Sequence[Episode], domain: Domain) -> bool:
