@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 
 from tracelore.model.arrays import stable_order
-from tracelore.model.attribute import Attribute, PackedText
+from tracelore.model.attribute import Attribute
+from tracelore.model.packed_text import PackedText
 from tracelore.traces import numbering
 from tracelore.traces.loading import load
 from tracelore.traces.rawlogs import masking

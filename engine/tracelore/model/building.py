@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from tracelore.model.attribute import MISSING, MOST_UNPACKED, Attribute
+from tracelore.model.attribute import MISSING, Attribute
 from tracelore.model.log import NO_TIME, Label, Log, Origin, offsets_of
+from tracelore.model.packed_text import MOST_UNPACKED
 from tracelore.model.reading import Reading
 from tracelore.model.sparse import join_columns, sparse_merged
 from tracelore.redaction import without_credentials

@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText, tidied
+from tracelore.model.attribute import Attribute, tidied
 from tracelore.model.column_names import find_column
 from tracelore.model.numbers import read_number
+from tracelore.model.packed_text import PackedText
 from tracelore.traces.formats.dialect import Layout, find_layout, names_its_columns
 from tracelore.traces.options import ReadOptions
 from tracelore.traces.spreadsheet import unguard

@@ -12,7 +12,8 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from tracelore.model.attribute import MISSING, Attribute, PackedText
+from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.packed_text import PackedText
 from tracelore.traces.tables.numeric_times import DIGITS_OF_A_FLOAT
 
 TRUTHS = ("false", "true")

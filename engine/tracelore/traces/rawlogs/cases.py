@@ -8,7 +8,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText
+from tracelore.model.attribute import Attribute
+from tracelore.model.packed_text import PackedText
 from tracelore.model.regexes import compile_regex
 from tracelore.traces.rawlogs.masking import ATOM
 from tracelore.traces.rawlogs.shapes import Indices, Shape, Span

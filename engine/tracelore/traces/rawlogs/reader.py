@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from tracelore.deadline import Progress, no_progress
 from tracelore.model.arrays import offsets_of
-from tracelore.model.attribute import FEW, Attribute
+from tracelore.model.attribute import Attribute
+from tracelore.model.packed_text import FEW
 from tracelore.model.reading import NO_READING, Reading
 from tracelore.outputs import write_output
 from tracelore.redaction import fingerprint, is_credential

@@ -20,7 +20,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.arrays import offsets_of, ranges
-from tracelore.model.attribute import MOST_UNPACKED, Attribute, PackedText, tidied
+from tracelore.model.attribute import Attribute, tidied
+from tracelore.model.packed_text import MOST_UNPACKED, PackedText
 from tracelore.traces.numbering import numbered_pieces
 from tracelore.traces.rawlogs.masking import ATOM, CODED, masked_blocks
 from tracelore.traces.text import count_bytes

@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from tracelore.model.attribute import MISSING, Attribute, PackedText
+from tracelore.model.attribute import MISSING, Attribute
+from tracelore.model.packed_text import PackedText
 from tracelore.traces.rawlogs.shapes import Indices
 from tracelore.traces.rawlogs.texts import EVENT, case_column
 from tracelore.traces.tables.table import Table

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText
+from tracelore.model.attribute import Attribute
 from tracelore.model.building import combined
 from tracelore.model.column_names import find_column
+from tracelore.model.packed_text import PackedText
 from tracelore.model.sparse import join_columns
 from tracelore.redaction import is_credential
 from tracelore.traces.options import ReadOptions

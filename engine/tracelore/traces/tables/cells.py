@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tracelore.model.arrays import offsets_of
-from tracelore.model.attribute import FEW, MISSING, Attribute, Kind, numbering, tidied, tidy
+from tracelore.model.attribute import MISSING, Attribute, Kind, numbering, tidied, tidy
+from tracelore.model.packed_text import FEW
 from tracelore.model.sparse import column_at
 from tracelore_grammar.source import InputError, Place
 

@@ -14,7 +14,8 @@ import numpy as np
 from dateutil import parser
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, as_series, tidied
+from tracelore.model.attribute import Attribute, tidied
+from tracelore.model.packed_text import as_series
 from tracelore.traces.tables.instants import (
     DAY,
     ORDERS,

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tracelore.model.attribute import Attribute, PackedText, as_series
+from tracelore.model.attribute import Attribute
+from tracelore.model.packed_text import PackedText, as_series
 from tracelore.traces.tables.instants import DAY, NUMBER, BadTimeError, Instants
 from tracelore_grammar.durations import SECOND, UNITS
 

@@ -11,8 +11,9 @@ from itertools import compress
 
 import numpy as np
 
-from tracelore.model.attribute import Attribute, PackedText
+from tracelore.model.attribute import Attribute
 from tracelore.model.log import NO_TIME
+from tracelore.model.packed_text import PackedText
 from tracelore.traces.tables.instants import (
     NUMBER,
     ORDERS,
