@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,14 @@ _OWN_SUFFIXES: dict[type, tuple[str, ...]] = {
 
 def to_json(result: Displayed, *, exceptions: bool = False) -> dict[str, Any]:
     """What `--json` prints. For a log, that of `inspect`; `exceptions` is for mined rules."""
-    return dict(json.loads(_json_text(result, exceptions)))
+    text, was_collecting = _json_text(result, exceptions), gc.isenabled()
+    # Looking for cycles among millions of violations would take longer than making them.
+    gc.disable()
+    try:
+        return dict(json.loads(text))
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def _json_text(result: Displayed, exceptions: bool = False) -> str:
