@@ -261,3 +261,12 @@ def test_a_step_works_only_on_the_deadlines_that_name_it(monkeypatch):
     assert not any(monitor.observe(event, time=time) for time, event in enumerate(events))
     assert stepped == [{"ask3"}, {"ask70"}, {"reply3"}]
     assert [report.spec for report in monitor.observe("noise", time=10**10)] == [70]
+
+
+def test_a_stream_that_is_sorted_by_case_has_its_start_at_the_earliest_step():
+    starts = [900, *range(0, 800, 20)]
+    events = {start: ["pay", "ship"] if start == 500 else ["order", "pay"] for start in starts}
+    rows = (f"c{s},{s + n},{event}\n" for s in starts for n, event in enumerate(events[s]))
+    spec = Spec(parse("G(pay -> O order)"), window=True)
+    watched = Watched(spec, "case,time,event\n" + "".join(rows), time_unit="s")
+    assert [report.case for report in violations(watched)] == ["c500"]

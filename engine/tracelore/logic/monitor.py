@@ -64,8 +64,8 @@ class Monitor:
         self._clock = Clock()
         self._own_clocks: dict[str, Clock] = {}
         self._start = NO_TIME
-        self._reached = self._line = 0
-        """The greatest distance from the first step, and the line of the latest."""
+        self._reached = self._earliest = self._line = 0
+        """The greatest and least distances from the first step, and the line of the latest."""
         self._source = ""
         self.steps = 0
         self._late: Problem | None = None
@@ -137,7 +137,7 @@ class Monitor:
             for record in list(records):
                 # Where each case counts its time from zero, an earlier one may have come further.
                 is_latest = record.line == self._line != 0
-                watch.stop(record, record.distance if is_latest else self._reached)
+                watch.stop(record, self._earliest, record.distance if is_latest else self._reached)
                 if complete:
                     self._lives.forget(watch, record)
                 yield from watch.close(record) if complete else watch.so_far(record)
@@ -274,6 +274,7 @@ class Monitor:
                 else:
                     self._start = time if self._start == NO_TIME else self._start
                     distance = time - self._start
+                    self._earliest = min(self._earliest, distance)
             self._reached, self._line = max(self._reached, distance), arrivals.lines[row]
             if self._lives.idle is not None:
                 yield from self._lives.end_idle(

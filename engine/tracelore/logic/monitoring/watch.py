@@ -190,10 +190,11 @@ class Watch:
         """Count it by its verdicts so far. It must not be used again."""
         return self._leave(record, self._codes(record), None if quietly else {})
 
-    def stop(self, record: Record, distance: int) -> None:
+    def stop(self, record: Record, earliest: int, distance: int) -> None:
         """The stream stops here, so it is known which of its edges cut the record."""
         if (pauses := self._pauses) and record.last is not None:
-            record.cut &= record.first is not None and pauses.is_cut(record.first, record.began)
+            began = record.began - earliest  # cases that come one after another are not in order
+            record.cut &= record.first is not None and pauses.is_cut(record.first, began)
             record.over = not pauses.may_go_on(record.last, distance - record.distance)
 
     def so_far(self, record: Record) -> list[Report]:
