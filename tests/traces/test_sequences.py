@@ -24,7 +24,7 @@ SCARLET = "1,0;0,1\n1,1\n---\n0,0;1,0\n---\nF,G,!\n---\ntür,alarm"
         SCARLET.replace("\n", "\r\n\r\n").encode(),
         SCARLET.replace("\n", " \r").encode(),
         SCARLET.replace(";", "; ").replace("ü", "u\u0308").encode(),
-        gzip.compress(SCARLET.encode()),
+        gzip.compress(SCARLET.encode(), mtime=0),
         lzma.compress(SCARLET.encode()),
     ],
 )
@@ -61,7 +61,7 @@ def test_random_trace_files_match_a_plain_reading(read, width):
         ("a.trace", "1,0\n0,1", "cut off"),
         ("a.trace", "1,0\n---\n---\nF\n---\np", "list 2 different names"),
         ("a.trace", "", "no traces"),
-        ("a.trace.gz", gzip.compress(SCARLET.encode())[:-12], "cut off"),
+        ("a.trace.gz", gzip.compress(SCARLET.encode(), mtime=0)[:-12], "cut off"),
         ("a.trace", SCARLET.encode("cp1252"), "a.trace:8: byte 0xfc is not UTF-8"),
         ("a.json", '{"positive_traces": [{"a": [0, 1', "cut off"),
         ("a.json", '{"positive_traces": [{"a": [2]}], "negative_traces": []}', "only 0 and 1"),
