@@ -73,17 +73,16 @@ class Pairs(NamedTuple):
     """The only fillings of two holes that are worth counting."""
 
     first: Formula
-    firsts: NDArray[np.int32]
     chosen: NDArray[np.bool_]
-    """A row for each of `firsts`, and a column for each value of the other hole's domain."""
+    """A row for each value of that hole's domain, and a column for each of the other's."""
 
     def rows(self, pattern: Pattern, order: list[Formula], domains: Domains) -> Iterator[Rows]:
         """With columns in that order. Yields at least once."""
-        [second] = set(order) - {self.first}
-        size = max(1, CHUNK_ROWS * len(self.firsts) // max(1, int(np.count_nonzero(self.chosen))))
-        for start in range(0, max(1, len(self.firsts)), size):
+        firsts, [second] = domains[self.first], set(order) - {self.first}
+        size = max(1, CHUNK_ROWS * len(firsts) // max(1, int(np.count_nonzero(self.chosen))))
+        for start in range(0, max(1, len(firsts)), size):
             mine, theirs = np.nonzero(self.chosen[start : start + size])
-            columns = {self.first: self.firsts[start + mine], second: domains[second][theirs]}
+            columns = {self.first: firsts[start + mine], second: domains[second][theirs]}
             rows = np.column_stack([columns[hole] for hole in order])
             yield rows[rows[:, 0] != rows[:, 1]] if pattern.must_differ(*order) else rows
 

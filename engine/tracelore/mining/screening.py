@@ -80,7 +80,7 @@ class Screen:
         """Those that may hold and pass the bar. If `sparing`, no more than `MOST_COUNTED`."""
         triggers = pattern.activation.holes()
         if len(pattern.holes) != 2 or len(triggers) != 1 or pattern.formula.has_bounds:
-            return self._commonest_pairs(pattern, domains) if sparing else None
+            return None
         [first], [second] = triggers, set(pattern.holes) - set(triggers)
         firsts, seconds = domains[first], domains[second]
         if len(self._events) > MOST_EVENTS or len(firsts) * len(seconds) < LEAST_SCREENED:
@@ -95,7 +95,7 @@ class Screen:
             hopeful = self._hopeful(pattern, first, second, domains, bar)
             self.passed_over |= bool((chosen & ~hopeful).any())
             chosen &= hopeful
-        return Pairs(first, firsts, self._spared(chosen, firsts, seconds) if sparing else chosen)
+        return Pairs(first, self._spared(chosen, firsts, seconds) if sparing else chosen)
 
     def strongest(self, found: Instances) -> Instances:
         """Where each of many events excludes or precedes many others, all cannot be read."""
@@ -104,13 +104,6 @@ class Screen:
         self.passed_over = self._left_out = True
         hopes = evidence.at_best(found, self._corpus.counts)
         return found.take(np.sort(np.argsort(-hopes, stable=True)[:MOST_KEPT]))
-
-    def _commonest_pairs(self, pattern: Pattern, domains: Domains) -> Pairs | None:
-        if len(pattern.holes) != 2:
-            return None
-        firsts, seconds = (domains[hole] for hole in pattern.holes)
-        every = np.ones((len(firsts), len(seconds)), np.bool_)
-        return Pairs(pattern.holes[0], firsts, self._spared(every, firsts, seconds))
 
     def _meeting_enough(
         self, pattern: Pattern, first: Formula, second: Formula, domains: Domains
@@ -197,7 +190,8 @@ class Screen:
     def _occurrences(self) -> tuple[Ints, Ints, Ints]:
         """For each of the events at each step: the step, its trace and the event's place."""
         log, (steps, ids) = self._corpus.log, self._corpus.occurrences()
-        steps, events = steps[self._places[ids] >= 0], self._places[ids][self._places[ids] >= 0]
+        events = self._places[ids]
+        steps, events = steps[events >= 0], events[events >= 0]
         return steps, np.repeat(np.arange(len(log)), log.lengths)[steps], events
 
     @property

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from tracelore.model.alphabet import Alphabet
-from tracelore.model.arrays import Repeated, offsets_of, ranges
+from tracelore.model.arrays import Repeated, offsets_of, ranges, stable_order
 from tracelore.model.attribute import Attribute, Rows
 from tracelore.model.displayed import Displayed
 from tracelore.model.reading import NO_READING, Reading
@@ -369,9 +369,8 @@ class Log(Displayed):
 
     @cached_property
     def _steps_by_letter(self) -> tuple[NDArray[np.intp], NDArray[np.int64]]:
-        narrow = self.steps.astype(np.min_scalar_type(len(self.letters)))  # for a radix sort
         counts = np.bincount(self.steps, minlength=len(self.letters))
-        return np.argsort(narrow, stable=True), offsets_of(counts)
+        return stable_order(self.steps).astype(np.intp), offsets_of(counts)
 
     @cached_property
     def _steps_as_bytes(self) -> bytearray:

@@ -93,11 +93,11 @@ class Watch:
             if owner.window and not owner.formula.uses_clock()
         ]
         self._pauses = Pauses() if any(spec.window for spec in specs.values()) else None
-        self._names = [frozenset(owner.formula.propositions()) for owner in owners]
-        self._names[len(specs) : self._spoken] = (
+        names_of = [frozenset(owner.formula.propositions()) for owner in owners]
+        names_of[len(specs) : self._spoken] = (
             frozenset(formula.propositions()) for formula in formulas[len(specs) : self._spoken]
         )
-        self.named = frozenset[str]().union(*self._names)
+        self.named = frozenset[str]().union(*names_of)
         compared = (o.formula.propositions() for o in owners if o.keys_compared)
         self.needing_keys = frozenset(n for names in compared for n in names if not is_threshold(n))
         """The events that get a value of their own for each key that they lack."""
@@ -109,7 +109,7 @@ class Watch:
         self._steppers = {i: Stepper(formulas[i]) for i, dfa in enumerate(dfas) if dfa is None}
         self._sleepless = [index for index, own in self._steppers.items() if not own.sleeps]
         self._formulas_with: dict[str, list[int]] = {}
-        for index, names in enumerate(self._names):
+        for index, names in enumerate(names_of):
             for name in names:
                 self._formulas_with.setdefault(name, []).append(index)
         reportable = list(map(self._reportable, range(len(formulas))))
@@ -132,7 +132,7 @@ class Watch:
     def open(self, binding: Binding) -> Record:
         record = Record(binding, self.automata.start(), self._ledger.silence)
         if self._sleepless:
-            record.runs = {index: Run() for index in self._sleepless}
+            record.runs = {index: self._steppers[index].start() for index in self._sleepless}
         return record
 
     def advance(self, record: Record, step: Step, only: Only = None) -> Sequence[Report]:
@@ -156,7 +156,7 @@ class Watch:
         runs = record.runs = record.runs or {}
         for index in self._waking(state):
             if index not in runs and (only is None or index in only):
-                runs[index] = Run()
+                runs[index] = self._steppers[index].start()
         tag = _new(Trigger, (number, line))
         failed = {
             index: self._steppers[index].step(run, state, record.time, tag)
